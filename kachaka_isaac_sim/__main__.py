@@ -1,0 +1,3 @@
+from kachaka_isaac_sim.cli.main import main
+
+main()

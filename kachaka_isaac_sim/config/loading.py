@@ -1,0 +1,104 @@
+"""Lays a user's file and `--set` options over the shipped settings."""
+
+import difflib
+import functools
+import reprlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.config.yaml_file import parse_yaml, read_yaml
+from kachaka_isaac_sim.errors import InputError
+
+Keys = tuple[str, ...]
+
+
+class _Overlay(NamedTuple):
+    source: str
+    values: Any
+
+
+def load_config(file: Path | None = None, settings: Iterable[str] = ()) -> Config:
+    """The shipped settings, changed by `file` and then by each `KEY=VALUE` of `settings`."""
+    overlays = [_Overlay(str(file), read_yaml(file))] if file else []
+    overlays += [_parse_setting(setting) for setting in settings]
+    values = _shipped("robot.yaml")
+    sources: dict[Keys, str] = {}
+    for overlay in overlays:
+        values = _merged(values, overlay, (), sources)
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise InputError(_explain(error.errors()[0], sources)) from None
+
+
+@functools.cache
+def _shipped(name: str) -> Any:
+    """A file of `config/`, which lies inside the package in a wheel and beside it in a clone."""
+    here = Path(__file__).parent
+    folder = here / "shipped" if (here / "shipped").is_dir() else here.parents[1] / "config"
+    return read_yaml(folder / name)
+
+
+def _parse_setting(setting: str) -> _Overlay:
+    key, equals, text = setting.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set {setting!r}: write KEY=VALUE, such as front_stop.margin=0.05")
+    values = parse_yaml(text, f"--set {key}")
+    for name in reversed(key.strip().split(".")):
+        values = {name: values}
+    return _Overlay("--set", values)
+
+
+def _merged(
+    base: Mapping[str, Any], overlay: _Overlay, parents: Keys, sources: dict[Keys, str]
+) -> dict[str, Any]:
+    """A changed copy of `base`. Notes in `sources` who changed each key."""
+    source, changes = overlay
+    merged = dict(base)
+    if changes is None:  # an empty file, or a section whose keys are all commented out
+        return merged
+    if not isinstance(changes, Mapping):
+        subject = ".".join(parents) or "the top level"
+        raise InputError(f"{source}: {subject} should hold keys, such as {', '.join(base)}")
+    for key, value in changes.items():
+        if key not in base:
+            raise InputError(f"{source}: {_unknown_key(str(key), parents, base)}")
+        if isinstance(base[key], Mapping) and base[key]:
+            merged[key] = _merged(base[key], _Overlay(source, value), (*parents, key), sources)
+        else:
+            merged[key] = value
+            sources[*parents, key] = source
+    return merged
+
+
+def _unknown_key(key: str, parents: Keys, valid: Iterable[str]) -> str:
+    unknown = f"unknown key {'.'.join((*parents, key))!r}"
+    if "." in key:
+        return f"{unknown}; in a file, nest the parts of a dotted key under each other"
+    if close := difflib.get_close_matches(key.lower(), valid, n=1):
+        return f"{unknown}; did you mean {'.'.join((*parents, close[0]))!r}?"
+    return f"{unknown}; the keys there are {', '.join(valid)}"
+
+
+def _explain(error: ErrorDetails, sources: Mapping[Keys, str]) -> str:
+    place = error["loc"]
+    related = [
+        source for keys, source in sources.items() if keys[: len(place)] == place[: len(keys)]
+    ]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+    rule = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    rule = rule.replace("valid tuple", "list").replace("Tuple", "the list")
+    if error["type"] == "missing":
+        rule = "is missing"
+    elif error["type"] == "string_type":
+        rule = "should be text; put it in quotes"
+    elif key == "version":
+        rule = "should be 1, the newest format that this release reads"
+    elif not isinstance(error["input"], Mapping):
+        rule += f", not {reprlib.repr(error['input'])}"
+    return ": ".join(filter(None, (" and ".join(dict.fromkeys(related)), key, rule)))

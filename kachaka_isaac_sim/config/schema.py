@@ -1,0 +1,319 @@
+"""The keys of `config/robot.yaml` and their limits. The values and units are in that file."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from kachaka_isaac_sim.config.values import (
+    Coordinate,
+    Count,
+    NonNegative,
+    Percent,
+    Positive,
+    Section,
+    Text,
+    require,
+)
+
+Position = tuple[Coordinate, Coordinate, Coordinate]
+
+
+class IdentityConfig(Section):
+    serial_number: Text
+    software_version: Text
+
+
+class ClockConfig(Section):
+    physics_rate: Annotated[Count, Field(ge=60, le=2000)]
+    control_rate: Annotated[Count, Field(ge=20)]
+
+    @model_validator(mode="after")
+    def _whole_steps(self) -> Self:
+        require(self.physics_rate % self.control_rate == 0, "control_rate must divide physics_rate")
+        return self
+
+    @property
+    def physics_period(self) -> float:
+        return 1 / self.physics_rate
+
+    @property
+    def control_period(self) -> float:
+        return 1 / self.control_rate
+
+
+class BodyConfig(Section):
+    rear: Annotated[Coordinate, Field(lt=0, ge=-1)]
+    front: Annotated[Positive, Field(le=1)]
+    width: Annotated[Positive, Field(le=1)]
+    hull_height: Positive
+    height: Positive
+    ground_clearance: Positive
+    mass: Positive
+    wheel_radius: Positive
+    wheel_width: Positive
+    wheel_track: Positive
+    wheel_mass: Positive
+    wheel_friction: Positive
+    caster_radius: Positive
+    front_caster: tuple[Positive, Positive]
+    rear_caster_x: Coordinate
+    rear_caster_lift: NonNegative
+
+    @model_validator(mode="after")
+    def _stacked(self) -> Self:
+        require(
+            self.ground_clearance < self.hull_height < self.height,
+            "hull_height must lie between ground_clearance and height",
+        )
+        return self
+
+
+class PinConfig(Section):
+    z: Positive
+    radius: Positive
+    length: Positive
+    travel: Positive
+    travel_time: Positive
+    capture_distance: Positive
+    capture_angle: Positive
+
+
+class DriveConfig(Section):
+    max_linear_vel: Positive
+    max_linear_vel_auto: Positive
+    max_linear_vel_towing: Positive
+    max_angular_vel: Positive
+    linear_acceleration: Positive
+    linear_deceleration: Positive
+    angular_acceleration: Positive
+    max_torque: Positive
+    speed_gain: Positive
+    rotor_inertia: Positive
+
+
+class ManualConfig(Section):
+    watchdog: Positive
+    timeout: Positive
+    ignore_after_reset: NonNegative
+
+
+class FrontStopConfig(Section):
+    enabled: bool
+    margin: NonNegative
+    lane_width: Positive
+    deceleration: Positive
+
+
+class CliffConfig(Section):
+    enabled: bool
+    position: tuple[Coordinate, Coordinate, Positive]
+    range: Positive
+
+    @model_validator(mode="after")
+    def _reaches_floor(self) -> Self:
+        require(self.range > self.position[2], "range must exceed the height in position")
+        return self
+
+
+class CollisionConfig(Section):
+    stop: bool
+    rearm_time: Positive
+
+
+class BatteryConfig(Section):
+    initial_level: Percent
+    capacity: Positive
+    nominal_voltage: Positive
+    voltage_curve: Annotated[tuple[tuple[Percent, Positive], ...], Field(min_length=1)]
+    temperature: Coordinate
+    idle_power: NonNegative
+    rolling_power: NonNegative
+    towing_power: NonNegative
+    motor_efficiency: Annotated[Positive, Field(le=1)]
+    charge_rate: Positive
+    constant_voltage_from: Annotated[Percent, Field(lt=100)]
+    cutoff_rate: Positive
+    bridge_fields_only: bool
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        require(
+            all(low[0] < high[0] for low, high in pairwise(self.voltage_curve)),
+            "the levels of voltage_curve must ascend",
+        )
+        return self
+
+
+class LidarConfig(Section):
+    position: Position
+    yaw: Coordinate
+    rate: Count
+    rays: Annotated[Count, Field(ge=16, le=10_000)]
+    blind_sector: tuple[Coordinate, Coordinate]
+    range_min: NonNegative
+    range_max: Positive
+    noise: NonNegative
+    noise_per_metre: NonNegative
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        require(self.range_min < self.range_max, "range_min must be below range_max")
+        start, end = self.blind_sector
+        require(0 <= end - start <= 5, "blind_sector must be [from, to], at most 5 rad apart")
+        return self
+
+
+class ImuConfig(Section):
+    position: Position
+    gyro_noise: NonNegative
+    gyro_bias: NonNegative
+    accel_noise: NonNegative
+
+
+class OdometryConfig(Section):
+    wheel_scale_error: NonNegative
+    slip_noise: NonNegative
+
+
+class LocalizationConfig(Section):
+    position_error: NonNegative
+    yaw_error: NonNegative
+    correlation_time: Positive
+
+
+class SightingConfig(Section):
+    range: Positive
+    half_angle: Positive
+    position_noise: NonNegative
+    yaw_noise: NonNegative
+
+
+class NavigationConfig(Section):
+    margin: Annotated[Positive, Field(le=0.5)]
+    preferred_clearance: Annotated[Positive, Field(le=2)]
+    position_tolerance: Positive
+    lateral_acceleration: Positive
+    obstacle_range: Positive
+    obstacle_memory: Positive
+    patience: NonNegative
+
+
+class DockingConfig(Section):
+    speed: Positive
+    shelf_approach: Positive
+    charger_approach: Positive
+    departure: Positive
+    exit_either_way: bool
+
+
+class CommandsConfig(Section):
+    time_limit: Positive
+    default_speed: Positive
+    blocked_timeout: Positive
+    queue_length: Count
+    history_length: Count
+    accept_while_paused: bool
+    restart_resumes: bool
+
+
+class SpeakerConfig(Section):
+    volume: Annotated[int, Field(ge=0, le=10)]
+    speech_rate: Positive
+
+
+class AutoHomingConfig(Section):
+    enabled: bool
+    idle_time: Positive
+
+
+class ShelfConfig(Section):
+    depth: Annotated[Positive, Field(le=2)]
+    width: Annotated[Positive, Field(le=2)]
+    height: Positive
+    reported_height: Positive
+    underside: Positive
+    leg_size: Positive
+    caster_radius: Positive
+    mass: Positive
+    rolling_resistance: NonNegative
+
+    @model_validator(mode="after")
+    def _stacked(self) -> Self:
+        require(
+            2 * self.caster_radius < self.underside < self.height,
+            "underside must lie between the top of the casters and height",
+        )
+        require(2 * self.leg_size < self.depth, "leg_size must be under half of depth")
+        return self
+
+
+class ChargerConfig(Section):
+    size: tuple[Positive, Positive, Positive]
+    gap: NonNegative
+    contact_distance: Positive
+    contact_angle: Positive
+
+
+class PeopleConfig(Section):
+    height: Annotated[Positive, Field(ge=0.5, le=3)]
+    leg_diameter: Annotated[Positive, Field(le=0.3)]
+    leg_spacing: Positive
+    torso_from: Annotated[Positive, Field(ge=0.5, le=1.2)]
+    torso_size: tuple[Positive, Positive]
+    room: tuple[Position, ...]
+
+
+class DropConfig(Section):
+    depth: Positive
+
+
+class MapConfig(Section):
+    resolution: Annotated[Positive, Field(ge=0.01, le=0.1)]
+
+
+class ApiConfig(Section):
+    result_hold: NonNegative
+
+
+class Config(Section):
+    version: Literal[1]
+    identity: IdentityConfig
+    clock: ClockConfig
+    body: BodyConfig
+    pin: PinConfig
+    drive: DriveConfig
+    manual: ManualConfig
+    front_stop: FrontStopConfig
+    cliff: CliffConfig
+    collision: CollisionConfig
+    battery: BatteryConfig
+    lidar: LidarConfig
+    imu: ImuConfig
+    odometry: OdometryConfig
+    localization: LocalizationConfig
+    sighting: SightingConfig
+    navigation: NavigationConfig
+    docking: DockingConfig
+    commands: CommandsConfig
+    speaker: SpeakerConfig
+    auto_homing: AutoHomingConfig
+    shelf: ShelfConfig
+    charger: ChargerConfig
+    people: PeopleConfig
+    drop: DropConfig
+    map: MapConfig
+    api: ApiConfig
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        require(
+            self.clock.control_rate % self.lidar.rate == 0,
+            "lidar.rate must divide clock.control_rate",
+        )
+        require(self.shelf.underside > self.body.height, "shelf.underside must exceed body.height")
+        require(
+            self.shelf.width - 2 * self.shelf.leg_size > self.body.width,
+            "shelf.width must leave more than body.width between the legs",
+        )
+        return self

@@ -1,0 +1,72 @@
+"""What the firmware needs of a physics engine. Only the simulation thread calls any of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from kachaka_isaac_sim.geometry import Floats, Pose, Quaternion
+from kachaka_isaac_sim.world.world import World
+
+
+class ChassisState(NamedTuple):
+    """Ground truth. Pairs are left, right."""
+
+    pose: Pose
+    orientation: Quaternion
+    forward_speed: float  # m/s
+    angular_velocity: Sequence[float]  # rad/s about the robot's x, y and z
+    world_velocity: Sequence[float]  # m/s along the world's x, y and z
+    wheel_angles: Sequence[float]  # rad
+    wheel_speeds: Sequence[float]  # rad/s
+    wheel_torques: Sequence[float]  # N·m
+
+
+class Chassis(Protocol):
+    """One robot's hardware."""
+
+    def state(self) -> ChassisState: ...
+
+    def set_wheel_speeds(self, left: float, right: float) -> None:
+        """Targets in rad/s, which hold until the next call."""
+
+    def steps_seen(self) -> tuple[bool, bool]:
+        """Whether the left and the right step sensor find no floor. Asked after every step."""
+
+    def touching(self) -> Sequence[str]:
+        """The bodies that the hull or the coupled shelf touches. Asked after every step."""
+
+    def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
+        """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
+
+        Both are in the robot's frame, held level. The robot does not see itself.
+        """
+
+    def set_pin(self, extension: float) -> None:
+        """Metres above the lowered position."""
+
+    def couple(self, shelf: str, flipped: bool) -> None:
+        """Hold a shelf centred on the pin: facing as the robot does, or the other way."""
+
+    def release(self) -> None: ...
+
+
+class Engine(Protocol):
+    """A world in motion. Bodies go by their names in the `World` that it was built from."""
+
+    @property
+    def world(self) -> World: ...
+
+    def step(self) -> None:
+        """Advance by one physics period."""
+
+    def chassis(self, robot: str) -> Chassis: ...
+
+    def pose_of(self, body: str) -> Pose:
+        """Of a robot or a shelf."""
+
+    def teleport(self, body: str, pose: Pose) -> None:
+        """Stand a robot or a shelf on the floor, at rest."""
+
+    def reset(self) -> None:
+        """Put every body back as it was built. Shelves must have been released."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,30 @@
+"""Translates the world's primitives and poses into MuJoCo's conventions."""
+
+from typing import Any
+
+import mujoco
+
+from kachaka_isaac_sim.geometry import Pose, Vector3, quaternion_from_rpy
+from kachaka_isaac_sim.world.parts import Part
+
+
+def wxyz(rpy: Vector3) -> list[float]:
+    x, y, z, w = quaternion_from_rpy(*rpy)
+    return [w, x, y, z]
+
+
+def placement(pose: Pose) -> dict[str, Any]:
+    """The arguments that stand a body on the floor."""
+    return {"pos": [pose.x, pose.y, 0.0], "quat": wxyz((0.0, 0.0, pose.yaw))}
+
+
+def shape_of(part: Part) -> dict[str, Any]:
+    """The arguments that give a geom the shape and place of `part`."""
+    half_x, half_y, half_z = (extent / 2 for extent in part.size)
+    kind, size = {
+        "box": (mujoco.mjtGeom.mjGEOM_BOX, [half_x, half_y, half_z]),
+        "cylinder": (mujoco.mjtGeom.mjGEOM_CYLINDER, [half_x, half_z, 0.0]),
+        "capsule": (mujoco.mjtGeom.mjGEOM_CAPSULE, [half_x, half_z - half_x, 0.0]),
+        "sphere": (mujoco.mjtGeom.mjGEOM_SPHERE, [half_x, 0.0, 0.0]),
+    }[part.shape]
+    return {"type": kind, "size": size, "pos": part.centre, "quat": wxyz(part.rpy)}

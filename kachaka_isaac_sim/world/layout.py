@@ -1,0 +1,37 @@
+"""The named places and shelves that a robot has been taught."""
+
+import enum
+from dataclasses import dataclass
+
+from kachaka_isaac_sim.geometry import Pose, Vector3
+
+
+class LocationType(enum.IntEnum):
+    """Numbered as in the gRPC API."""
+
+    PLAIN = 0
+    CHARGER = 1
+    SHELF_HOME = 2
+    MARKER = 3
+
+
+@dataclass(frozen=True)
+class Location:
+    id: str
+    name: str
+    pose: Pose
+    type: LocationType = LocationType.PLAIN
+
+
+@dataclass(frozen=True)
+class Shelf:
+    id: str
+    name: str
+    pose: Pose
+    home_id: str
+    size: Vector3  # as reported: width, depth, height
+
+
+def charger_location(docked_pose: Pose) -> Location:
+    """With the id and the name that a real robot gives it."""
+    return Location("home", "充電ドック", docked_pose, LocationType.CHARGER)

@@ -1,0 +1,72 @@
+"""The robot's map: what a LiDAR would have drawn of the fixed things."""
+
+import enum
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from kachaka_isaac_sim.geometry import Floats, Rect
+from kachaka_isaac_sim.world.outlines import part_outline
+from kachaka_isaac_sim.world.parts import Body
+
+_BORDER = 0.25  # m of unknown space around the floor
+
+
+class Cell(enum.IntEnum):
+    FREE = 0
+    WALL = 1
+    UNKNOWN = 2
+
+
+@dataclass(frozen=True, eq=False)
+class OccupancyMap:
+    name: str
+    cells: NDArray[np.uint8]  # of Cell, indexed [y, x]; row 0 is the lowest y
+    resolution: float  # m a cell
+    origin: tuple[float, float]  # the outer corner of cell [0, 0]
+
+    def is_free(self, points: Floats) -> NDArray[np.bool_]:
+        """At points of shape (..., 2). Nothing beyond the map is."""
+        cells = np.floor((points - self.origin) / self.resolution).astype(int)
+        inside = cells.clip(0, np.array(self.cells.shape[::-1]) - 1)
+        free = self.cells[inside[..., 1], inside[..., 0]] == Cell.FREE
+        return np.asarray(free & (cells == inside).all(axis=-1))
+
+
+def draw_map(
+    name: str, floor: Rect, bodies: Iterable[Body], scan_height: float, resolution: float
+) -> OccupancyMap:
+    """Surfaces become walls; what they enclose, and all beyond the floor, stays unknown."""
+    area = floor.grown(_BORDER)
+    columns, rows = (math.ceil(extent / resolution - 1e-6) for extent in area.size)
+    xs = area.x_min + (np.arange(columns) + 0.5) * resolution
+    ys = area.y_min + (np.arange(rows) + 0.5) * resolution
+
+    solid = np.zeros((rows, columns), dtype=bool)
+    for body in bodies:
+        for part in body.parts:
+            if part.collides and part.bottom <= scan_height <= part.top:
+                # Grown by just under half a cell, the outline covers the centre of every cell
+                # that it cuts, so no thin leg falls between two centres.
+                outline = part_outline(part, body.pose).buffer(
+                    0.499 * resolution, join_style="mitre"
+                )
+                x_min, y_min, x_max, y_max = outline.bounds
+                across = slice(*np.searchsorted(xs, (x_min, x_max)))
+                up = slice(*np.searchsorted(ys, (y_min, y_max)))
+                solid[up, across] |= shapely.contains_xy(outline, xs[across], ys[up, np.newaxis])
+
+    on_floor = np.outer(
+        (ys > floor.y_min) & (ys < floor.y_max), (xs > floor.x_min) & (xs < floor.x_max)
+    )
+    free = on_floor & ~solid
+    cells = np.full(solid.shape, Cell.UNKNOWN, dtype=np.uint8)
+    cells[free] = Cell.FREE
+    cells[solid & ndimage.binary_dilation(free, np.ones((3, 3)), iterations=2)] = Cell.WALL
+    cells.flags.writeable = False
+    return OccupancyMap(name, cells, resolution, (area.x_min, area.y_min))

@@ -1,0 +1,72 @@
+"""The primitives that every body is made of."""
+
+import enum
+from dataclasses import dataclass
+from typing import Literal
+
+from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
+
+
+class Role(enum.Enum):
+    SOLID = enum.auto()  # collides, stops rays, is drawn
+    INVISIBLE = enum.auto()  # collides and stops rays
+    COVER = enum.auto()  # stops rays and is drawn
+    TRIM = enum.auto()  # is only drawn
+    CASTER = enum.auto()  # a sphere that rolls freely, modelled as sliding with little friction
+
+
+@dataclass(frozen=True)
+class Part:
+    """A primitive in its body's frame. Cylinders and capsules lie along their own z axis."""
+
+    shape: Literal["box", "cylinder", "capsule", "sphere"]
+    size: Vector3  # full extents
+    centre: Vector3
+    material: str
+    role: Role = Role.SOLID
+    rpy: Vector3 = (0.0, 0.0, 0.0)
+
+    @property
+    def collides(self) -> bool:
+        return self.role in (Role.SOLID, Role.INVISIBLE)
+
+    @property
+    def bottom(self) -> float:
+        return self.centre[2] - self.size[2] / 2
+
+    @property
+    def top(self) -> float:
+        return self.centre[2] + self.size[2] / 2
+
+    @property
+    def outline(self) -> Rect:
+        """What an upright, unturned part covers of the floor."""
+        return Rect.centred(*self.centre[:2], *self.size[:2])
+
+
+def box(outline: Rect, bottom: float, top: float, material: str, role: Role = Role.SOLID) -> Part:
+    size, centre = (*outline.size, top - bottom), (*outline.centre, (bottom + top) / 2)
+    return Part("box", size, centre, material, role)
+
+
+def ball(centre: Vector3, diameter: float, material: str, role: Role = Role.SOLID) -> Part:
+    return Part("sphere", (diameter, diameter, diameter), centre, material, role)
+
+
+class Kind(enum.Enum):
+    WALL = "wall"
+    FURNITURE = "furniture"
+    CHARGER = "charger"
+    PERSON = "person"
+    SHELF = "shelf"
+    ROBOT = "robot"
+
+
+@dataclass(frozen=True)
+class Body:
+    """A rigid thing that stands on the floor. Its name is unique in the world."""
+
+    name: str
+    kind: Kind
+    pose: Pose
+    parts: tuple[Part, ...]

@@ -1,0 +1,28 @@
+"""Whether a body can stand where a user wants it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from kachaka_isaac_sim.world.outlines import overlap
+from kachaka_isaac_sim.world.parts import Body, Kind, Role
+from kachaka_isaac_sim.world.world import World
+
+
+def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str | None:
+    """Why `body` cannot stand at its pose among `others`, to follow its name in a sentence."""
+    floor = world.floor
+    for other in others:
+        if other.name != body.name and overlap(body, other):
+            return f"is inside {other.name}"
+    if not floor.contains(body.pose.x, body.pose.y):
+        return (
+            f"is off the floor, which spans x {floor.x_min:g} to {floor.x_max:g}"
+            f" and y {floor.y_min:g} to {floor.y_max:g}"
+        )
+    if body.kind is not Kind.PERSON:
+        feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
+        for x, y in body.pose.points_to_parent(np.array(feet)):
+            if any(drop.contains(x, y) for drop in world.drops):
+                return "is over a drop"
+    return None
