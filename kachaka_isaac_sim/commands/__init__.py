@@ -1,0 +1,1 @@
+"""The command server, and what each command does."""

@@ -1,0 +1,81 @@
+"""What each command that moves the robot does."""
+
+import math
+from typing import assert_never
+
+from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.commands.shelves import Shelves
+from kachaka_isaac_sim.commands.travel import Travel
+from kachaka_isaac_sim.geometry import Pose, wrap_angle
+from kachaka_isaac_sim.navigation import motion
+from kachaka_isaac_sim.navigation.navigator import Navigator, Task
+from kachaka_isaac_sim.robot.robot import Robot
+
+
+class Executor:
+    def __init__(self, robot: Robot, navigator: Navigator) -> None:
+        self._robot = robot
+        self._travel = Travel(robot, navigator)
+        self._shelves = Shelves(robot, self._travel)
+
+    def run(self, command: model.MovingCommand) -> Task[None]:
+        robot, shelves, memory = self._robot, self._shelves, self._robot.memory
+        match command:
+            case model.MoveShelf(shelf_id, location_id, undock):
+                yield from shelves.move(shelf_id, memory.location(location_id), undock)
+            case model.ReturnShelf(shelf_id):
+                yield from shelves.put_away(shelf_id or shelves.carried)
+            case model.UndockShelf():
+                yield from shelves.undock()
+            case model.DockShelf():
+                yield from shelves.dock_ahead()
+            case model.DockAnyShelfWithRegistration(location_id):
+                yield from shelves.dock_any_at(memory.location(location_id))
+            case model.MoveToLocation(location_id):
+                yield from self._go_to(memory.location(location_id).pose)
+            case model.MoveToPose(x, y, yaw):
+                yield from self._go_to(Pose(x, y, wrap_angle(yaw)))
+            case model.ReturnHome():
+                yield from self._go_to(memory.charger.pose)
+            case model.DepartFromCharger():
+                yield from self._travel.leave_charger()
+            case model.MoveForward(distance, speed, mute):
+                yield from motion.stop(robot)
+                with robot.front_stop.muted(mute):
+                    top_speed = abs(speed) or robot.config.commands.default_speed
+                    yield from motion.drive_straight(robot, distance, top_speed)
+            case model.RotateInPlace(angle):
+                yield from self._rotate(angle)
+            case model.MoveByVelocityWithMutedSensors(velocity, duration):
+                with robot.front_stop.muted():
+                    for _ in range(robot.clock.ticks_in(duration)):
+                        yield velocity, 0.0
+                    yield from motion.stop(robot)
+            case model.Localize():
+                yield from self._localize()
+            case _:
+                assert_never(command)
+
+    def _go_to(self, goal: Pose) -> Task[None]:
+        if not self._travel.is_charger_pose(goal):
+            yield from self._travel.go_to(goal)
+            return
+        if self._shelves.carried:
+            yield from self._shelves.put_away(self._shelves.carried)
+        yield from self._travel.dock_charger()
+
+    def _rotate(self, angle: float) -> Task[None]:
+        yield from motion.stop(self._robot)
+        if angle:
+            yield from self._travel.leave_charger()  # or the tail would strike it
+        yield from motion.turn(self._robot, angle, self._robot.config.drive.max_angular_vel)
+
+    def _localize(self) -> Task[None]:
+        """Look around, by turning once if the scan shows room for that."""
+        robot = self._robot
+        yield from motion.stop(robot)
+        needed = self._travel.footprint.radius + robot.config.navigation.margin
+        cramped = any(math.hypot(x, y) < needed for x, y in robot.lidar.scan.value.points)
+        if not cramped and not robot.battery.charging:
+            yield from self._rotate(math.tau)
+        robot.localization.recover()

@@ -1,0 +1,193 @@
+"""Fetching, docking, carrying and leaving shelves."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from kachaka_isaac_sim.commands.travel import Tracked, Travel
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.navigation import motion
+from kachaka_isaac_sim.navigation.navigator import Task
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.robot import Robot
+from kachaka_isaac_sim.world.layout import Location, LocationType
+
+_LINED_UP_OFFSET = 0.04  # m from the shelf's axis, within which the robot drives straight in
+_LINED_UP_ANGLE = 0.12  # rad
+_LINE_UP_TRIES = 3
+_AT_LOCATION = 0.5  # m within which a shelf counts as standing at a location
+_NEAR_CHARGER = 0.3  # m from the docked pose, within which a shelf would block the charger
+_LOOKS = 10  # sightings that are averaged before acting on them
+_ROOM_STEP = 0.02  # m
+
+
+class Shelves:
+    def __init__(self, robot: Robot, travel: Travel) -> None:
+        self._robot, self._travel, self._docking = robot, travel, robot.config.docking
+        config = robot.config
+        self._half_depth, self._margin = config.shelf.depth / 2, config.navigation.margin
+
+    @property
+    def carried(self) -> str:
+        return self._robot.coupling.shelf_id.value
+
+    def move(self, shelf_id: str, destination: Location, undock: bool) -> Task[None]:
+        if destination.type is LocationType.CHARGER:
+            raise RobotError(
+                ErrorCode.SHELF_ON_CHARGER if undock else ErrorCode.CHARGING_WITH_SHELF
+            )
+        yield from self._fetch(shelf_id)
+        goals = [destination.pose]
+        if destination.type is LocationType.SHELF_HOME:
+            # A shelf is at home either way round, so face the way that lets the robot out.
+            goals.append(destination.pose.flipped())
+            goals.sort(key=lambda goal: not self._can_leave_forward_from(goal))
+        yield from self._travel.go_to_any(goals)
+        if undock:
+            yield from self.undock()
+
+    def put_away(self, shelf_id: str) -> Task[None]:
+        if not shelf_id:
+            raise RobotError(ErrorCode.NEEDS_SHELF)
+        memory = self._robot.memory
+        home = memory.location(memory.shelf(shelf_id).home_id, ErrorCode.UNKNOWN_DESTINATION)
+        yield from self.move(shelf_id, home, undock=True)
+
+    def dock_ahead(self) -> Task[None]:
+        self._require_none_carried()
+        yield from motion.stop(self._robot)
+        seen = self._robot.sighting.shelves()
+        ahead = {name: pose for name, pose in seen.items() if pose.x > -self._half_depth}
+        if not ahead:
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "there is no shelf ahead")
+        yield from self._dock(min(ahead, key=lambda name: ahead[name].distance_to(Pose())))
+
+    def dock_any_at(self, location: Location) -> Task[None]:
+        self._require_none_carried()
+        robot = self._robot
+        sides = (0.0, math.pi, math.pi / 2, -math.pi / 2)  # any of them gives a view of it
+        yield from self._travel.go_to_any(self._approaches(location.pose, sides))
+        away = {
+            shelf_id: robot.localization.pose.compose(seen).distance_to(location.pose)
+            for shelf_id, seen in robot.sighting.shelves().items()
+        }
+        if min(away.values(), default=math.inf) > _AT_LOCATION:
+            raise RobotError(ErrorCode.SHELF_NOT_FOUND, f"no shelf stands at {location.id}")
+        yield from self._dock(min(away, key=away.__getitem__))
+
+    def undock(self) -> Task[None]:
+        robot, shelf_id = self._robot, self.carried
+        if not shelf_id:
+            raise RobotError(ErrorCode.NO_SHELF_DOCKED)
+        yield from motion.stop(robot)
+        if robot.localization.pose.distance_to(robot.memory.charger.pose) < _NEAR_CHARGER:
+            raise RobotError(ErrorCode.SHELF_ON_CHARGER)
+        yield from motion.wait(robot, robot.config.pin.travel_time)
+        distance = self._way_out()
+        yield from self._look(shelf_id)
+        robot.coupling.lower_pin()
+        yield from motion.drive_straight(robot, distance, self._docking.speed)
+
+    def _require_none_carried(self) -> None:
+        if self.carried:
+            raise RobotError(ErrorCode.ALREADY_CARRYING)
+
+    def _fetch(self, shelf_id: str) -> Task[None]:
+        if self.carried == shelf_id:
+            return
+        if self.carried:
+            yield from self.put_away(self.carried)
+        robot = self._robot
+        yield from motion.stop(robot)
+        remembered = robot.memory.shelf(shelf_id).pose
+        if not self._lined_up(remembered.relative_to(robot.localization.pose)):
+            yield from self._travel.go_to_any(self._approaches(remembered))
+        yield from self._dock(shelf_id)
+
+    def _approaches(self, shelf: Pose, sides: Iterable[float] = (0.0, math.pi)) -> list[Pose]:
+        """Poses from which to drive in, the best first."""
+        here, config = self._robot.localization.pose, self._robot.config
+        needed = config.body.front + config.front_stop.margin
+
+        def rank(entry: Pose) -> tuple[bool, bool, float]:
+            across = abs(math.remainder(entry.yaw - shelf.yaw, math.pi)) > math.pi / 4
+            approach = entry.ahead(-self._docking.shelf_approach)
+            return across, self._room_on_map(entry, needed) < needed, here.distance_to(approach)
+
+        entries = sorted((shelf.compose(Pose(yaw=side)) for side in sides), key=rank)
+        return [entry.ahead(-self._docking.shelf_approach) for entry in entries]
+
+    def _lined_up(self, shelf: Pose) -> bool:
+        """`shelf` is in the robot's frame."""
+        along, offset, angle = shelf.facing_like(0.0).inverse()
+        near = -self._docking.shelf_approach - 0.1 < along < self._half_depth
+        return near and abs(offset) < _LINED_UP_OFFSET and abs(angle) < _LINED_UP_ANGLE
+
+    def _look(self, shelf_id: str) -> Task[Tracked]:
+        """Stand and sight a shelf, and remember where it is."""
+        robot = self._robot
+        first = robot.sighting.shelf(shelf_id)
+        if first is None:
+            raise RobotError(ErrorCode.SHELF_NOT_FOUND, shelf_id)
+        tracked = Tracked(robot, lambda: robot.sighting.shelf(shelf_id), first.facing_like(0.0))
+        for _ in range(_LOOKS):
+            seen = tracked().relative_to(robot.localization.local_pose)
+            yield from motion.wait(robot, robot.clock.period)
+        robot.memory.remember_shelf_at(
+            shelf_id, robot.localization.pose.compose(seen.facing_like(first.yaw))
+        )
+        return tracked
+
+    def _dock(self, shelf_id: str) -> Task[None]:
+        robot = self._robot
+        for _ in range(_LINE_UP_TRIES):
+            tracked = yield from self._look(shelf_id)
+            if self._lined_up(tracked().relative_to(robot.localization.local_pose)):
+                break
+            yield from self._travel.go_to_any(self._approaches(robot.memory.shelf(shelf_id).pose))
+        else:
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "could not line up with it")
+        try:
+            yield from motion.drive_onto(robot, tracked, self._docking.speed)
+        except RobotError:
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the way in is blocked") from None
+        yield from motion.wait(robot, robot.config.pin.travel_time)
+        if robot.coupling.raise_pin() != shelf_id:
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the pin missed the socket")
+
+    def _exit_distances(self, trailing_end: float) -> tuple[float, float]:
+        """How far to drive to be clear of the shelf, and to have room to spin as well."""
+        clear = self._half_depth + trailing_end + self._margin
+        body = self._robot.config.body
+        spin = self._half_depth + math.hypot(body.front, body.width / 2) + 2 * self._margin
+        return clear, max(clear, spin)
+
+    def _can_leave_forward_from(self, pose: Pose) -> bool:
+        config = self._robot.config
+        needed = self._exit_distances(-config.body.rear)[0] + config.body.front + 2 * self._margin
+        return self._room_on_map(pose, needed) >= needed
+
+    def _way_out(self) -> float:
+        """The distance to drive out of the carried shelf; negative is backwards."""
+        robot, config = self._robot, self._robot.config
+        least, ideal = self._exit_distances(-config.body.rear)
+        room = robot.front_stop.clearance - config.front_stop.margin - _ROOM_STEP
+        if room >= least:
+            return min(room, ideal)
+        if self._docking.exit_either_way:
+            least, ideal = self._exit_distances(config.body.front)
+            tail = self._margin - config.body.rear
+            room = self._room_on_map(robot.localization.pose.flipped(), ideal + tail) - tail
+            if room >= least - 1e-9:
+                return -min(room, ideal)
+        raise RobotError(ErrorCode.BLOCKED, "there is no room to drive out of the shelf")
+
+    def _room_on_map(self, pose: Pose, far: float) -> float:
+        """How far, up to `far`, the map shows the front stop's lane to be free ahead of `pose`."""
+        half_lane = self._robot.config.front_stop.lane_width / 2
+        along = np.arange(0.0, far, _ROOM_STEP)
+        across = np.arange(-half_lane, half_lane + _ROOM_STEP / 2, _ROOM_STEP)
+        lane = pose.points_to_parent(np.stack(np.meshgrid(along, across, indexing="ij"), axis=-1))
+        blocked = ~self._robot.memory.map.value.is_free(lane).all(axis=1)
+        return float(along[blocked.argmax()]) if blocked.any() else far

@@ -1,0 +1,1 @@
+"""Getting from here to there: simple moves, and the built-in navigator."""

@@ -1,0 +1,150 @@
+"""The built-in navigator: plans on the robot's map, and plans again for what the LiDAR finds."""
+
+from contextlib import closing
+
+import numpy as np
+
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.navigation import motion
+from kachaka_isaac_sim.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
+from kachaka_isaac_sim.navigation.follower import Follower
+from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.navigator import Task
+from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
+from kachaka_isaac_sim.navigation.planner import Planner
+from kachaka_isaac_sim.navigation.route import Route, shape_route
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.manual import STILL
+from kachaka_isaac_sim.robot.robot import Robot
+from kachaka_isaac_sim.world.bodies import shelf_legs, shelf_outline
+from kachaka_isaac_sim.world.occupancy import OccupancyMap
+
+_RETRY_TIME = 1.0  # s between looks at a blocked way
+_PROGRESS = 0.5  # m of driving that renews the patience
+_CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
+_ROLLING = 0.1  # m/s above which a new route starts without a stop
+_CORRECTIONS = 3  # further tries at a goal that was missed
+_NO_POINTS = np.empty((0, 2))
+
+
+class BuiltinNavigator:
+    def __init__(self, robot: Robot) -> None:
+        self._robot, self._config = robot, robot.config.navigation
+        self._obstacles = ObstacleMemory(robot)
+        self._mapped: tuple[OccupancyMap, ClearanceField] | None = None
+
+    def reset(self) -> None:
+        self._obstacles.forget_older_than(0.0)
+
+    def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
+        robot, config = self._robot, self._config
+        self._obstacles.forget_older_than(config.obstacle_memory)
+        yield from motion.stop(robot)
+        while robot.lidar.scan.value.time != robot.clock.time:
+            yield STILL
+        waited, corrections, doubted_memory = 0.0, 0, False
+        while True:
+            start, known = robot.localization.pose, self._known(footprint)
+            self._obstacles.observe(known)
+            route = yield from self._plan(known, goal, footprint)
+            if route is None:
+                if not waited and not self._planner(known, footprint, _NO_POINTS).plan(start, goal):
+                    raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
+                yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
+                waited += _RETRY_TIME
+            else:
+                follower = Follower(robot, route, speed_limit)
+                try:
+                    finished = yield from self._watch(follower.drive(), known, follower, footprint)
+                except RobotError:
+                    finished, waited = False, waited + _RETRY_TIME
+                    yield from motion.stop(robot)
+                if finished:
+                    miss = robot.localization.pose.distance_to(goal)
+                    if miss <= config.position_tolerance:
+                        return
+                    if (corrections := corrections + 1) > _CORRECTIONS:
+                        raise RobotError(ErrorCode.UNREACHABLE, f"stopped {miss:.2f} m short")
+                if robot.localization.pose.distance_to(start) > _PROGRESS:
+                    waited = 0.0
+            if waited > config.patience:
+                if doubted_memory:
+                    raise RobotError(ErrorCode.UNREACHABLE, "the way stays blocked")
+                # What blocked the way may have left while it was out of sight.
+                self._obstacles.forget_older_than(2 * _RETRY_TIME)
+                waited, doubted_memory = config.patience, True
+
+    def _known(self, footprint: Footprint) -> ClearanceField:
+        """The map with the parked shelves."""
+        robot, shelf_config = self._robot, self._robot.config.shelf
+        if self._mapped is None or self._mapped[0] is not robot.memory.map.value:
+            self._mapped = robot.memory.map.value, ClearanceField.of_map(robot.memory.map.value)
+        outline = shelf_outline(shelf_config)
+        body = robot.localization.pose.points_to_parent(footprint.disc_centres)
+        rects: list[tuple[Pose, Rect]] = []
+        for shelf in robot.memory.shelves.value:
+            if shelf.id != robot.coupling.shelf_id.value:
+                # A shelf counts whole, unless the robot has to get out from under it.
+                under = outline.signed_distance(shelf.pose.points_from_parent(body)).min() < 0
+                rects += [
+                    (shelf.pose, r) for r in (shelf_legs(shelf_config) if under else [outline])
+                ]
+        return self._mapped[1].with_obstacles(rects, _NO_POINTS, self._reach(footprint))
+
+    def _reach(self, footprint: Footprint) -> float:
+        return footprint.radius + max(self._config.preferred_clearance, self._config.margin, ROOMY)
+
+    def _planner(self, known: ClearanceField, footprint: Footprint, seen: Floats) -> Planner:
+        field = known.with_obstacles((), seen, self._reach(footprint))
+        return Planner(field, footprint, self._config.margin, self._config.preferred_clearance)
+
+    def _plan(self, known: ClearanceField, goal: Pose, footprint: Footprint) -> Task[Route | None]:
+        robot = self._robot
+        planner = self._planner(known, footprint, self._obstacles.points)
+        if robot.drive.linear > _ROLLING and (route := self._plan_rolling(planner, goal)):
+            return route
+        yield from motion.stop(robot)
+        start = robot.localization.pose
+        plan = planner.plan(start, goal)
+        return None if plan is None else shape_route(plan[1], start, plan[0], goal.yaw)
+
+    def _plan_rolling(self, planner: Planner, goal: Pose) -> Route | None:
+        """A route that begins by going straight on for as far as it takes to stop."""
+        robot, start = self._robot, self._robot.localization.pose
+        lead = start.ahead(robot.drive.linear**2 / (2 * robot.config.drive.linear_acceleration))
+        plan = planner.plan(lead, goal)
+        if plan is None:
+            return None
+        moves, fit = plan
+        strict = Fit(fit.field, fit.footprint, fit.margin)
+        if not strict.allows(start, [Move(lead.x, lead.y)], end_yaw=None):
+            return None
+        return shape_route(fit, start, [Move(lead.x, lead.y), *moves], goal.yaw)
+
+    def _watch(
+        self,
+        task: Task[None],
+        known: ClearanceField,
+        follower: Follower | None = None,
+        footprint: Footprint | None = None,
+    ) -> Task[bool]:
+        """Run `task` while taking in scans. False if one showed the route to be in danger."""
+        with closing(task):
+            for velocity in task:
+                yield velocity
+                added = self._obstacles.observe(known)
+                if len(added) and follower and footprint and _narrows(added, follower, footprint):
+                    return False
+        return True
+
+
+def _narrows(points: Floats, follower: Follower, footprint: Footprint) -> bool:
+    poses, planned = follower.ahead()
+    offsets = (points[:, 0] + 1j * points[:, 1]) - (poses[:, :1] + 1j * poses[:, 1:2])
+    near = np.abs(offsets).min(axis=1) < footprint.radius + ROOMY
+    if not near.any():
+        return False
+    local = offsets[near] * np.exp(-1j * poses[near, 2:])
+    room = footprint.distance_to(np.stack((local.real, local.imag), axis=-1)).min(axis=1)
+    return bool((room < np.minimum(planned[near], ROOMY) - _CLOSER_THAN_PLANNED).any())

@@ -1,0 +1,97 @@
+"""The cheapest way over the floor for the axle's midpoint, with headings left aside."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.navigation.fit import STEP, Fit
+
+_CELL = 0.05  # m, roughly: a whole number of the map's cells
+_CROWDING_COST = 5.0  # extra metres for each metre driven at the least clearance
+_OFF_GRID = 0.01  # m of clearance forgiven, as a cell's centre misses the middle of a gap
+_NEAR_END = 0.35  # m around the start and the goal, where the robot may stand across its way
+_NEIGHBOURS = [(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0, 1) if rows or columns]
+
+
+class GridSearch:
+    def __init__(self, fit: Fit, preferred_clearance: float, start: Pose, goal: Pose) -> None:
+        self._fit, self._start, self._goal = fit, start, goal
+        self._narrowest = fit.footprint.half_width + fit.margin - _OFF_GRID
+        self._comfortable = max(fit.footprint.radius + preferred_clearance, self._narrowest + STEP)
+        stride = max(1, round(_CELL / fit.field.resolution))
+        self._cell = stride * fit.field.resolution
+        clearance = fit.field.values[::stride, ::stride].astype(np.float64)
+        self._rows, self._columns = len(clearance), len(clearance[0])
+
+        passable = clearance >= self._narrowest
+        for end in (start, goal):
+            near = self._around(end.x, end.y, _NEAR_END)
+            passable[near] |= clearance[near] >= fit.footprint.inner_radius - self._cell
+        self._cost = np.where(passable, self._cost_of(clearance), np.inf)
+        self._cost[[0, -1], :] = self._cost[:, [0, -1]] = np.inf  # so that no edge wraps around
+        self._to_go = np.empty(0)
+
+    def path(self) -> Floats | None:
+        """Points (n, 2) from the start to the goal."""
+        count = self._cost.size
+        steps = np.array(
+            [rows * self._columns + columns for rows, columns in _NEIGHBOURS], np.int32
+        )
+        lengths = np.array([math.hypot(*step) * self._cell for step in _NEIGHBOURS])
+        neighbours = np.clip(np.arange(count, dtype=np.int32)[:, np.newaxis] + steps, 0, count - 1)
+        weights = self._cost.ravel()[neighbours] * lengths
+        starts = np.arange(0, neighbours.size + 1, len(steps), dtype=np.int32)
+        graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), (count, count))
+        self._to_go, onward = csgraph.dijkstra(
+            graph, indices=self._index(*self._goal[:2]), return_predecessors=True
+        )
+        cells = [self._index(*self._start[:2])]
+        if math.isinf(self._to_go[cells[0]]):
+            return None
+        while onward[cells[-1]] >= 0:
+            cells.append(onward[cells[-1]])
+        rows, columns = np.divmod(np.array(cells[1:-1], dtype=int), self._columns)
+        between = np.stack((columns, rows), axis=1) * self._cell + self._fit.field.first_centre
+        return np.concatenate(([self._start[:2]], between, [self._goal[:2]]))
+
+    def cost_to_go(self, x: float, y: float) -> float:
+        """As of the last `path`."""
+        return float(self._to_go[self._index(x, y)])
+
+    def line_cost(self, start: Floats, end: Floats) -> tuple[float, float]:
+        """The cost of driving a straight line, and the least clearance along it."""
+        length = math.dist(start, end)
+        share = np.linspace(0.0, 1.0, math.ceil(length / STEP) + 2)[:, np.newaxis]
+        clearance = self._fit.field.at(start + share * (end - start))
+        return length * float(self._cost_of(clearance).mean()), float(clearance.min())
+
+    def costs_along(self, path: Floats) -> Floats:
+        """From the first point to each."""
+        rates = self._cost_of(self._fit.field.at(path))
+        steps = np.hypot(*np.diff(path, axis=0).T) * (rates[1:] + rates[:-1]) / 2
+        return np.concatenate(([0.0], np.cumsum(steps)))
+
+    def close_gap(self, x: float, y: float) -> None:
+        """Keep later paths out of a gap that the footprint turned out not to pass."""
+        self._cost[self._around(x, y, 2 * self._cell)] = np.inf
+
+    def _cost_of(self, clearance: Floats) -> Floats:
+        crowding = (self._comfortable - clearance) / (self._comfortable - self._narrowest)
+        return np.asarray(1 + _CROWDING_COST * np.maximum(crowding, 0.0) ** 2)
+
+    def _row_and_column(self, x: float, y: float) -> tuple[int, int]:
+        first_x, first_y = self._fit.field.first_centre
+        row, column = round((y - first_y) / self._cell), round((x - first_x) / self._cell)
+        return min(max(row, 0), self._rows - 1), min(max(column, 0), self._columns - 1)
+
+    def _index(self, x: float, y: float) -> int:
+        row, column = self._row_and_column(x, y)
+        return row * self._columns + column
+
+    def _around(self, x: float, y: float, reach: float) -> tuple[slice, slice]:
+        first_row, first_column = self._row_and_column(x - reach, y - reach)
+        last_row, last_column = self._row_and_column(x + reach, y + reach)
+        return slice(first_row, last_row + 1), slice(first_column, last_column + 1)

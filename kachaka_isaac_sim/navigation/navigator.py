@@ -1,0 +1,22 @@
+"""The seam between commands and whatever finds the way."""
+
+from collections.abc import Generator
+from typing import Protocol, TypeVar
+
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.robot.robot import Velocity
+
+T = TypeVar("T")
+
+# A coroutine that is advanced once in each control period and yields the velocity for that
+# period. It fails by raising RobotError, and is cancelled by closing it.
+Task = Generator[Velocity, None, T]
+
+
+class Navigator(Protocol):
+    def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
+        """Ends at rest at `goal` (map frame), or fails with UNREACHABLE."""
+
+    def reset(self) -> None:
+        """Forget the obstacles seen so far."""

@@ -1,0 +1,67 @@
+"""Remembers what the LiDAR has seen that neither the map nor a known shelf explains."""
+
+import math
+
+import numpy as np
+
+from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.robot.lidar import Scan
+from kachaka_isaac_sim.robot.robot import Robot
+
+_CELL = 0.025  # m: one point is kept for each square of this size
+_EXPLAINED = 0.035  # m from a known obstacle
+_SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
+_NO_POINTS = np.empty((0, 2))
+
+
+class ObstacleMemory:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._range = robot.config.navigation.obstacle_range
+        self._last_scan: Scan | None = None
+        self._seen: dict[tuple[int, int], tuple[float, float, int]] = {}  # cell: x, y, tick
+        self.points: Floats = _NO_POINTS  # map frame
+
+    def observe(self, known: ClearanceField) -> Floats:
+        """Take in the latest scan, if it is new. Returns the points that it added."""
+        scan = self._robot.lidar.scan.value
+        if scan is self._last_scan or scan.time != self._robot.clock.time:
+            return _NO_POINTS  # an older scan was taken from another pose
+        self._last_scan, pose = scan, self._robot.localization.pose
+        count = len(self._seen)
+        self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
+        erased = len(self._seen) < count
+
+        hits = pose.points_to_parent(scan.points[np.hypot(*scan.points.T) < self._range])
+        added = []
+        for x, y in hits[known.at(hits) > _EXPLAINED].tolist():
+            cell = (math.floor(x / _CELL), math.floor(y / _CELL))
+            if cell not in self._seen:
+                added.append((x, y))
+            self._seen[cell] = (x, y, self._robot.clock.tick)
+        if added or erased:
+            self._collect()
+        return np.array(added) if added else _NO_POINTS
+
+    def forget_older_than(self, seconds: float) -> None:
+        oldest = self._robot.clock.tick - self._robot.clock.ticks_in(seconds)
+        self._seen = {cell: seen for cell, seen in self._seen.items() if seen[2] > oldest}
+        self._last_scan = None
+        self._collect()
+
+    def _collect(self) -> None:
+        self.points = np.array([seen[:2] for seen in self._seen.values()]).reshape(-1, 2)
+
+    def _erase_seen_through(self, scan: Scan, laser: Pose) -> None:
+        if not self._seen:
+            return
+        x, y = laser.points_from_parent(self.points).T
+        last = len(scan.ranges) - 1
+        rays = np.rint((np.arctan2(y, x) + math.pi) * (last / math.tau)).astype(int)
+        # The rays on both sides must agree, or the edge of a leg would flicker.
+        nearest = scan.ranges[(rays[:, np.newaxis] + (-1, 0, 1)) % last].min(axis=1)
+        passed = nearest > np.hypot(x, y) + _SEEN_THROUGH
+        if passed.any():
+            for cell in [cell for cell, gone in zip(self._seen, passed, strict=True) if gone]:
+                del self._seen[cell]

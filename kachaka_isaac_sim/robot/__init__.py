@@ -1,0 +1,1 @@
+"""The firmware below commands: drive, safety, sensors and what the robot knows."""

@@ -1,0 +1,71 @@
+"""Where the robot believes it is: the truth, plus a small error that wanders as it moves."""
+
+import math
+from typing import NamedTuple
+
+from kachaka_isaac_sim.config.schema import LocalizationConfig
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.geometry import Pose, wrap_angle
+from kachaka_isaac_sim.robot.clock import Clock
+from kachaka_isaac_sim.robot.noise import NoiseStream
+
+
+class Belief(NamedTuple):
+    time: float
+    pose: Pose  # in the map frame
+    odometry_pose: Pose  # at the same instant, so that the two give map → odom
+
+
+class Localization:
+    def __init__(
+        self, config: LocalizationConfig, clock: Clock, noise: NoiseStream, true_pose: Pose
+    ) -> None:
+        self._clock, self._noise = clock, noise
+        self._keep = math.exp(-clock.period / config.correlation_time)
+        fresh = math.sqrt(1 - self._keep**2)
+        self._position_kick, self._yaw_kick = (
+            fresh * config.position_error,
+            fresh * config.yaw_error,
+        )
+        self._error = (0.0, 0.0, 0.0)
+        self._estimate = true_pose
+        self._map_from_world = self._local_from_world = Pose()
+        self.pose = true_pose
+        self.belief = Feed(Belief(0.0, true_pose, Pose()))
+
+    @property
+    def local_pose(self) -> Pose:
+        """The pose in a frame of its own in which it never jumps, for moves by a distance."""
+        return self._local_from_world.compose(self._estimate)
+
+    def sense(self, true_pose: Pose, moving: bool, odometry_pose: Pose) -> None:
+        x, y, yaw = self._error
+        if moving:
+            keep, draw = self._keep, self._noise.next
+            self._error = x, y, yaw = (
+                keep * x + self._position_kick * draw(),
+                keep * y + self._position_kick * draw(),
+                keep * yaw + self._yaw_kick * draw(),
+            )
+        self._estimate = Pose(true_pose.x + x, true_pose.y + y, wrap_angle(true_pose.yaw + yaw))
+        self._publish(odometry_pose)
+
+    def believe(self, pose: Pose) -> None:
+        """Take `pose` for the present one, right or wrong."""
+        self._map_from_world = pose.compose(self._estimate.inverse())
+        self._publish(self.belief.value.odometry_pose)
+
+    def recover(self) -> None:
+        """Find the true place on the map again."""
+        self._map_from_world = Pose()
+        self._publish(self.belief.value.odometry_pose)
+
+    def jump(self, true_pose: Pose, odometry_pose: Pose, restart: bool) -> None:
+        """The robot was moved by decree, and knows where it is."""
+        self._local_from_world = Pose() if restart else self.local_pose.compose(true_pose.inverse())
+        self._error, self._estimate, self._map_from_world = (0.0, 0.0, 0.0), true_pose, Pose()
+        self._publish(odometry_pose)
+
+    def _publish(self, odometry_pose: Pose) -> None:
+        self.pose = self._map_from_world.compose(self._estimate)
+        self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))

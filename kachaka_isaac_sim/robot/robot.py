@@ -1,0 +1,127 @@
+"""Puts the robot's parts together and runs them in order."""
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.engine import Engine
+from kachaka_isaac_sim.geometry import wrap_angle
+from kachaka_isaac_sim.robot.battery import Battery
+from kachaka_isaac_sim.robot.clock import Clock
+from kachaka_isaac_sim.robot.coupling import Coupling
+from kachaka_isaac_sim.robot.drive import Drive
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.front_stop import FrontStop
+from kachaka_isaac_sim.robot.imu import Imu
+from kachaka_isaac_sim.robot.lidar import Lidar
+from kachaka_isaac_sim.robot.localization import Localization
+from kachaka_isaac_sim.robot.manual import ManualControl
+from kachaka_isaac_sim.robot.memory import Memory
+from kachaka_isaac_sim.robot.noise import Noise
+from kachaka_isaac_sim.robot.odometry import Odometry
+from kachaka_isaac_sim.robot.safety import Safety
+from kachaka_isaac_sim.robot.sighting import Sighting
+from kachaka_isaac_sim.robot.speaker import Speaker
+from kachaka_isaac_sim.robot.torches import Torches
+from kachaka_isaac_sim.world.bodies import CHARGER_NAME
+
+Velocity = tuple[float, float]  # m/s forward, rad/s counter-clockwise
+
+_RESTING_WHEEL = 0.03  # rad/s
+
+
+class Robot:
+    def __init__(self, name: str, config: Config, engine: Engine, clock: Clock, seed: int) -> None:
+        self.name, self.config, self.clock = name, config, clock
+        self._engine = engine
+        self._chassis = chassis = engine.chassis(name)
+        self._noise = noise = Noise(seed, name)
+        self.truth = truth = chassis.state()  # for sensors and front ends, never for decisions
+
+        self.memory = Memory(engine.world)
+        self.lidar = Lidar(config, chassis, clock, noise.stream("lidar"))
+        self.imu = Imu(config.imu, clock, noise.stream("imu"), truth)
+        self.odometry = Odometry(config, clock, noise.stream("odometry"), truth)
+        self.localization = Localization(
+            config.localization, clock, noise.stream("localization"), truth.pose
+        )
+        self.sighting = Sighting(config, engine, chassis, noise.stream("sighting"))
+        self.battery = Battery(config, clock)
+        self.coupling = Coupling(config.pin, engine, chassis)
+        self.front_stop = FrontStop(config)
+        self.safety = Safety(config, chassis, clock)
+        self.drive = Drive(config, chassis, self.front_stop, self.safety, self.coupling)
+        self.manual = ManualControl(config, clock)
+        self.torches = Torches()
+        self.speaker = Speaker(config.speaker)
+
+        self.safety.pause_began.listen(self._stop_for_pause)
+        self.reset(clear_map=True)
+
+    @property
+    def at_rest(self) -> bool:
+        left, right = self.truth.wheel_speeds
+        told_to_move = self.drive.linear or self.drive.angular
+        return not told_to_move and abs(left) < _RESTING_WHEEL and abs(right) < _RESTING_WHEEL
+
+    def actuate(self, autonomous: Velocity | None) -> None:
+        """Runs before each control period. A command's velocity wins over manual mode's."""
+        by_hand = self.manual.advance()
+        if not self.safety.paused:
+            self.drive.run(*(by_hand if autonomous is None else autonomous))
+
+    def sense(self) -> None:
+        """Runs after each control period."""
+        self.truth = truth = self._chassis.state()
+        towing = self.coupling.towing
+        self.odometry.sense(truth, self.imu.yaw_rate_bias)
+        odometry_pose = self.odometry.fused.value.pose
+        self.imu.sense(truth, odometry_pose.yaw)
+        self.localization.sense(truth.pose, not self.at_rest, odometry_pose)
+        self.battery.advance(truth, towing, self._feel_charger())
+        if self.lidar.sense(towing):
+            self.front_stop.observe(self.lidar.scan.value)
+
+    def set_manual_mode(self, enabled: bool) -> None:
+        if not enabled:
+            self.manual.disable()
+        elif self.safety.paused:
+            raise RobotError(ErrorCode.MANUAL_IN_PAUSE)
+        else:
+            self.manual.enable(on_charger=self.battery.charging)
+
+    def after_teleport(self, restart_odometry: bool = False, restart: bool = False) -> None:
+        """Bring every sensor up to date with a body that was moved by decree."""
+        self.drive.halt()
+        self.truth = truth = self._chassis.state()
+        self.imu.jump(truth)
+        self.odometry.jump(truth, restart_odometry)
+        self.localization.jump(truth.pose, self.odometry.fused.value.pose, restart)
+        self.battery.report(self._feel_charger())
+        self.lidar.scan_now(self.coupling.towing)
+        self.front_stop.observe(self.lidar.scan.value)
+        self.safety.watch()
+
+    def reset(self, clear_map: bool) -> None:
+        """Forget the run so far. The engine has put the bodies back already."""
+        self._noise.restart()
+        self.memory.learn(self._engine.world)
+        self.battery.reset()
+        self.front_stop.reset()
+        self.safety.reset()
+        self.manual.disable()
+        self.torches.reset()
+        self.speaker.reset()
+        self._charger = self._engine.world.body(CHARGER_NAME).pose
+        self.after_teleport(restart_odometry=clear_map, restart=True)
+
+    def _stop_for_pause(self, _: None) -> None:
+        self.drive.halt()
+        self.manual.disable()
+
+    def _feel_charger(self) -> bool:
+        pose, charger = self.truth.pose, self.config.charger
+        docked = (
+            pose.distance_to(self._charger) <= charger.contact_distance
+            and abs(wrap_angle(pose.yaw - self._charger.yaw)) <= charger.contact_angle
+            and not self.coupling.towing
+        )
+        self.safety.harmless_contact = CHARGER_NAME if docked else ""
+        return docked

@@ -1,0 +1,1 @@
+"""The one loop, its clock, and the way in for front ends."""

@@ -1,0 +1,93 @@
+"""Requests that stand for a person's hands, or that only a simulator can grant."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kachaka_isaac_sim.commands.validation import validate_pose
+from kachaka_isaac_sim.engine import Engine
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.parts import Kind
+from kachaka_isaac_sim.world.placement import placement_problem
+
+
+@dataclass(frozen=True)
+class PressPowerButton:
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.robot.safety.resume()
+
+
+@dataclass(frozen=True)
+class SetFrontStop:
+    enabled: bool
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.robot.front_stop.set_enabled(self.enabled)
+
+
+@dataclass(frozen=True)
+class Reset:
+    """Everything goes back to the start but the clock, and the odometry unless `clear_map`."""
+
+    clear_map: bool = False
+
+    def apply(self, simulation: Simulation, _: Firmware) -> None:
+        for firmware in simulation.robots:
+            firmware.robot.coupling.lower_pin()
+        simulation.engine.reset()
+        for firmware in simulation.robots:
+            firmware.reset(self.clear_map)
+
+
+@dataclass(frozen=True)
+class Teleport:
+    pose: tuple[float, float, float]  # x, y, yaw
+
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        validate_pose(*self.pose)
+        robot, engine, pose = firmware.robot, simulation.engine, Pose(*self.pose)
+        poses = {robot.name: pose}
+        if shelf := robot.coupling.shelf_id.value:
+            poses[shelf] = pose.compose(engine.pose_of(shelf).relative_to(robot.truth.pose))
+        _move_bodies(engine, poses)
+        robot.after_teleport()
+
+
+@dataclass(frozen=True)
+class ResetShelfPose:
+    """A person has carried a shelf home, and tells the robot. No id: all that it is not towing."""
+
+    shelf_id: str
+
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        memory = firmware.robot.memory
+        towed = {each.robot.coupling.shelf_id.value for each in simulation.robots}
+        if self.shelf_id:
+            shelves = [memory.shelf(self.shelf_id)]
+            if self.shelf_id in towed:
+                raise RobotError(ErrorCode.ALREADY_CARRYING)
+        else:
+            shelves = [shelf for shelf in memory.shelves.value if shelf.id not in towed]
+        homes = {shelf.id: memory.location(shelf.home_id).pose for shelf in shelves}
+        _move_bodies(simulation.engine, homes)
+        for shelf_id, home in homes.items():
+            memory.remember_shelf_at(shelf_id, home)
+
+
+def _move_bodies(engine: Engine, poses: Mapping[str, Pose]) -> None:
+    """All of them or, if one has no room, none."""
+    bodies = [
+        dataclasses.replace(body, pose=poses.get(body.name) or engine.pose_of(body.name))
+        if body.kind in (Kind.ROBOT, Kind.SHELF)
+        else body
+        for body in engine.world.bodies
+    ]
+    for body in bodies:
+        if body.name in poses and (problem := placement_problem(body, engine.world, bodies)):
+            place = f"({body.pose.x:g}, {body.pose.y:g})"
+            raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
+    for name, pose in poses.items():
+        engine.teleport(name, pose)

@@ -1,0 +1,72 @@
+"""Steps the engine and every robot's firmware together. It never reads the wall clock."""
+
+import contextlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.engine import Engine
+from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.robot.clock import Clock
+from kachaka_isaac_sim.robot.error_codes import RobotError
+from kachaka_isaac_sim.robot.robot import Robot
+from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.world.parts import Kind
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Request(Protocol[T_co]):
+    """An immutable input to a run. It raises RobotError, and changes nothing, when refused."""
+
+    def apply(self, simulation: "Simulation", firmware: Firmware, /) -> T_co: ...
+
+
+class LoggedRequest(NamedTuple):
+    tick: int
+    robot: int
+    request: Request[Any]
+
+
+class Simulation:
+    def __init__(self, config: Config, engine: Engine, seed: int) -> None:
+        self.config, self.engine = config, engine
+        self.clock = Clock(config.clock)
+        self.robots = [
+            Firmware(Robot(body.name, config, engine, self.clock, seed))
+            for body in engine.world.bodies_of(Kind.ROBOT)
+        ]
+        self.requested: Event[LoggedRequest] = Event()
+        self._steps = range(config.clock.physics_rate // config.clock.control_rate)
+        self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
+
+    @property
+    def command_is_moving(self) -> bool:
+        return any(firmware.commands.moving for firmware in self.robots)
+
+    def advance(self) -> None:
+        """Run one control period."""
+        for firmware in self.robots:
+            firmware.control()
+        step, watchers = self.engine.step, self._watchers
+        for _ in self._steps:
+            step()
+            for watch in watchers:
+                watch()
+        self.clock.advance()
+        for firmware in self.robots:
+            firmware.robot.sense()
+
+    def apply(self, request: Request[T], robot: int = 0) -> T:
+        """Call between control periods."""
+        self.requested.emit(LoggedRequest(self.clock.tick, robot, request))
+        return request.apply(self, self.robots[robot])
+
+    def replay(self, log: Iterable[LoggedRequest]) -> None:
+        """Repeat what `requested` emitted in a run with the same world, config and seed."""
+        for tick, robot, request in log:
+            while self.clock.tick < tick:
+                self.advance()
+            with contextlib.suppress(RobotError):  # it was refused in that run too
+                self.apply(request, robot)
