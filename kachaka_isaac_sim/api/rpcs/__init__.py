@@ -1,0 +1,1 @@
+"""The RPCs by topic. Each is a method whose name is the RPC's in snake case."""

@@ -1,0 +1,95 @@
+"""Serves each robot on a port of its own, from one background thread."""
+
+import asyncio
+import errno
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import grpc
+
+from kachaka_isaac_sim.api.control_service import control_handler
+from kachaka_isaac_sim.api.link import Link
+from kachaka_isaac_sim.api.service import kachaka_handler
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.simulation.runner import Runner
+
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
+    # Clients may ping as often as they like.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 0),
+    ("grpc.http2.max_ping_strikes", 0),
+    # Our own pings find a client that vanished without closing, and end its polls.
+    ("grpc.keepalive_time_ms", 120_000),
+    ("grpc.keepalive_timeout_ms", 120_000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+class ApiServer:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.loop = loop
+        self.addresses: list[str] = []  # HOST:PORT of each robot
+        self._servers: list[grpc.aio.Server] = []
+
+    async def start(self, runner: Runner, host: str, first_port: int) -> None:
+        bracketed = f"[{host}]" if ":" in host else host
+        for index in range(len(runner.simulation.robots)):
+            port = first_port + index if first_port else 0
+            _check_free(host, port)
+            link = Link(runner, index)
+            server = grpc.aio.server(
+                handlers=(kachaka_handler(link), control_handler(link)), options=_OPTIONS
+            )
+            try:
+                port = server.add_insecure_port(f"{bracketed}:{port}")
+            except RuntimeError:
+                raise InputError(f"cannot listen on {host}:{port}; change --port") from None
+            await server.start()
+            self._servers.append(server)
+            self.addresses.append(f"{bracketed}:{port}")
+
+    async def stop(self) -> None:
+        for server in self._servers:
+            await server.stop(grace=None)
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+
+@contextmanager
+def serving(runner: Runner, host: str, first_port: int) -> Iterator[ApiServer]:
+    """Enter it before the runner runs, and leave it after the runner has stopped."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="grpc", daemon=True)
+    thread.start()
+    server = ApiServer(loop)
+    try:
+        asyncio.run_coroutine_threadsafe(server.start(runner, host, first_port), loop).result()
+        yield server
+    finally:
+        asyncio.run_coroutine_threadsafe(server.stop(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+def _check_free(host: str, port: int) -> None:
+    """gRPC reports a failure to bind without its cause, and after pages of its own log."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address[:2], family=family).close()
+    except (OSError, UnicodeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            reason = (
+                f"port {port} is in use; stop what holds it, or change --port (0: any free one)"
+            )
+        elif code == errno.EACCES:
+            reason = f"port {port} needs privileges; choose a --port above 1023"
+        else:
+            reason = f"--host {host!r} is not an address of this machine; try 127.0.0.1"
+        raise InputError(reason) from None

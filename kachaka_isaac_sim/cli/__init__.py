@@ -1,0 +1,1 @@
+"""The `kachaka-sim` command, which puts the parts together."""

@@ -1,0 +1,62 @@
+"""`kachaka-sim ctl`: the controls that a real robot does not have."""
+
+import json
+from typing import Any
+
+import click
+
+from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, number
+
+
+@click.group()
+@click.option(
+    "--target", default=f"{DEFAULT_HOST}:{DEFAULT_PORT}", metavar="HOST:PORT", show_default=True
+)
+@click.pass_context
+def ctl(context: click.Context, target: str) -> None:
+    """Look at or change a running simulator."""
+    host, _, port = target.rpartition(":")
+    if not host or not port.isdecimal():
+        raise click.BadParameter(f"{target!r} is not HOST:PORT", param_hint="'--target'")
+    context.obj = target
+
+
+def _call(method: str, **arguments: object) -> Any:
+    from kachaka_isaac_sim.api.control_client import call_control
+
+    return call_control(click.get_current_context().obj, method, **arguments)
+
+
+@ctl.command()
+def state() -> None:
+    """Print the ground truth as one JSON object."""
+    click.echo(json.dumps(_call("State")))
+
+
+@ctl.command()
+@click.option("--clear-map", is_flag=True, help="Also start the odometry again at zero.")
+def reset(clear_map: bool) -> None:
+    """Put everything back to the start."""
+    _call("Reset", clear_map=clear_map)
+
+
+@ctl.command()
+def power_button() -> None:
+    """Press the power button, which ends a pause."""
+    _call("PowerButton")
+
+
+@ctl.command()
+@click.argument("switch", type=click.Choice(["on", "off"]))
+def front_stop(switch: str) -> None:
+    """Switch the front obstacle stop."""
+    _call("FrontStop", enabled=switch == "on")
+
+
+@ctl.command(context_settings={"ignore_unknown_options": True})  # so that -1.5 is no option
+@click.argument("x", type=number)
+@click.argument("y", type=number)
+@click.argument("yaw", type=number)
+def teleport(x: float, y: float, yaw: float) -> None:
+    """Put the robot, with its shelf, at X Y (m) and YAW (rad)."""
+    _call("Teleport", pose=[x, y, yaw])

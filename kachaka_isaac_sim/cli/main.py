@@ -1,0 +1,41 @@
+"""The entry point. Subcommands import the heavy modules themselves, so that `ctl` starts fast."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from kachaka_isaac_sim.cli.ctl import ctl
+from kachaka_isaac_sim.cli.serve import serve
+from kachaka_isaac_sim.errors import InputError, KachakaSimError
+
+
+@click.group(
+    commands=[serve, ctl],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="kachaka-isaac-sim")
+def cli() -> None:
+    """An unofficial simulator of the Kachaka mobile robot."""
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we report its failures ourselves
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny; its threads spin
+    try:
+        cli.main(prog_name="kachaka-sim", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message(), status=2)
+    except KachakaSimError as error:
+        _fail(str(error), status=2 if isinstance(error, InputError) else 1)
+    except click.Abort:
+        sys.exit(130)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"kachaka-sim: {' '.join(message.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,36 @@
+"""Kinds of command-line value."""
+
+import math
+
+import click
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 26400
+_LARGEST = 10_000.0
+
+
+def number(text: str | float) -> float:
+    """A click type that, unlike `float`, refuses NaN and infinity."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not abs(value) <= _LARGEST:
+        raise click.BadParameter(f"{text!r} is not a number from {-_LARGEST:g} to {_LARGEST:g}")
+    return value
+
+
+def size(text: str) -> float:
+    if (value := number(text)) <= 0:
+        raise click.BadParameter(f"the size {text} must be above 0")
+    return value
+
+
+def realtime(text: str) -> str:
+    try:
+        valid = text in ("max", "auto") or 0 < float(text) < math.inf
+    except ValueError:
+        valid = False
+    if not valid:
+        raise click.BadParameter(f"{text!r} is not a factor above 0, 'max' or 'auto'")
+    return text
