@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import settings
+
+from tests.served import Served
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Suites that need more than the base install. Each is a marker and an option of the same name.
+SUITES = {"install": "build the package and install it into new environments"}
+
+
+def pytest_addoption(parser):
+    for name, purpose in SUITES.items():
+        parser.addoption(f"--{name}", action="store_true", help=f"also {purpose}")
+
+
+def pytest_configure(config):
+    for name, purpose in SUITES.items():
+        config.addinivalue_line("markers", f"{name}: tests that {purpose}")
+
+
+def pytest_collection_modifyitems(config, items):
+    off = {name for name in SUITES if not config.getoption(name)}
+    unwanted = [item for item in items if off & {mark.name for mark in item.iter_markers()}]
+    config.hook.pytest_deselected(items=unwanted)
+    items[:] = [item for item in items if item not in unwanted]
+
+
+@pytest.fixture
+def serve():
+    """Starts real servers in this process, and stops them after the test."""
+    started = []
+
+    def start(*settings, **options):
+        started.append(Served(*settings, **options))
+        return started[-1]
+
+    yield start
+    for served in started:
+        served.close()

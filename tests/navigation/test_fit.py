@@ -1,0 +1,46 @@
+import numpy as np
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.navigation.fit import ROOMY, Fit
+from kachaka_isaac_sim.navigation.footprint import robot_footprint
+from kachaka_isaac_sim.navigation.planner import Planner
+from kachaka_isaac_sim.navigation.route import shape_route
+from kachaka_isaac_sim.world.occupancy import draw_map
+from tests.rig import block
+
+FLOOR = Rect(-2, -2, 2, 2)
+OBSTACLES = [Rect(-0.5, -2, -0.4, 0.5), Rect(0.5, 0, 0.525, 0.025), Rect(0.3, 1, 2, 1.2)]
+FIELD = ClearanceField.of_map(draw_map("", FLOOR, map(block, OBSTACLES), 0.1, 0.025))
+SOLID = shapely.union_all([shapely.box(*r) for r in OBSTACLES + FLOOR.grown(1).without(FLOOR)])
+FOOTPRINTS = [robot_footprint(load_config(), towing) for towing in (False, True)]
+
+poses = st.builds(Pose, st.floats(-1.9, 1.9), st.floats(-1.9, 1.9), st.floats(-3.14, 3.14))
+
+
+def exact_clearance(footprint, pose):
+    return shapely.Polygon(Pose(*pose).points_to_parent(footprint.polygon)).distance(SOLID)
+
+
+@given(st.sampled_from(FOOTPRINTS), poses)
+def test_clearance_agrees_with_exact_geometry(footprint, pose):
+    found = Fit(FIELD, footprint, 0.04).clearance(np.array([pose]))[0]
+    exact = exact_clearance(footprint, pose)
+    assert found <= exact + 0.015
+    assert exact == 0 or found >= min(exact, ROOMY) - 0.01
+
+
+@given(st.sampled_from(FOOTPRINTS), poses, poses)
+def test_a_route_joins_its_ends_and_touches_nothing(footprint, start, goal):
+    if min(exact_clearance(footprint, end) for end in (start, goal)) < 0.08:
+        return
+    moves, fit = Planner(FIELD, footprint, 0.04, 0.25).plan(start, goal)
+    route = np.concatenate([leg.poses for leg in shape_route(fit, start, moves, goal.yaw)])
+    chain = np.concatenate(([start], route, [goal]))
+    assert np.hypot(*np.diff(chain[:, :2], axis=0).T).max() < 0.031
+    assert np.abs(np.diff(np.unwrap(chain[:, 2]))).max() < 0.31
+    assert min(exact_clearance(footprint, pose) for pose in route) > 0.025

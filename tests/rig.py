@@ -1,0 +1,120 @@
+"""A simulation that the test steps itself, with no server and no thread."""
+
+import dataclasses
+
+from kachaka_isaac_sim.commands.model import Order
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.geometry import Pose, wrap_angle
+from kachaka_isaac_sim.simulation import requests
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.occupancy import draw_map
+from kachaka_isaac_sim.world.parts import Body, Kind, box
+from kachaka_isaac_sim.world.room import RoomOptions, build_room
+
+
+def block(outline, height=1.0, name="block"):
+    return Body(name, Kind.FURNITURE, Pose(), (box(outline, 0.0, height, "wall"),))
+
+
+def make_simulation(*settings, seed=0, at=(0, 0, 0), mapped=(), unmapped=(), **room):
+    """`mapped` and `unmapped` are more bodies, which the robot's map shows or does not."""
+    config = load_config(settings=settings)
+    world = build_room(config, RoomOptions(spawns=[Pose(*at)], **room))
+    if mapped:
+        fixed = [*world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER), *mapped]
+        occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
+        world = dataclasses.replace(world, map=occupancy)
+    world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
+    return Simulation(config, create_engine("mujoco", world, config), seed)
+
+
+def assert_near(pose, goal, metres=0.03, radians=0.05):
+    pose, goal = Pose(*pose), Pose(*goal)
+    assert pose.distance_to(goal) <= metres, (pose, goal)
+    assert abs(wrap_angle(pose.yaw - goal.yaw)) <= radians, (pose, goal)
+
+
+def assert_shelf_near(pose, goal):
+    assert_near(Pose(*pose).facing_like(goal[2]), goal)
+
+
+class Rig:
+    def __init__(self, *settings, **options):
+        self.simulation = make_simulation(*settings, **options)
+        self.firmware = self.simulation.robots[0]
+        self.robot, self.commands = self.firmware.robot, self.firmware.commands
+        self.apply, self.engine = self.simulation.apply, self.simulation.engine
+
+    @classmethod
+    def towing(cls, *settings, at=(0, 0, 0), **options):
+        rig = cls(*settings, at=at, shelves=[Pose(*at)], **options)
+        assert rig.robot.coupling.raise_pin() == "S01"
+        return rig
+
+    @property
+    def pose(self):
+        return self.robot.truth.pose
+
+    @property
+    def speed(self):
+        return self.robot.truth.forward_speed
+
+    @property
+    def time(self):
+        return self.simulation.clock.time
+
+    @property
+    def collisions(self):
+        return self.robot.safety.collision_count
+
+    @property
+    def errors(self):
+        return list(self.robot.safety.errors.value)
+
+    @property
+    def results(self):
+        return [outcome.error for outcome in self.commands.history.value]
+
+    def run(self, seconds):
+        for _ in range(self.simulation.clock.ticks_in(seconds)):
+            self.simulation.advance()
+
+    def run_until(self, condition, limit=400):
+        """Returns the simulated seconds that it took."""
+        start = self.time
+        while not condition():
+            assert self.time - start < limit, "it never happened"
+            self.simulation.advance()
+        return self.time - start
+
+    def start(self, command, **options):
+        return self.apply(requests.StartCommand(Order(command, **options)))
+
+    def finish(self):
+        """Runs until idle, and returns the last error code, or None."""
+        self.run_until(lambda: self.commands.running.value is None)
+        return self.results[-1]
+
+    def do(self, command, **options):
+        self.start(command, **options)
+        return self.finish()
+
+    def trace(self, command, probe):
+        """What `probe` gives in each control period of a command that must succeed."""
+        self.start(command)
+        values = []
+        while self.commands.running.value:
+            self.simulation.advance()
+            values.append(probe())
+        assert self.results[-1] is None
+        return values
+
+    def drive(self, linear, angular, seconds):
+        """Send a manual velocity, as a teleop program does."""
+        if not self.robot.safety.paused:
+            self.apply(requests.SetManualMode(True))
+        for _ in range(self.simulation.clock.ticks_in(seconds)):
+            if self.robot.manual.enabled.value:
+                self.apply(requests.SetVelocity(linear, angular))
+            self.simulation.advance()

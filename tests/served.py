@@ -1,0 +1,68 @@
+"""The real server in this process, with the official client attached."""
+
+import contextlib
+import math
+import threading
+
+from kachaka_api import KachakaApiClient, pb2
+
+from kachaka_isaac_sim.api.control_client import call_control
+from kachaka_isaac_sim.api.server import serving
+from kachaka_isaac_sim.simulation.runner import Pace, Runner
+from tests.rig import make_simulation
+
+HELD = Pace.steady(0)  # time passes only in `Served.run`
+FLAT_OUT = Pace.steady(math.inf)
+
+
+def after(reply):
+    """The request that waits for what follows `reply`."""
+    return pb2.GetRequest(metadata=reply.metadata)
+
+
+def failure(result):
+    return None if result.success else result.error_code
+
+
+class Served:
+    def __init__(self, *settings, pace=FLAT_OUT, **options):
+        self.simulation = make_simulation(*settings, **options)
+        self.robot = self.simulation.robots[0].robot
+        self.log = []
+        self.simulation.requested.listen(self.log.append)
+        self.runner = Runner(self.simulation, pace)
+        self._stack = contextlib.ExitStack()
+        self.server = self._stack.enter_context(serving(self.runner, "127.0.0.1", 0))
+        self.address = self.server.addresses[0]
+        self._thread = threading.Thread(target=self.runner.run)
+        self._thread.start()
+        self.client = KachakaApiClient(self.address)
+        self.stub = self.client.stub
+
+    def control(self, method, **arguments):
+        return call_control(self.address, method, **arguments)
+
+    def state(self):
+        return self.control("State")
+
+    def run(self, seconds):
+        def advance():
+            for _ in range(self.simulation.clock.ticks_in(seconds)):
+                self.simulation.advance()
+
+        self.runner.call(advance).result()
+
+    def await_reply(self, rpc, condition):
+        """Long-polls `rpc` until a reply meets `condition`."""
+        reply = rpc(pb2.GetRequest())
+        while not condition(reply):
+            reply = rpc(after(reply))
+        return reply
+
+    def await_running(self):
+        return self.await_reply(self.stub.GetCommandState, lambda reply: reply.command_id)
+
+    def close(self):
+        self.runner.stop()
+        self._thread.join()
+        self._stack.close()
