@@ -59,7 +59,7 @@ def run_errand(seed: int) -> Report:
     world = build_room(config, RoomOptions(spawns=[start]))
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
     firmware = simulation.robots[0]
-    at = {location.id: location.pose for location in world.locations}
+    at = {location.id: location.pose for location in world.site.locations}
     steps: list[tuple[model.Command, Pose | None, Pose | None]] = [  # robot's and shelf's goals
         (model.MoveToPose(*goal), goal, None),
         (model.MoveShelf("S01", "L01"), at["L01"], None),

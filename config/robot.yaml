@@ -97,11 +97,61 @@ lidar:
   yaw: 1.5707963267948966         # rad, official: forward is scan angle -90°
   rate: 10                        # Hz, estimate
   rays: 620                       # observed
+  rays_spread: [0, 0]             # each scan has from this many to that many more
+  dropouts: [0.0, 0.0]            # each scan loses from this share of its returns to that share
+  sleeps: false                   # true: stops on the charger, and after standing still
+  sleep_after: 7.0                # s, observed: 5 to 10
   blind_sector: [0.541, 2.950]    # rad of scan angle, observed: +31° to +169°
   range_min: 0.05                 # m, estimate
   range_max: 10.0                 # m, observed: the longest recorded return is 9.9
   noise: 0.0007                   # m of standard deviation, estimate
   noise_per_metre: 0.002          # added for each metre of range, estimate
+
+cameras:
+  enabled: true                   # false: as --no-cameras
+  rate: 10                        # Hz, estimate
+  jpeg_quality: 88                # estimate
+  dome_light: 1.0                 # the room's light: 0 is dark, 1 is normal; as --dome-light
+  front:
+    position: [0.2096, 0.0, 0.070]  # m, official
+    heading: 0.0                  # rad, official
+    tilt: 0.0                     # rad upward, official
+    size: [640, 480]              # px: width, height
+    focal: [254.9, 254.9]         # px, observed: 103° across
+    centre: [319.5, 239.5]        # px, counted from the centre of the top left pixel
+  back:
+    position: [-0.140, 0.0, 0.070]  # m, official
+    heading: 3.141592653589793    # rad, official
+    tilt: 0.0                     # rad, official
+    size: [640, 480]
+    focal: [254.9, 254.9]         # px, estimate
+    centre: [319.5, 239.5]
+  tof:
+    position: [0.221, 0.0, 0.0418]  # m, official
+    heading: 0.0                  # rad, official
+    tilt: 0.7853981633974483      # rad, official
+    size: [160, 120]              # px, observed
+    focal: [95.0, 95.0]           # px, estimate: 80° across
+    centre: [79.5, 59.5]
+  tof_range: 5.0                  # m, estimate: what is farther reads 0
+  tof_noise: 0.0015               # m of standard deviation, estimate
+  tof_on_charger: true            # false: it is not available there
+
+torch:                            # all estimates: each sits at its camera and shines along it
+  brightness: 2.0                 # at full intensity and close by, in dome lights
+  half_distance: 1.2              # m at which half of that is left
+  beam_angle: 0.7                 # rad from the axis to the edge of the beam
+  colour: [1.0, 0.96, 0.88]       # red, green, blue
+
+object_detection:                 # all estimates
+  max_distance: 5.0               # m
+  min_pixels: 150
+  min_score: 0.5                  # at min_pixels; it grows with the logarithm of the area
+  full_pixels: 20000
+  full_score: 0.95                # from full_pixels on
+  score_noise: 0.01               # standard deviation
+  box_noise: 2                    # px, at most, on each edge
+  miss_rate: 0.02                 # of objects, in each frame
 
 imu:
   position: [0.0756, -0.0655, 0.05146]  # m, official
@@ -191,3 +241,14 @@ map:
 
 api:
   result_hold: 1.0                # s of wall time that a result waits for its waiter's last read
+  detection_features: true        # false: GetObjectDetectionFeatures gives none
+  detection_weights:              # a file of MobileNetV3-Large weights; empty: download them
+
+shortcuts:                        # as made in the phone app; names and arguments as in the gRPC API
+  - id: deliver
+    name: Bring the shelf to the kitchen
+    command: move_shelf
+    arguments: {target_shelf_id: S01, destination_location_id: L01}
+  - id: charge
+    name: Go and charge
+    command: return_home

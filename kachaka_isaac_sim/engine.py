@@ -1,8 +1,12 @@
 """What the firmware needs of a physics engine. Only the simulation thread calls any of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.geometry import Floats, Pose, Quaternion
 from kachaka_isaac_sim.world.world import World
 
@@ -49,6 +53,27 @@ class Chassis(Protocol):
     def release(self) -> None: ...
 
 
+class Shot(NamedTuple):
+    """What to render: one camera's view at one instant, which may lie a little in the past."""
+
+    robot: str
+    camera: CameraConfig
+    poses: Mapping[str, Pose]  # of every robot and shelf
+
+
+class Renderer(Protocol):
+    """Images are indexed [row, column] from the top left. The robot does not see itself."""
+
+    def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
+        """RGB. `torch`, from 0 to 1, is the light that shines along this camera."""
+
+    def depth(self, shot: Shot) -> NDArray[np.float32]:
+        """Metres along the camera's axis."""
+
+    def instances(self, shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each pixel's index in `World.bodies`, or -1; and its depth."""
+
+
 class Engine(Protocol):
     """A world in motion. Bodies go by their names in the `World` that it was built from."""
 
@@ -66,7 +91,16 @@ class Engine(Protocol):
     def teleport(self, body: str, pose: Pose) -> None:
         """Stand a robot or a shelf on the floor, at rest."""
 
-    def reset(self) -> None:
-        """Put every body back as it was built. Shelves must have been released."""
+    def load(self, world: World) -> None:
+        """Start afresh in `world`: the same or another, with the same robots.
+
+        Shelves must have been released. Each `Chassis` stays valid.
+        """
+
+    def check_cameras(self) -> None:
+        """Raises UnavailableError if `renderer` would. May be slow; any thread may call it."""
+
+    def renderer(self) -> Renderer:
+        """Valid until the next `load`. Making the first one may be slow."""
 
     def close(self) -> None: ...

@@ -1,16 +1,32 @@
 #!/usr/bin/env bash
-# Sets up .venv, then runs lint, types, import rules and tests. Arguments go to pytest.
+# Sets up .venv, then runs lint, types, import rules and tests.
+#   --install   also install the package into new environments, and use it there
+#   --torch     also run the tests that need torch, which goes into .venv-torch (6 GB)
+# Other arguments go to pytest.
 set -euo pipefail
 # shellcheck source=scripts/venv.sh
 source "$(dirname "${BASH_SOURCE[0]}")/venv.sh"
-
-prepare_venv dev
 cd "$root"
-export PATH="$venv/bin:$PATH"
 export OPENBLAS_NUM_THREADS=1 # the tests run in parallel already
 
-ruff format --check --quiet .
-ruff check --quiet .
-mypy
-lint-imports --no-logo
-pytest --numprocesses auto --dist worksteal "$@"
+with_torch=false
+pytest_arguments=()
+for argument in "$@"; do
+    case "$argument" in
+    --torch) with_torch=true ;;
+    *) pytest_arguments+=("$argument") ;;
+    esac
+done
+
+prepare_venv dev
+"$venv/bin/ruff" format --check --quiet .
+"$venv/bin/ruff" check --quiet .
+"$venv/bin/mypy"
+"$venv/bin/lint-imports" --no-logo
+"$venv/bin/pytest" --numprocesses auto --dist worksteal "${pytest_arguments[@]}"
+
+if $with_torch; then
+    venv="$root/.venv-torch"
+    KACHAKA_SIM_PYTHON="${KACHAKA_SIM_PYTHON:-python3.11}" prepare_venv dev,features
+    "$venv/bin/pytest" --torch -m torch
+fi

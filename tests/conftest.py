@@ -7,7 +7,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # Suites that need more than the base install. Each is a marker and an option of the same name.
-SUITES = {"install": "build the package and install it into new environments"}
+SUITES = {
+    "install": "build the package and install it into new environments",
+    "torch": "compute detection features with the real torch",
+}
 
 
 def pytest_addoption(parser):
@@ -27,13 +30,20 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if item not in unwanted]
 
 
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    """Keeps every test out of the user's own data folder."""
+    monkeypatch.setenv("KACHAKA_SIM_DATA", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
 @pytest.fixture
-def serve():
+def serve(data_dir):
     """Starts real servers in this process, and stops them after the test."""
     started = []
 
     def start(*settings, **options):
-        started.append(Served(*settings, **options))
+        started.append(Served(*settings, data_dir=data_dir / "maps", **options))
         return started[-1]
 
     yield start

@@ -17,14 +17,16 @@ def block(outline, height=1.0, name="block"):
     return Body(name, Kind.FURNITURE, Pose(), (box(outline, 0.0, height, "wall"),))
 
 
-def make_simulation(*settings, seed=0, at=(0, 0, 0), mapped=(), unmapped=(), **room):
+def make_simulation(
+    *settings, seed=0, profile="spec", at=(0, 0, 0), mapped=(), unmapped=(), **room
+):
     """`mapped` and `unmapped` are more bodies, which the robot's map shows or does not."""
-    config = load_config(settings=settings)
+    config = load_config(settings=settings, profile=profile)
     world = build_room(config, RoomOptions(spawns=[Pose(*at)], **room))
     if mapped:
         fixed = [*world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER), *mapped]
         occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
-        world = dataclasses.replace(world, map=occupancy)
+        world = dataclasses.replace(world, floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
     return Simulation(config, create_engine("mujoco", world, config), seed)
 

@@ -9,6 +9,7 @@ from kachaka_api import KachakaApiClient, pb2
 from kachaka_isaac_sim.api.control_client import call_control
 from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.simulation.runner import Pace, Runner
+from kachaka_isaac_sim.storage.map_store import MapStore
 from tests.rig import make_simulation
 
 HELD = Pace.steady(0)  # time passes only in `Served.run`
@@ -25,19 +26,25 @@ def failure(result):
 
 
 class Served:
-    def __init__(self, *settings, pace=FLAT_OUT, **options):
+    def __init__(self, *settings, data_dir, pace=FLAT_OUT, **options):
         self.simulation = make_simulation(*settings, **options)
         self.robot = self.simulation.robots[0].robot
         self.log = []
         self.simulation.requested.listen(self.log.append)
         self.runner = Runner(self.simulation, pace)
         self._stack = contextlib.ExitStack()
-        self.server = self._stack.enter_context(serving(self.runner, "127.0.0.1", 0))
+        self.server = self._stack.enter_context(
+            serving(self.runner, MapStore(data_dir), "127.0.0.1", 0)
+        )
         self.address = self.server.addresses[0]
-        self._thread = threading.Thread(target=self.runner.run)
+        self._thread = threading.Thread(target=self._run)
         self._thread.start()
         self.client = KachakaApiClient(self.address)
         self.stub = self.client.stub
+
+    def _run(self):
+        with contextlib.closing(self.simulation.engine):  # its OpenGL context is this thread's
+            self.runner.run()
 
     def control(self, method, **arguments):
         return call_control(self.address, method, **arguments)

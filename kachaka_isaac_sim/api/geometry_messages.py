@@ -11,6 +11,10 @@ def pose_message(pose: Pose) -> pb2.Pose:
     return pb2.Pose(x=pose.x, y=pose.y, theta=pose.yaw)
 
 
+def pose_from_message(message: pb2.Pose) -> Pose:
+    return Pose(message.x, message.y, message.theta)
+
+
 def vector_message(vector: Vector3) -> pb2.Vector3:
     return pb2.Vector3(x=vector[0], y=vector[1], z=vector[2])
 

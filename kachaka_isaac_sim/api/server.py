@@ -14,9 +14,12 @@ from kachaka_isaac_sim.api.link import Link
 from kachaka_isaac_sim.api.service import kachaka_handler
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.simulation.runner import Runner
+from kachaka_isaac_sim.storage.map_store import MapStore
 
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
+    # Well above every upload limit, so that too much gets an error result and not a broken call.
+    ("grpc.max_receive_message_length", 256_000_000),
     # Clients may ping as often as they like.
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", 0),
@@ -34,14 +37,14 @@ class ApiServer:
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
 
-    async def start(self, runner: Runner, host: str, first_port: int) -> None:
+    async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
         bracketed = f"[{host}]" if ":" in host else host
         for index in range(len(runner.simulation.robots)):
             port = first_port + index if first_port else 0
             _check_free(host, port)
             link = Link(runner, index)
             server = grpc.aio.server(
-                handlers=(kachaka_handler(link), control_handler(link)), options=_OPTIONS
+                handlers=(kachaka_handler(link, maps), control_handler(link)), options=_OPTIONS
             )
             try:
                 port = server.add_insecure_port(f"{bracketed}:{port}")
@@ -61,14 +64,16 @@ class ApiServer:
 
 
 @contextmanager
-def serving(runner: Runner, host: str, first_port: int) -> Iterator[ApiServer]:
+def serving(runner: Runner, maps: MapStore, host: str, first_port: int) -> Iterator[ApiServer]:
     """Enter it before the runner runs, and leave it after the runner has stopped."""
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="grpc", daemon=True)
     thread.start()
     server = ApiServer(loop)
     try:
-        asyncio.run_coroutine_threadsafe(server.start(runner, host, first_port), loop).result()
+        asyncio.run_coroutine_threadsafe(
+            server.start(runner, maps, host, first_port), loop
+        ).result()
         yield server
     finally:
         asyncio.run_coroutine_threadsafe(server.stop(), loop).result()

@@ -3,17 +3,24 @@
 import ipaddress
 import logging
 import math
+import os
 import signal
+import threading
 from contextlib import closing
+from pathlib import Path
 
 from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
+from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.engines import create_engine, resolve_engine
+from kachaka_isaac_sim.errors import InputError, UnavailableError
 from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
 from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.storage.map_store import MapStore
 from kachaka_isaac_sim.world.room import RoomOptions, build_room
 
 _log = logging.getLogger(__name__)
@@ -21,12 +28,13 @@ _log = logging.getLogger(__name__)
 
 def launch(options: ServeOptions) -> None:
     engine_name = resolve_engine(options.engine)
-    config = load_config(options.config, options.settings)
+    config = load_config(options.config, _settings(options), options.profile)
     world = build_room(config, _room_options(options))
     with closing(create_engine(engine_name, world, config)) as engine, background_log():
         simulation = Simulation(config, engine, options.seed)
         runner = Runner(simulation, _pace(options.realtime))
-        with serving(runner, options.host, options.port) as server:
+        maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
+        with serving(runner, maps, options.host, options.port) as server:
             _log.info(
                 "engine %s, seed %d, realtime %s", engine_name, options.seed, options.realtime
             )
@@ -35,6 +43,8 @@ def launch(options: ServeOptions) -> None:
                     "warning: the API has no login, so anyone who can reach %s controls this robot",
                     options.host,
                 )
+            if config.cameras.enabled:
+                threading.Thread(target=_warn_if_blind, args=[engine], daemon=True).start()
             for firmware in simulation.robots:
                 narrate(firmware)
             for stop_signal in (signal.SIGINT, signal.SIGTERM):
@@ -42,6 +52,29 @@ def launch(options: ServeOptions) -> None:
             for address in server.addresses:
                 print(f"kachaka-sim ready on {address}", flush=True)
             runner.run()
+
+
+def _settings(options: ServeOptions) -> list[str]:
+    """With the options that are short for a key."""
+    settings = list(options.settings)
+    if options.no_cameras:
+        settings.append("cameras.enabled=false")
+    if options.dome_light is not None:
+        if not 0 <= options.dome_light <= BRIGHTEST_DOME:
+            raise InputError(f"--dome-light must be from 0 (dark) to {BRIGHTEST_DOME}; 1 is normal")
+        settings.append(f"cameras.dome_light={options.dome_light}")
+    return settings
+
+
+def _user_data_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kachaka-sim"
+
+
+def _warn_if_blind(engine: Engine) -> None:
+    try:
+        engine.check_cameras()
+    except UnavailableError as error:
+        _log.warning("warning: %s", error)
 
 
 def _room_options(options: ServeOptions) -> RoomOptions:

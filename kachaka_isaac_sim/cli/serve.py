@@ -1,5 +1,6 @@
 """`kachaka-sim serve`: its options."""
 
+import os
 import signal
 import sys
 from pathlib import Path
@@ -47,8 +48,27 @@ _POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X 
 @click.option("--person", **_POSE, help="A person, in place of the world's own. Repeatable.")
 @click.option("--no-people", is_flag=True, help="Remove the world's people.")
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
+@click.option(
+    "--dome-light",
+    type=number,
+    metavar="LEVEL",
+    help="The room's light: 0 is dark, 1 is normal, 10 is the most.",
+)
 @click.option("--headless", is_flag=True, expose_value=False, help="Open no viewer or window.")
 @click.option("--no-ros", is_flag=True, expose_value=False, help="Run without ROS.")
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="KACHAKA_SIM_DATA",
+    show_envvar=True,
+    help="Where imported maps are kept.  [default: kachaka-sim in the user's data folder]",
+)
+@click.option(
+    "--profile",
+    type=click.Choice(["spec", "measured"]),
+    default="spec",
+    help="measured: with the quirks that are known of real robots.",
+)
 @click.option(
     "--config", type=Path, metavar="FILE", help="YAML with the keys of robot.yaml to change."
 )
@@ -62,3 +82,6 @@ def serve(**options: Any) -> None:
     from kachaka_isaac_sim.cli.launch import launch
 
     launch(ServeOptions(**options))
+    # Python would now wait for a download, or an import of torch, that a client has set off.
+    sys.stdout.flush()
+    os._exit(0)

@@ -20,5 +20,8 @@ class ServeOptions:
     person: tuple[tuple[float, float, float], ...]
     no_people: bool
     no_cameras: bool
+    dome_light: float | None
+    data_dir: Path | None
+    profile: str
     config: Path | None
     settings: tuple[str, ...]

@@ -74,6 +74,7 @@ class Executor:
         """Look around, by turning once if the scan shows room for that."""
         robot = self._robot
         yield from motion.stop(robot)
+        yield from motion.await_scan(robot)
         needed = self._travel.footprint.radius + robot.config.navigation.margin
         cramped = any(math.hypot(x, y) < needed for x, y in robot.lidar.scan.value.points)
         if not cramped and not robot.battery.charging:

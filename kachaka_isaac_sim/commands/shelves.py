@@ -189,5 +189,5 @@ class Shelves:
         along = np.arange(0.0, far, _ROOM_STEP)
         across = np.arange(-half_lane, half_lane + _ROOM_STEP / 2, _ROOM_STEP)
         lane = pose.points_to_parent(np.stack(np.meshgrid(along, across, indexing="ij"), axis=-1))
-        blocked = ~self._robot.memory.map.value.is_free(lane).all(axis=1)
+        blocked = ~self._robot.memory.floor_plan.is_free(lane).all(axis=1)
         return float(along[blocked.argmax()]) if blocked.any() else far

@@ -7,12 +7,12 @@ from kachaka_isaac_sim.robot.memory import Memory
 FARTHEST = 10_000.0  # m
 LARGEST_ANGLE = 1000.0  # rad
 _FASTEST = 100.0  # m/s; less is clamped to the speed cap
-_LONGEST = 86_400.0  # s
+LONGEST = 86_400.0  # s
 _LONGEST_TEXT = 2000  # characters
 
 
 def validate(order: model.Order, memory: Memory) -> None:
-    require_within("lock_on_end", order.lock_on_end, 0, _LONGEST)
+    require_within("lock_on_end", order.lock_on_end, 0, LONGEST)
     require_within("the length of tts_on_success", len(order.tts_on_success), 0, _LONGEST_TEXT)
     match order.command:
         case model.MoveShelf(shelf_id, location_id):
@@ -35,11 +35,11 @@ def validate(order: model.Order, memory: Memory) -> None:
             require_within("angle_radian", angle, -LARGEST_ANGLE, LARGEST_ANGLE)
         case model.MoveByVelocityWithMutedSensors(velocity, duration):
             require_within("signed_velocity", velocity, -_FASTEST, _FASTEST)
-            require_within("move_duration_sec", duration, 0, _LONGEST)
+            require_within("move_duration_sec", duration, 0, LONGEST)
         case model.Speak(text):
             require_within("the length of text", len(text), 0, _LONGEST_TEXT)
         case model.Lock(duration):
-            require_within("duration_sec", duration, 0, _LONGEST)
+            require_within("duration_sec", duration, 0, LONGEST)
 
 
 def validate_pose(x: float, y: float, yaw: float) -> None:

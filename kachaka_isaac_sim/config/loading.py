@@ -22,9 +22,15 @@ class _Overlay(NamedTuple):
     values: Any
 
 
-def load_config(file: Path | None = None, settings: Iterable[str] = ()) -> Config:
-    """The shipped settings, changed by `file` and then by each `KEY=VALUE` of `settings`."""
-    overlays = [_Overlay(str(file), read_yaml(file))] if file else []
+def load_config(
+    file: Path | None = None, settings: Iterable[str] = (), profile: str = "spec"
+) -> Config:
+    """The shipped settings, changed in turn by the profile, the file and each `KEY=VALUE`."""
+    overlays = []
+    if profile != "spec":
+        overlays.append(_Overlay(f"--profile {profile}", _shipped(f"profiles/{profile}.yaml")))
+    if file:
+        overlays.append(_Overlay(str(file), read_yaml(file)))
     overlays += [_parse_setting(setting) for setting in settings]
     values = _shipped("robot.yaml")
     sources: dict[Keys, str] = {}

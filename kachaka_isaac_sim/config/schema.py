@@ -1,22 +1,32 @@
 """The keys of `config/robot.yaml` and their limits. The values and units are in that file."""
 
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from kachaka_isaac_sim.config.sensors import (
+    CamerasConfig,
+    DetectionConfig,
+    ImuConfig,
+    LidarConfig,
+    LocalizationConfig,
+    OdometryConfig,
+    SightingConfig,
+    TorchConfig,
+)
 from kachaka_isaac_sim.config.values import (
     Coordinate,
     Count,
     NonNegative,
     Percent,
+    Position,
     Positive,
     Section,
     Text,
     require,
 )
-
-Position = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class IdentityConfig(Section):
@@ -145,50 +155,6 @@ class BatteryConfig(Section):
         return self
 
 
-class LidarConfig(Section):
-    position: Position
-    yaw: Coordinate
-    rate: Count
-    rays: Annotated[Count, Field(ge=16, le=10_000)]
-    blind_sector: tuple[Coordinate, Coordinate]
-    range_min: NonNegative
-    range_max: Positive
-    noise: NonNegative
-    noise_per_metre: NonNegative
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        require(self.range_min < self.range_max, "range_min must be below range_max")
-        start, end = self.blind_sector
-        require(0 <= end - start <= 5, "blind_sector must be [from, to], at most 5 rad apart")
-        return self
-
-
-class ImuConfig(Section):
-    position: Position
-    gyro_noise: NonNegative
-    gyro_bias: NonNegative
-    accel_noise: NonNegative
-
-
-class OdometryConfig(Section):
-    wheel_scale_error: NonNegative
-    slip_noise: NonNegative
-
-
-class LocalizationConfig(Section):
-    position_error: NonNegative
-    yaw_error: NonNegative
-    correlation_time: Positive
-
-
-class SightingConfig(Section):
-    range: Positive
-    half_angle: Positive
-    position_noise: NonNegative
-    yaw_noise: NonNegative
-
-
 class NavigationConfig(Section):
     margin: Annotated[Positive, Field(le=0.5)]
     preferred_clearance: Annotated[Positive, Field(le=2)]
@@ -274,6 +240,15 @@ class MapConfig(Section):
 
 class ApiConfig(Section):
     result_hold: NonNegative
+    detection_features: bool
+    detection_weights: Path | None
+
+
+class ShortcutConfig(Section):
+    id: Text
+    name: Text
+    command: Text
+    arguments: dict[str, Any] = Field(default_factory=dict)
 
 
 class Config(Section):
@@ -289,6 +264,9 @@ class Config(Section):
     collision: CollisionConfig
     battery: BatteryConfig
     lidar: LidarConfig
+    cameras: CamerasConfig
+    torch: TorchConfig
+    object_detection: DetectionConfig
     imu: ImuConfig
     odometry: OdometryConfig
     localization: LocalizationConfig
@@ -304,13 +282,13 @@ class Config(Section):
     drop: DropConfig
     map: MapConfig
     api: ApiConfig
+    shortcuts: tuple[ShortcutConfig, ...]
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
-        require(
-            self.clock.control_rate % self.lidar.rate == 0,
-            "lidar.rate must divide clock.control_rate",
-        )
+        for name, rate in (("lidar", self.lidar.rate), ("cameras", self.cameras.rate)):
+            divides = self.clock.control_rate % rate == 0
+            require(divides, f"{name}.rate must divide clock.control_rate")
         require(self.shelf.underside > self.body.height, "shelf.underside must exceed body.height")
         require(
             self.shelf.width - 2 * self.shelf.leg_size > self.body.width,

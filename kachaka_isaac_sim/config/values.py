@@ -1,16 +1,34 @@
 """The kinds of value that users' files hold."""
 
+import re
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 LARGEST = 1e6  # beyond any sensible setting, and far from overflowing the physics
 SMALLEST = 1e-6
+_LONGEST_NAME = 200
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_PATH = re.compile(r"^([/\\]|~/|[A-Za-z]:[/\\])|(^|[/\\])\.\.?([/\\]|$)")
 
 
 def require(condition: bool, rule: str) -> None:
     if not condition:
         raise ValueError(rule)
+
+
+def name_problem(name: str, slashes: bool) -> str:
+    """Why `name` will not do as an id or a name, to follow it in a sentence; or nothing.
+
+    None is ever used as a path here, but a client may well use one so.
+    """
+    if not 0 < len(name) <= _LONGEST_NAME:
+        return f"must have 1 to {_LONGEST_NAME} characters"
+    if _CONTROL.search(name):
+        return "must not hold control characters"
+    if _PATH.search(name) or (not slashes and re.search(r"[/\\]", name)):
+        return "must not be a path"
+    return ""
 
 
 def _not_a_switch(value: object) -> object:
@@ -30,6 +48,8 @@ Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST), _NUMBER]
 NonNegative = Annotated[float, Field(ge=0, le=LARGEST), _NUMBER]
 Positive = Annotated[float, Field(gt=0, le=LARGEST), _NUMBER, BeforeValidator(_not_vanishing)]
 Percent = Annotated[float, Field(ge=0, le=100), _NUMBER]
+Share = Annotated[float, Field(ge=0, le=1), _NUMBER]
+Position = tuple[Coordinate, Coordinate, Coordinate]
 Count = Annotated[int, Field(gt=0, le=int(LARGEST)), _NUMBER]
 Text = Annotated[str, Field(min_length=1)]
 

@@ -15,7 +15,6 @@ from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
 from kachaka_isaac_sim.navigation.planner import Planner
 from kachaka_isaac_sim.navigation.route import Route, shape_route
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.robot.manual import STILL
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.world.bodies import shelf_legs, shelf_outline
 from kachaka_isaac_sim.world.occupancy import OccupancyMap
@@ -41,8 +40,7 @@ class BuiltinNavigator:
         robot, config = self._robot, self._config
         self._obstacles.forget_older_than(config.obstacle_memory)
         yield from motion.stop(robot)
-        while robot.lidar.scan.value.time != robot.clock.time:
-            yield STILL
+        yield from motion.await_scan(robot)
         waited, corrections, doubted_memory = 0.0, 0, False
         while True:
             start, known = robot.localization.pose, self._known(footprint)
@@ -78,8 +76,8 @@ class BuiltinNavigator:
     def _known(self, footprint: Footprint) -> ClearanceField:
         """The map with the parked shelves."""
         robot, shelf_config = self._robot, self._robot.config.shelf
-        if self._mapped is None or self._mapped[0] is not robot.memory.map.value:
-            self._mapped = robot.memory.map.value, ClearanceField.of_map(robot.memory.map.value)
+        if self._mapped is None or self._mapped[0] is not robot.memory.floor_plan:
+            self._mapped = robot.memory.floor_plan, ClearanceField.of_map(robot.memory.floor_plan)
         outline = shelf_outline(shelf_config)
         body = robot.localization.pose.points_to_parent(footprint.disc_centres)
         rects: list[tuple[Pose, Rect]] = []

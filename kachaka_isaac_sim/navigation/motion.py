@@ -69,6 +69,11 @@ def wait(robot: Robot, seconds: float) -> Task[None]:
         yield STILL
 
 
+def await_scan(robot: Robot) -> Task[None]:
+    while robot.lidar.scan.value.time != robot.clock.time:
+        yield STILL
+
+
 def stop(robot: Robot) -> Task[None]:
     while robot.drive.linear or robot.drive.angular:
         yield STILL

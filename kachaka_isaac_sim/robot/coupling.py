@@ -20,7 +20,7 @@ class Coupling:
     def raise_pin(self) -> str:
         """The id of the shelf that it caught. If it caught none, it drops back."""
         robot = self._chassis.state().pose
-        for shelf in self._engine.world.shelves:
+        for shelf in self._engine.world.site.shelves:
             offset = self._engine.pose_of(shelf.id).relative_to(robot)
             if (
                 math.hypot(offset.x, offset.y) <= self._config.capture_distance

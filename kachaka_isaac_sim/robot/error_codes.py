@@ -30,6 +30,7 @@ class ErrorCode(enum.IntEnum):
     SHELF_NOT_FOUND = 11005, "Error", "The shelf is not where it was left", "家具が見つかりません"
     CHARGING_WITH_SHELF = 11019, "Error", "No charging with a shelf", "家具ごとの充電はできません"
     SHELF_DOCKING_FAILED = 11103, "Error", "Could not dock the shelf", "家具を載せられませんでした"
+    EXPORT_FAILED = 12117, "Error", "No export while moving", "移動中はマップを書き出せません"
     MANUAL_IN_PAUSE = 12401, "Warn", "No manual mode in a pause", "一時停止中は手動操作できません"
     NOT_IN_MANUAL = 13151, "Error", "Manual mode is off", "手動操作モードではありません"
     VOLUME_OUT_OF_RANGE = 13302, "Error", "The volume must be 0 to 10", "音量が範囲外です"
@@ -46,7 +47,22 @@ class ErrorCode(enum.IntEnum):
     PLACE_TAKEN = -5, "Error", "Something stands in that place", "その場所はふさがっています"
     CHARGER_DOCKING_FAILED = -6, "Error", "Could not dock the charger", "充電ドックに載れません"
     INTERNAL = -7, "Bug", "The simulator failed; see its log", "シミュレータの内部エラーです"
+    UNKNOWN_ID = (
+        -8,
+        "Error",
+        "No map, sound or shortcut has that id",
+        "その ID は登録されていません",
+    )
     BLOCKED = -9, "Error", "Something blocks the way", "障害物があって進めません"
+    BAD_MAP = -10, "Error", "The map is damaged or cannot be built", "マップのデータが不正です"
+    FOREIGN_MAP = (
+        -11,
+        "Error",
+        "Only this simulator's exports can be imported: a real robot's format is private",
+        "実機のエクスポート形式は非公開のため読み込めません",
+    )
+    TOO_LARGE = -12, "Error", "The data is over a size limit", "データが上限を超えています"
+    STORAGE_FAILED = -13, "Error", "The data folder cannot be used", "データフォルダを使えません"
     COLLISION = -18, "Error", "Stopped by a collision", "衝突したため停止しました"
 
 

@@ -14,7 +14,9 @@ FOOTPRINT = "base_footprint"
 BASE = "base_link"
 LASER = "laser_frame"
 IMU = "imu_link"
+CAMERAS = {"front": "camera_front", "back": "camera_back", "tof": "tof_camera"}
 
+_CAMERA_LINKS = {"front": "camera_front_link", "back": "camera_back_link", "tof": "tof_link"}
 _CHARGER = "__CHARGER__"
 
 
@@ -36,7 +38,15 @@ def body_transforms(config: Config) -> list[Transform]:
         Transform(FOOTPRINT, BASE),
         Transform(BASE, LASER, lidar.position, quaternion_from_rpy(0.0, 0.0, lidar.yaw)),
         Transform(BASE, IMU, config.imu.position),
+        *(transform for name in CAMERAS for transform in _camera_transforms(config, name)),
     ]
+
+
+def _camera_transforms(config: Config, name: str) -> list[Transform]:
+    """As on the real robot, both frames have optical axes."""
+    camera, link = getattr(config.cameras, name), _CAMERA_LINKS[name]
+    rotation = quaternion_from_rpy(*camera.optical_rpy)
+    return [Transform(BASE, link, camera.position, rotation), Transform(link, CAMERAS[name])]
 
 
 def pose_transforms(pose: Pose, odometry_pose: Pose) -> list[Transform]:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from kachaka_isaac_sim.config.schema import ImuConfig
+from kachaka_isaac_sim.config.sensors import ImuConfig
 from kachaka_isaac_sim.engine import ChassisState
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.geometry import Vector3

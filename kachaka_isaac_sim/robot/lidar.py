@@ -1,9 +1,11 @@
 """The 2D LiDAR."""
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Chassis
@@ -30,42 +32,64 @@ class Lidar:
         self._origin = np.array(lidar.position)
         self._towed_outline = shelf_outline(config.shelf).grown(_SHELF_SLACK)
         self._period_ticks = clock.rate // lidar.rate
-        self._due = 0
-
-        angles = np.linspace(-math.pi, math.pi, lidar.rays)
-        blind_from, blind_to = lidar.blind_sector
-        self._seeing = np.flatnonzero((angles - blind_from) % math.tau >= blind_to - blind_from)
-        bearings = angles[self._seeing] + lidar.yaw
-        self._directions = np.stack(
-            (np.cos(bearings), np.sin(bearings), np.zeros_like(bearings)), axis=1
-        )
+        self._due = self._awake_until = self._moved_at = 0
+        self._sleep_ticks = clock.ticks_in(lidar.sleep_after)
+        self._rays = functools.cache(self._lay_out_rays)
         self.scan = Feed(self._measure(towing=False))
 
-    def sense(self, towing: bool) -> bool:
-        """Whether there is a new scan."""
-        if self._clock.tick < self._due:
+    def keep_awake(self, seconds: float) -> None:
+        self._awake_until = max(self._awake_until, self._clock.deadline(seconds))
+
+    def sense(self, towing: bool, in_use: bool, on_charger: bool) -> bool:
+        """Whether there is a new scan. `in_use`: the robot moves, or may at any moment."""
+        now = self._clock.tick
+        if in_use:
+            self._moved_at = now
+        elif (
+            self._config.sleeps
+            and now > self._awake_until
+            and (on_charger or now > self._moved_at + self._sleep_ticks)
+        ):
+            return False
+        if now < self._due:
             return False
         self.scan_now(towing)
         return True
+
+    def reset(self) -> None:
+        self._awake_until, self._moved_at = 0, self._clock.tick
 
     def scan_now(self, towing: bool) -> None:
         self._due = self._clock.tick + self._period_ticks
         self.scan.publish(self._measure(towing))
 
+    def _lay_out_rays(self, count: int) -> tuple[NDArray[np.intp], Floats]:
+        """The indices of the rays outside the blind sector, and their directions."""
+        angles = np.linspace(-math.pi, math.pi, count)
+        blind_from, blind_to = self._config.blind_sector
+        seeing = np.flatnonzero((angles - blind_from) % math.tau >= blind_to - blind_from)
+        bearings = angles[seeing] + self._config.yaw
+        return seeing, np.stack((np.cos(bearings), np.sin(bearings), 0 * bearings), axis=1)
+
     def _measure(self, towing: bool) -> Scan:
-        lidar = self._config
-        distances = self._chassis.cast_rays(self._origin, self._directions, lidar.range_max)
+        lidar, generator = self._config, self._noise.generator
+        fewer, more = lidar.rays_spread
+        count = lidar.rays + (fewer if fewer == more else int(generator.integers(fewer, more + 1)))
+        seeing, directions = self._rays(count)
+        distances = self._chassis.cast_rays(self._origin, directions, lidar.range_max)
         distances[np.isinf(distances)] = -1.0
         distances += self._noise.array(len(distances)) * (
             lidar.noise + lidar.noise_per_metre * distances
         )
         valid = (distances >= lidar.range_min) & (distances <= lidar.range_max)
-        points = self._directions[:, :2] * distances[:, np.newaxis] + self._origin[:2]
+        if lidar.dropouts[1]:
+            valid &= generator.random(len(valid)) >= generator.uniform(*lidar.dropouts)
+        points = directions[:, :2] * distances[:, np.newaxis] + self._origin[:2]
         if towing:  # the real robot filters out its own shelf's legs
             outline = self._towed_outline
             valid &= (np.abs(points[:, 0]) > outline.x_max) | (np.abs(points[:, 1]) > outline.y_max)
-        ranges = np.zeros(lidar.rays)
-        ranges[self._seeing] = np.where(valid, distances, 0.0)
+        ranges = np.zeros(count)
+        ranges[seeing] = np.where(valid, distances, 0.0)
         points = points[valid]
         ranges.flags.writeable = points.flags.writeable = False
         return Scan(self._clock.time, ranges, points)

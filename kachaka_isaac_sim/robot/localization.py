@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from kachaka_isaac_sim.config.schema import LocalizationConfig
+from kachaka_isaac_sim.config.sensors import LocalizationConfig
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.robot.clock import Clock
@@ -60,9 +60,13 @@ class Localization:
         self._map_from_world = Pose()
         self._publish(self.belief.value.odometry_pose)
 
-    def jump(self, true_pose: Pose, odometry_pose: Pose, restart: bool) -> None:
+    def restart_local_frame(self) -> None:
+        """Only while no move runs. Rounding in that frame then repeats from run to run."""
+        self._local_from_world = Pose()
+
+    def jump(self, true_pose: Pose, odometry_pose: Pose) -> None:
         """The robot was moved by decree, and knows where it is."""
-        self._local_from_world = Pose() if restart else self.local_pose.compose(true_pose.inverse())
+        self._local_from_world = self.local_pose.compose(true_pose.inverse())
         self._error, self._estimate, self._map_from_world = (0.0, 0.0, 0.0), true_pose, Pose()
         self._publish(odometry_pose)
 

@@ -6,7 +6,8 @@ from typing import TypeVar
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
+from kachaka_isaac_sim.world.layout import Location, Shelf
+from kachaka_isaac_sim.world.site import Site
 from kachaka_isaac_sim.world.world import World
 
 Named = TypeVar("Named", Location, Shelf)
@@ -14,18 +15,20 @@ Named = TypeVar("Named", Location, Shelf)
 
 class Memory:
     def __init__(self, world: World) -> None:
-        self.map = Feed(world.map)
-        self.locations = Feed(world.locations)
-        self.shelves = Feed(world.shelves)
+        self.map_id, self.map = Feed(world.site.id), Feed(world.site.map)
+        self.locations, self.shelves = Feed(world.site.locations), Feed(world.site.shelves)
+        self.learn(world)
 
     def learn(self, world: World) -> None:
-        self.map.update(world.map)
-        self.locations.update(world.locations)
-        self.shelves.update(world.shelves)
+        self.floor_plan, self.charger = world.floor_plan, world.site.charger
+        self.map_id.update(world.site.id)
+        self.map.update(world.site.map)
+        self.locations.update(world.site.locations)
+        self.shelves.update(world.site.shelves)
 
-    @property
-    def charger(self) -> Location:
-        return next(each for each in self.locations.value if each.type is LocationType.CHARGER)
+    def site(self) -> Site:
+        """With the shelves where they are now remembered."""
+        return Site(self.map_id.value, self.map.value, self.locations.value, self.shelves.value)
 
     def location(
         self, location_id: str, unknown: ErrorCode = ErrorCode.UNKNOWN_LOCATION

@@ -41,6 +41,10 @@ class Noise:
         self._streams.append(NoiseStream((*self._entropy, zlib.crc32(source.encode()))))
         return self._streams[-1]
 
+    def for_frame(self, source: str, number: int) -> np.random.Generator:
+        """The same numbers for a frame, whichever other frames were made."""
+        return np.random.default_rng((*self._entropy, zlib.crc32(source.encode()), number))
+
     def restart(self) -> None:
         for stream in self._streams:
             stream.restart()

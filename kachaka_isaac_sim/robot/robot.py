@@ -4,6 +4,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.geometry import wrap_angle
 from kachaka_isaac_sim.robot.battery import Battery
+from kachaka_isaac_sim.robot.cameras import Cameras
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.coupling import Coupling
 from kachaka_isaac_sim.robot.drive import Drive
@@ -50,7 +51,8 @@ class Robot:
         self.drive = Drive(config, chassis, self.front_stop, self.safety, self.coupling)
         self.manual = ManualControl(config, clock)
         self.torches = Torches()
-        self.speaker = Speaker(config.speaker)
+        self.speaker = Speaker(config.speaker, clock)
+        self.cameras = Cameras(config, engine, name, noise)
 
         self.safety.pause_began.listen(self._stop_for_pause)
         self.reset(clear_map=True)
@@ -67,16 +69,18 @@ class Robot:
         if not self.safety.paused:
             self.drive.run(*(by_hand if autonomous is None else autonomous))
 
-    def sense(self) -> None:
-        """Runs after each control period."""
+    def sense(self, under_command: bool) -> None:
+        """Runs after each control period. `under_command`: one that moves the robot is running."""
         self.truth = truth = self._chassis.state()
         towing = self.coupling.towing
         self.odometry.sense(truth, self.imu.yaw_rate_bias)
         odometry_pose = self.odometry.fused.value.pose
         self.imu.sense(truth, odometry_pose.yaw)
-        self.localization.sense(truth.pose, not self.at_rest, odometry_pose)
+        moving = not self.at_rest
+        self.localization.sense(truth.pose, moving, odometry_pose)
         self.battery.advance(truth, towing, self._feel_charger())
-        if self.lidar.sense(towing):
+        in_use = moving or under_command or self.manual.enabled.value
+        if self.lidar.sense(towing, in_use, self.battery.charging):
             self.front_stop.observe(self.lidar.scan.value)
 
     def set_manual_mode(self, enabled: bool) -> None:
@@ -87,30 +91,37 @@ class Robot:
         else:
             self.manual.enable(on_charger=self.battery.charging)
 
-    def after_teleport(self, restart_odometry: bool = False, restart: bool = False) -> None:
+    def after_teleport(self, restart_odometry: bool = False) -> None:
         """Bring every sensor up to date with a body that was moved by decree."""
         self.drive.halt()
         self.truth = truth = self._chassis.state()
         self.imu.jump(truth)
         self.odometry.jump(truth, restart_odometry)
-        self.localization.jump(truth.pose, self.odometry.fused.value.pose, restart)
+        self.localization.jump(truth.pose, self.odometry.fused.value.pose)
         self.battery.report(self._feel_charger())
         self.lidar.scan_now(self.coupling.towing)
         self.front_stop.observe(self.lidar.scan.value)
         self.safety.watch()
 
+    def enter_world(self, restart_odometry: bool = False) -> None:
+        """The engine has just loaded a world."""
+        self.memory.learn(self._engine.world)
+        self._charger = self._engine.world.body(CHARGER_NAME).pose
+        self.after_teleport(restart_odometry)
+        self.localization.restart_local_frame()
+
     def reset(self, clear_map: bool) -> None:
         """Forget the run so far. The engine has put the bodies back already."""
         self._noise.restart()
-        self.memory.learn(self._engine.world)
+        self.manual.disable()
+        self.lidar.reset()
         self.battery.reset()
         self.front_stop.reset()
         self.safety.reset()
-        self.manual.disable()
         self.torches.reset()
         self.speaker.reset()
-        self._charger = self._engine.world.body(CHARGER_NAME).pose
-        self.after_teleport(restart_odometry=clear_map, restart=True)
+        self.cameras.reset()
+        self.enter_world(restart_odometry=clear_map)
 
     def _stop_for_pause(self, _: None) -> None:
         self.drive.halt()

@@ -24,7 +24,7 @@ class Sighting:
         return self._look_at(self._engine.pose_of(shelf_id))
 
     def shelves(self) -> dict[str, Pose]:
-        seen = {shelf.id: self.shelf(shelf.id) for shelf in self._engine.world.shelves}
+        seen = {shelf.id: self.shelf(shelf.id) for shelf in self._engine.world.site.shelves}
         return {shelf_id: pose for shelf_id, pose in seen.items() if pose is not None}
 
     def charger(self) -> Pose | None:

@@ -10,8 +10,9 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.world.parts import Kind
+from kachaka_isaac_sim.world.parts import Body, Kind
 from kachaka_isaac_sim.world.placement import placement_problem
+from kachaka_isaac_sim.world.world import World
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,10 @@ class Reset:
     def apply(self, simulation: Simulation, _: Firmware) -> None:
         for firmware in simulation.robots:
             firmware.robot.coupling.lower_pin()
-        simulation.engine.reset()
+        simulation.engine.load(simulation.first_world)
         for firmware in simulation.robots:
             firmware.reset(self.clear_map)
+        simulation.expose()
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Teleport:
             poses[shelf] = pose.compose(engine.pose_of(shelf).relative_to(robot.truth.pose))
         _move_bodies(engine, poses)
         robot.after_teleport()
+        simulation.expose()
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,27 @@ class ResetShelfPose:
         _move_bodies(simulation.engine, homes)
         for shelf_id, home in homes.items():
             memory.remember_shelf_at(shelf_id, home)
+        simulation.expose()
+
+
+def moved_bodies(
+    world: World, current: Mapping[str, Pose], wanted: Mapping[str, Pose]
+) -> tuple[Body, ...]:
+    """The world's bodies at the poses given by name. Fails if a wanted one has no room."""
+    poses = {**current, **wanted}
+    bodies = tuple(
+        dataclasses.replace(body, pose=poses.get(body.name, body.pose)) for body in world.bodies
+    )
+    for body in bodies:
+        if body.name in wanted and (problem := placement_problem(body, world, bodies)):
+            place = f"({body.pose.x:g}, {body.pose.y:g})"
+            raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
+    return bodies
 
 
 def _move_bodies(engine: Engine, poses: Mapping[str, Pose]) -> None:
     """All of them or, if one has no room, none."""
-    bodies = [
-        dataclasses.replace(body, pose=poses.get(body.name) or engine.pose_of(body.name))
-        if body.kind in (Kind.ROBOT, Kind.SHELF)
-        else body
-        for body in engine.world.bodies
-    ]
-    for body in bodies:
-        if body.name in poses and (problem := placement_problem(body, engine.world, bodies)):
-            place = f"({body.pose.x:g}, {body.pose.y:g})"
-            raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
+    movers = engine.world.bodies_of(Kind.ROBOT, Kind.SHELF)
+    moved_bodies(engine.world, {body.name: engine.pose_of(body.name) for body in movers}, poses)
     for name, pose in poses.items():
         engine.teleport(name, pose)

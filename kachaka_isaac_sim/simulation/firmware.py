@@ -2,6 +2,8 @@
 
 from kachaka_isaac_sim.commands.auto_homing import AutoHoming
 from kachaka_isaac_sim.commands.server import CommandServer
+from kachaka_isaac_sim.commands.shortcuts import shortcut_commands
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.navigation.builtin import BuiltinNavigator
 from kachaka_isaac_sim.navigation.navigator import Navigator
 from kachaka_isaac_sim.robot.robot import Robot
@@ -13,11 +15,16 @@ class Firmware:
         self.navigator: Navigator = BuiltinNavigator(robot)
         self.commands = CommandServer(robot, self.navigator)
         self.auto_homing = AutoHoming(robot, self.commands)
+        self.shortcuts = shortcut_commands(robot.config.shortcuts)
 
     def control(self) -> None:
         """Decide the wheel speeds for the coming control period."""
         self.auto_homing.advance()
         self.robot.actuate(self.commands.advance())
+
+    def believe(self, pose: Pose) -> None:
+        self.robot.localization.believe(pose)
+        self.navigator.reset()  # its obstacles were placed by the old belief
 
     def reset(self, clear_map: bool) -> None:
         """The engine has put the bodies back already."""

@@ -17,7 +17,9 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
         "collisions": robot.safety.collision_count,
         "errors": [int(code) for code in robot.safety.errors.value],
         "docked_shelf": robot.coupling.shelf_id.value,
-        "shelves": {shelf.id: list(engine.pose_of(shelf.id)) for shelf in engine.world.shelves},
+        "shelves": {
+            shelf.id: list(engine.pose_of(shelf.id)) for shelf in engine.world.site.shelves
+        },
         "battery": robot.battery.level,
         "charging": robot.battery.charging,
         "front_stop": robot.front_stop.state.value._asdict(),
@@ -26,4 +28,5 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
         "command": type(running.command).__name__ if running else "",
         "queued": len(firmware.commands.queued),
         "last_speech": robot.speaker.last_speech,
+        "sound": robot.speaker.playing,
     }

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kachaka_isaac_sim.commands.model import Command, Order
+from kachaka_isaac_sim.commands.validation import LONGEST, validate_pose
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError, require_within
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
@@ -14,6 +17,17 @@ class StartCommand:
 
     def apply(self, _: Simulation, firmware: Firmware) -> str:
         return firmware.commands.start(self.order)
+
+
+@dataclass(frozen=True)
+class StartShortcut:
+    shortcut_id: str
+    cancel_all: bool
+
+    def apply(self, _: Simulation, firmware: Firmware) -> str:
+        if self.shortcut_id not in firmware.shortcuts:
+            raise RobotError(ErrorCode.UNKNOWN_ID, f"no shortcut is {self.shortcut_id[:40]!r}")
+        return firmware.commands.start(Order(firmware.shortcuts[self.shortcut_id], self.cancel_all))
 
 
 @dataclass(frozen=True)
@@ -73,8 +87,9 @@ class SetTorch:
     side: Literal["front", "back"]
     intensity: int
 
-    def apply(self, _: Simulation, firmware: Firmware) -> None:
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
         firmware.robot.torches.set(self.side, self.intensity)
+        simulation.expose()
 
 
 @dataclass(frozen=True)
@@ -83,3 +98,57 @@ class SetVolume:
 
     def apply(self, _: Simulation, firmware: Firmware) -> None:
         firmware.robot.speaker.set_volume(self.volume)
+
+
+@dataclass(frozen=True)
+class AddSound:
+    name: str
+    data: bytes
+
+    def apply(self, _: Simulation, firmware: Firmware) -> str:
+        return firmware.robot.speaker.add_sound(self.name, self.data)
+
+
+@dataclass(frozen=True)
+class DeleteSound:
+    sound_id: str
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.robot.speaker.delete_sound(self.sound_id)
+
+
+@dataclass(frozen=True)
+class PlaySound:
+    sound_id: str
+    loop: bool
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.robot.speaker.play(self.sound_id, self.loop)
+
+
+@dataclass(frozen=True)
+class StopSound:
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.robot.speaker.stop()
+
+
+@dataclass(frozen=True)
+class SetRobotPose:
+    """Moves the robot's belief, not its body."""
+
+    pose: Pose | None
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        if self.pose is None:
+            raise RobotError(ErrorCode.INVALID_REQUEST, "there is no pose")
+        validate_pose(*self.pose)
+        firmware.believe(self.pose)
+
+
+@dataclass(frozen=True)
+class ActivateLaserScan:
+    seconds: float
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        require_within("duration_sec", self.seconds, 0, LONGEST)
+        firmware.robot.lidar.keep_awake(self.seconds)

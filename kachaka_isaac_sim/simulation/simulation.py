@@ -32,6 +32,7 @@ class LoggedRequest(NamedTuple):
 class Simulation:
     def __init__(self, config: Config, engine: Engine, seed: int) -> None:
         self.config, self.engine = config, engine
+        self.first_world = engine.world
         self.clock = Clock(config.clock)
         self.robots = [
             Firmware(Robot(body.name, config, engine, self.clock, seed))
@@ -40,6 +41,8 @@ class Simulation:
         self.requested: Event[LoggedRequest] = Event()
         self._steps = range(config.clock.physics_rate // config.clock.control_rate)
         self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
+        self._exposure_ticks = config.clock.control_rate // config.cameras.rate
+        self.expose()
 
     @property
     def command_is_moving(self) -> bool:
@@ -56,7 +59,20 @@ class Simulation:
                 watch()
         self.clock.advance()
         for firmware in self.robots:
-            firmware.robot.sense()
+            firmware.robot.sense(firmware.commands.moving)
+        if self.clock.tick >= self._exposure_due:
+            self.expose()
+
+    def expose(self) -> None:
+        """Note what the cameras see now. Also call it when a request changes that at a stroke."""
+        self._exposure_due = self.clock.tick + self._exposure_ticks
+        names = [shelf.id for shelf in self.engine.world.site.shelves]
+        names += [firmware.robot.name for firmware in self.robots]
+        poses = {name: self.engine.pose_of(name) for name in names}
+        for firmware in self.robots:
+            robot = firmware.robot
+            torches, on_charger = robot.torches.levels.value, robot.battery.charging
+            robot.cameras.expose(self.clock.time, poses, torches, on_charger)
 
     def apply(self, request: Request[T], robot: int = 0) -> T:
         """Call between control periods."""

@@ -4,6 +4,7 @@ import math
 
 from kachaka_isaac_sim.config.schema import BodyConfig, Config, PeopleConfig, ShelfConfig
 from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.world import looks
 from kachaka_isaac_sim.world.parts import Body, Kind, Part, Role, ball, box
 
 CHARGER_NAME = "charger"
@@ -38,6 +39,7 @@ def robot_body(config: Config, name: str, pose: Pose) -> Body:
         box(outline, body.ground_clearance, body.hull_height, "robot_shell"),
         box(outline, body.hull_height, body.height, "robot_cover", Role.COVER),
         *(ball(centre, 2 * radius, "rubber", Role.CASTER) for centre in casters),
+        *looks.robot_trim(config),
     )
     return Body(name, Kind.ROBOT, pose, parts)
 
@@ -60,13 +62,14 @@ def robot_pin(config: Config) -> Part:
 
 def shelf_body(shelf: ShelfConfig, name: str, pose: Pose) -> Body:
     outline, wheel = shelf_outline(shelf), 2 * shelf.caster_radius
-    top_board = max(shelf.underside, shelf.height - _BOARD_THICKNESS)
+    top_board = max(shelf.underside, shelf.height - _BOARD_THICKNESS - 0.001)
     levels = (shelf.underside, (shelf.underside + top_board) / 2, top_board)
-    legs = shelf_legs(shelf)
+    legs, board = shelf_legs(shelf), outline.grown(-0.001)  # faces in one plane would flicker
     parts = (
         *(box(leg, wheel, shelf.height, "shelf_frame") for leg in legs),
-        *(box(outline, level, level + _BOARD_THICKNESS, "shelf_board") for level in levels),
+        *(box(board, level, level + _BOARD_THICKNESS, "shelf_board") for level in levels),
         *(ball((*leg.centre, wheel / 2), wheel, "rubber", Role.CASTER) for leg in legs),
+        *looks.shelf_load(outline, [level + _BOARD_THICKNESS for level in levels]),
     )
     return Body(name, Kind.SHELF, pose, parts)
 
@@ -76,23 +79,24 @@ def charger_body(config: Config, docked_pose: Pose) -> Body:
     depth, width, height = config.charger.size
     face = config.body.rear - config.charger.gap
     tower = box(Rect(face - depth, -width / 2, face, width / 2), 0.0, height, "charger")
-    return Body(CHARGER_NAME, Kind.CHARGER, docked_pose, (tower,))
+    return Body(CHARGER_NAME, Kind.CHARGER, docked_pose, (tower, *looks.charger_trim(tower)))
 
 
-def person_body(people: PeopleConfig, name: str, pose: Pose) -> Body:
+def person_body(people: PeopleConfig, name: str, pose: Pose, outfit: int) -> Body:
     scale = people.height / _REFERENCE_HEIGHT
     thickness, hips = people.leg_diameter * scale, people.torso_from * scale
     knee = _KNEE_HEIGHT * scale
 
     def limb(y: float, bottom: float, top: float) -> Part:
         size = (thickness, thickness, top - bottom)
-        return Part("capsule", size, (0.0, y, (bottom + top) / 2), "trousers")
+        return Part("capsule", size, (0.0, y, (bottom + top) / 2), f"trousers_{outfit % 2}")
 
     sides = (people.leg_spacing * scale / 2, -people.leg_spacing * scale / 2)
     torso = Rect.centred(0, 0, people.torso_size[0] * scale, people.torso_size[1] * scale)
     parts = (
         *(limb(y, 0.0, knee + thickness / 2) for y in sides),
         *(limb(y, knee - thickness / 2, hips + 1.5 * thickness) for y in sides),
-        box(torso, hips, people.height, "shirt", Role.INVISIBLE),
+        box(torso, hips, people.height, "skin", Role.INVISIBLE),
+        *looks.person_trim(scale, sides, outfit % 2),
     )
     return Body(name, Kind.PERSON, pose, parts)

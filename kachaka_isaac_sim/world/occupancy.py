@@ -30,6 +30,11 @@ class OccupancyMap:
     resolution: float  # m a cell
     origin: tuple[float, float]  # the outer corner of cell [0, 0]
 
+    @property
+    def extent(self) -> Rect:
+        (x, y), (rows, columns) = self.origin, self.cells.shape
+        return Rect(x, y, x + columns * self.resolution, y + rows * self.resolution)
+
     def is_free(self, points: Floats) -> NDArray[np.bool_]:
         """At points of shape (..., 2). Nothing beyond the map is."""
         cells = np.floor((points - self.origin) / self.resolution).astype(int)

@@ -1,5 +1,7 @@
 """What parts cover of the floor, and whether two bodies overlap."""
 
+import math
+
 import shapely
 
 from kachaka_isaac_sim.geometry import Pose, Rect
@@ -18,10 +20,25 @@ def part_outline(part: Part, body_pose: Pose) -> shapely.Polygon:
 
 def overlap(one: Body, other: Body) -> bool:
     """Heights count, so a robot may stand under a shelf."""
+    own, rivals = _within_reach(one, other), _within_reach(other, one)
     return any(
         part_outline(part, one.pose).intersection(part_outline(rival, other.pose)).area > _TOUCH
-        for part in one.parts
-        if part.collides
-        for rival in other.parts
-        if rival.collides and part.bottom < rival.top and rival.bottom < part.top
+        for part in own
+        for rival in rivals
+        if part.bottom < rival.top and rival.bottom < part.top
     )
+
+
+def _within_reach(body: Body, other: Body) -> list[Part]:
+    """The solid parts of `body` that are near enough to `other` to be worth an exact test."""
+    reach = max((math.hypot(*part.centre[:2]) + _radius(part) for part in other.parts), default=0)
+    there = other.pose.relative_to(body.pose)[:2]
+    return [
+        part
+        for part in body.parts
+        if part.collides and math.dist(part.centre[:2], there) < reach + _radius(part)
+    ]
+
+
+def _radius(part: Part) -> float:
+    return math.hypot(*part.size[:2]) / 2

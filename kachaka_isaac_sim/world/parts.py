@@ -6,6 +6,8 @@ from typing import Literal
 
 from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
 
+Span = tuple[float, float]
+
 
 class Role(enum.Enum):
     SOLID = enum.auto()  # collides, stops rays, is drawn
@@ -19,7 +21,7 @@ class Role(enum.Enum):
 class Part:
     """A primitive in its body's frame. Cylinders and capsules lie along their own z axis."""
 
-    shape: Literal["box", "cylinder", "capsule", "sphere"]
+    shape: Literal["box", "cylinder", "capsule", "sphere", "ellipsoid"]
     size: Vector3  # full extents
     centre: Vector3
     material: str
@@ -29,6 +31,10 @@ class Part:
     @property
     def collides(self) -> bool:
         return self.role in (Role.SOLID, Role.INVISIBLE)
+
+    @property
+    def drawn(self) -> bool:
+        return self.role is not Role.INVISIBLE
 
     @property
     def bottom(self) -> float:
@@ -53,8 +59,19 @@ def ball(centre: Vector3, diameter: float, material: str, role: Role = Role.SOLI
     return Part("sphere", (diameter, diameter, diameter), centre, material, role)
 
 
+def trim(x: Span, y: Span, z: Span, material: str) -> Part:
+    """A box that is only drawn, between two values on each axis."""
+    return box(Rect(x[0], y[0], x[1], y[1]), *z, material, Role.TRIM)
+
+
+def blob(centre: Vector3, size: Vector3, material: str) -> Part:
+    """An ellipsoid that is only drawn."""
+    return Part("ellipsoid", size, centre, material, Role.TRIM)
+
+
 class Kind(enum.Enum):
     WALL = "wall"
+    CEILING = "ceiling"
     FURNITURE = "furniture"
     CHARGER = "charger"
     PERSON = "person"

@@ -7,11 +7,13 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.world import bodies
+from kachaka_isaac_sim.world.decor import room_decor
 from kachaka_isaac_sim.world.furniture import room_furniture
 from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf, charger_location
 from kachaka_isaac_sim.world.occupancy import draw_map
 from kachaka_isaac_sim.world.parts import Body, Kind, box
 from kachaka_isaac_sim.world.placement import placement_problem
+from kachaka_isaac_sim.world.site import Site
 from kachaka_isaac_sim.world.world import World
 
 FLOOR = Rect(-3.0, -2.5, 3.0, 2.5)
@@ -45,20 +47,24 @@ def build_room(config: Config, options: RoomOptions) -> World:
         people = [Pose(*person) for person in config.people.room]
     shelves = [_shelf(config, number, pose) for number, pose in enumerate(shelf_poses, 1)]
 
-    fixed = (*_walls(), *room_furniture(), bodies.charger_body(config, _CHARGER))
+    fixed = (
+        *_walls(),
+        *room_furniture(),
+        *room_decor(FLOOR, _WALL_HEIGHT),
+        bodies.charger_body(config, _CHARGER),
+    )
     placed = (
-        *(bodies.person_body(config.people, f"person_{n}", at) for n, at in enumerate(people, 1)),
+        *(
+            bodies.person_body(config.people, f"person_{n}", at, outfit=n)
+            for n, at in enumerate(people, 1)
+        ),
         *(bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in shelves),
         *(bodies.robot_body(config, f"robot_{n}", at) for n, at in enumerate(options.spawns, 1)),
     )
-    world = World(
-        floor=FLOOR,
-        drops=tuple(options.drops),
-        bodies=(*fixed, *placed),
-        map=draw_map("Room", FLOOR, fixed, config.lidar.position[2], config.map.resolution),
-        locations=(_KITCHEN, *map(_home_of, shelves), charger_location(_CHARGER)),
-        shelves=tuple(shelves),
-    )
+    occupancy = draw_map("Room", FLOOR, fixed, config.lidar.position[2], config.map.resolution)
+    locations = (_KITCHEN, *map(_home_of, shelves), charger_location(_CHARGER))
+    site = Site("room", occupancy, locations, tuple(shelves))
+    world = World(site, occupancy, FLOOR, tuple(options.drops), (*fixed, *placed))
     _check_drops(world)
     for count, body in enumerate(placed):
         if problem := placement_problem(body, world, (*fixed, *placed[:count])):

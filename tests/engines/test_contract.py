@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.engines import create_engine
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.world.room import RoomOptions, build_room
@@ -128,6 +129,24 @@ def test_teleport_and_reset_leave_bodies_at_rest(bench):
     rig.engine.teleport("S01", Pose(1, 1, 1))
     assert_near(rig.drive(0, 0, 1).pose, (-1, 0.5, 2), 1e-3, 1e-3)
     assert_near(rig.engine.pose_of("S01"), (1, 1, 1), 1e-3, 1e-3)
-    rig.engine.reset()
+    rig.engine.load(rig.engine.world)
     assert_near(rig.drive(0, 0, 1).pose, (0, 0, 0), 1e-3, 1e-3)
     assert_near(rig.engine.pose_of("S01"), (1.5, -1.3, 0), 1e-3, 1e-3)
+
+
+def test_another_world_can_be_loaded_under_the_same_chassis(bench):
+    rig = bench()
+    rig.engine.load(build_room(load_config(), RoomOptions(spawns=[Pose(1, 0, 0)], shelves=[])))
+    assert rig.ray(0) == pytest.approx(1.844, abs=1e-3)
+    assert rig.drive(0.2, 0, 1).pose.x == pytest.approx(1.2, abs=0.01)
+
+
+def test_a_shot_shows_the_poses_that_it_is_given(bench):
+    engine = bench(spawns=[Pose(), Pose(-1, 0, 0)]).engine
+    poses = {"robot_1": Pose(0, 0, 0), "robot_2": Pose(1, 0, 0), "S01": Pose(-1, 1, 0)}
+    instances, depth = engine.renderer().instances(
+        Shot("robot_1", load_config().cameras.front, poses)
+    )
+    assert engine.world.bodies[instances[235, 340]].name == "robot_2"
+    assert depth[235, 340] == pytest.approx(1 - 0.15 - 0.2096, abs=2e-3)
+    assert instances[-1, 320] == -1  # the floor

@@ -37,8 +37,8 @@ def test_the_map_shows_what_is_fixed_but_no_drop_shelf_or_person():
     world = room(drops=[Rect.centred(1, 0, 0.4, 0.8)])
     free = [(1, 0), (1.647, -1.073), (2.3, 1.7), (2.99, 0), (0, -1)]
     taken = [(3.01, 0), (-2.97, 0), (0.5, 2.3), (50, 50)]
-    assert world.map.is_free(np.array(free)).all()
-    assert not world.map.is_free(np.array(taken)).any()
+    assert world.site.map.is_free(np.array(free)).all()
+    assert not world.site.map.is_free(np.array(taken)).any()
 
 
 def test_floor_tiles_leave_out_overlapping_drops():
@@ -48,8 +48,8 @@ def test_floor_tiles_leave_out_overlapping_drops():
 
 def test_given_shelves_are_numbered_and_have_homes():
     world = room(shelves=[Pose(1, 0, 0), Pose(-1, 0, 1)])
-    homes = {location.id: location.pose for location in world.locations}
-    assert [(s.id, homes[s.home_id]) for s in world.shelves] == [
+    homes = {location.id: location.pose for location in world.site.locations}
+    assert [(s.id, homes[s.home_id]) for s in world.site.shelves] == [
         ("S01", (1, 0, 0)),
         ("S02", (-1, 0, 1)),
     ]

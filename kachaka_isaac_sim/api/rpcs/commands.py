@@ -9,6 +9,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 from kachaka_isaac_sim.api.command_messages import command_to_message, order_from_request
 from kachaka_isaac_sim.api.link import Context, Link, T, refusal, to_result
 from kachaka_isaac_sim.api.results import DroppedError, ResultDesk
+from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation import requests
 
@@ -17,6 +18,7 @@ class CommandRpcs:
     def __init__(self, link: Link) -> None:
         self._link, self._loop = link, asyncio.get_running_loop()
         self._desk = ResultDesk(link.config.api.result_hold)
+        self._shortcuts = Feed(link.config.shortcuts)
         commands = link.firmware.commands
         commands.finished.listen(self._on_loop(self._desk.on_finished))
         commands.running.listen(self._on_loop(self._desk.on_running))
@@ -44,6 +46,17 @@ class CommandRpcs:
         except RobotError as error:
             return pb2.StartCommandResponse(result=refusal("StartCommand", error))
         return pb2.StartCommandResponse(result=to_result(None), command_id=command_id)
+
+    async def get_shortcuts(self, request: pb2.GetRequest, _: Context) -> pb2.GetShortcutsResponse:
+        metadata, shortcuts = await self._link.poll(self._shortcuts, request)
+        entries = [pb2.Shortcut(id=shortcut.id, name=shortcut.name) for shortcut in shortcuts]
+        return pb2.GetShortcutsResponse(metadata=metadata, shortcuts=entries)
+
+    async def start_shortcut_command(
+        self, request: pb2.StartShortcutCommandRequest, _: Context
+    ) -> pb2.StartShortcutCommandResponse:
+        shortcut = requests.StartShortcut(request.target_shortcut_id, request.cancel_all)
+        return pb2.StartShortcutCommandResponse(result=await self._link.result_of(shortcut))
 
     async def cancel_command(self, *_: object) -> pb2.CancelCommandResponse:
         command = await self._link.post(requests.CancelCommand())

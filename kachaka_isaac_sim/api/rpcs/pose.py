@@ -4,10 +4,16 @@ from collections.abc import AsyncIterator, Iterable
 
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
-from kachaka_isaac_sim.api.geometry_messages import pose_message, quaternion_message, vector_message
+from kachaka_isaac_sim.api.geometry_messages import (
+    pose_from_message,
+    pose_message,
+    quaternion_message,
+    vector_message,
+)
 from kachaka_isaac_sim.api.link import Context, Link
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.robot import frames
+from kachaka_isaac_sim.simulation.requests import SetRobotPose
 
 
 class PoseRpcs:
@@ -20,6 +26,12 @@ class PoseRpcs:
     async def get_robot_pose(self, request: pb2.GetRequest, _: Context) -> pb2.GetRobotPoseResponse:
         metadata, belief = await self._link.poll(self._link.robot.localization.belief, request)
         return pb2.GetRobotPoseResponse(metadata=metadata, pose=pose_message(belief.pose))
+
+    async def set_robot_pose(
+        self, request: pb2.SetRobotPoseRequest, _: Context
+    ) -> pb2.SetRobotPoseResponse:
+        pose = pose_from_message(request.pose) if request.HasField("pose") else None
+        return pb2.SetRobotPoseResponse(result=await self._link.result_of(SetRobotPose(pose)))
 
     async def get_static_transform(
         self, request: pb2.GetRequest, _: Context

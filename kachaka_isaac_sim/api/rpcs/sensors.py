@@ -8,6 +8,7 @@ from kachaka_isaac_sim.api.geometry_messages import covariance, vector_message, 
 from kachaka_isaac_sim.api.link import Context, Link
 from kachaka_isaac_sim.robot import frames
 from kachaka_isaac_sim.robot.odometry import OdometryReading
+from kachaka_isaac_sim.simulation.requests import ActivateLaserScan
 
 _ODOMETRY_COVARIANCE = covariance((0.01,) * 6)  # nominal: filters refuse a matrix of zeros
 
@@ -33,6 +34,12 @@ class SensorRpcs:
             ranges=scan.ranges.tolist(),
         )
         return pb2.GetRosLaserScanResponse(metadata=metadata, scan=message)
+
+    async def activate_laser_scan(
+        self, request: pb2.ActivateLaserScanRequest, _: Context
+    ) -> pb2.ActivateLaserScanResponse:
+        result = await self._link.result_of(ActivateLaserScan(request.duration_sec))
+        return pb2.ActivateLaserScanResponse(result=result)
 
     async def get_ros_imu(self, request: pb2.GetRequest, _: Context) -> pb2.GetRosImuResponse:
         metadata, reading = await self._link.poll(self._link.robot.imu.reading, request)

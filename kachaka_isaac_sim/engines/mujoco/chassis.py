@@ -24,11 +24,14 @@ def planar_pose(qpos: Sequence[float]) -> Pose:
 
 
 class MujocoChassis:
-    def __init__(self, model: Any, data: Any, name: str, config: Config) -> None:
-        self._model, self._data, self._name = model, data, name
+    def __init__(self, name: str, config: Config) -> None:
+        self._name, self._step_range, self._pin_lowered = name, config.cliff.range, config.pin.z
+
+    def bind(self, model: Any, data: Any) -> None:
+        """Call before use, and again with each new model."""
+        self._model, self._data, name = model, data, self._name
         self._body: int = model.body(name).id
-        self._step_range = config.cliff.range
-        self._pin, self._pin_lowered = model.geom(f"{name}/pin"), config.pin.z
+        self._pin = model.geom(f"{name}/pin")
         self._weld: int | None = None
         self._shelf_body: int | None = None
 

@@ -3,9 +3,11 @@
 import mujoco
 
 from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.engines.mujoco import gl
 from kachaka_isaac_sim.engines.mujoco.chassis import MujocoChassis, planar_pose
 from kachaka_isaac_sim.engines.mujoco.geoms import wxyz
 from kachaka_isaac_sim.engines.mujoco.physics_model import build_physics_model
+from kachaka_isaac_sim.engines.mujoco.renderer import MujocoRenderer
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.world.parts import Kind
@@ -14,22 +16,19 @@ from kachaka_isaac_sim.world.world import World
 
 class MujocoEngine:
     def __init__(self, world: World, config: Config) -> None:
-        self.world = world
-        try:
-            self.model = build_physics_model(world, config)
-        except ValueError as error:
-            reason = " ".join(str(error).split())
-            raise InputError(f"the config gives a body that cannot be built: {reason}") from None
-        self.data = mujoco.MjData(self.model)
+        self._config = config
+        self._renderer: MujocoRenderer | None = None
         self._chassis = {
-            robot.name: MujocoChassis(self.model, self.data, robot.name, config)
-            for robot in world.bodies_of(Kind.ROBOT)
+            robot.name: MujocoChassis(robot.name, config) for robot in world.bodies_of(Kind.ROBOT)
         }
-        self._qpos = {
-            body.name: self.data.joint(body.name).qpos
-            for body in world.bodies_of(Kind.ROBOT, Kind.SHELF)
-        }
-        mujoco.mj_forward(self.model, self.data)
+        self._build(world)
+
+    def load(self, world: World) -> None:
+        if world is self.world:
+            mujoco.mj_resetData(self.model, self.data)
+            mujoco.mj_forward(self.model, self.data)
+        else:
+            self._build(world)
 
     def step(self) -> None:
         # The halves run in this order so that rays and sensors see the poses after the step.
@@ -49,9 +48,31 @@ class MujocoEngine:
         self.data.qacc_warmstart[own] = 0.0
         mujoco.mj_forward(self.model, self.data)
 
-    def reset(self) -> None:
-        mujoco.mj_resetData(self.model, self.data)
-        mujoco.mj_forward(self.model, self.data)
+    def check_cameras(self) -> None:
+        gl.backend()
+
+    def renderer(self) -> MujocoRenderer:
+        if self._renderer is None:
+            self._renderer = MujocoRenderer(self.world, self._config)
+        return self._renderer
 
     def close(self) -> None:
-        """MuJoCo's memory goes with its objects."""
+        if self._renderer is not None:
+            self._renderer.close()
+        self._renderer = None
+
+    def _build(self, world: World) -> None:
+        try:
+            self.model = build_physics_model(world, self._config)
+        except ValueError as error:
+            reason = " ".join(str(error).split())
+            raise InputError(f"the config gives a body that cannot be built: {reason}") from None
+        self.close()
+        self.world, self.data = world, mujoco.MjData(self.model)
+        for chassis in self._chassis.values():
+            chassis.bind(self.model, self.data)
+        self._qpos = {
+            body.name: self.data.joint(body.name).qpos
+            for body in world.bodies_of(Kind.ROBOT, Kind.SHELF)
+        }
+        mujoco.mj_forward(self.model, self.data)

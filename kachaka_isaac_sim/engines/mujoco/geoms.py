@@ -26,5 +26,6 @@ def shape_of(part: Part) -> dict[str, Any]:
         "cylinder": (mujoco.mjtGeom.mjGEOM_CYLINDER, [half_x, half_z, 0.0]),
         "capsule": (mujoco.mjtGeom.mjGEOM_CAPSULE, [half_x, half_z - half_x, 0.0]),
         "sphere": (mujoco.mjtGeom.mjGEOM_SPHERE, [half_x, 0.0, 0.0]),
+        "ellipsoid": (mujoco.mjtGeom.mjGEOM_ELLIPSOID, [half_x, half_y, half_z]),
     }[part.shape]
     return {"type": kind, "size": size, "pos": part.centre, "quat": wxyz(part.rpy)}

@@ -1,0 +1,1 @@
+"""Work on finished frames that front ends do off the simulation thread."""

@@ -1,0 +1,57 @@
+"""The geometry of a pinhole camera's pixels."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.config.sensors import CameraConfig
+
+Plane = NDArray[np.float32]  # one value for each pixel
+
+
+def _slopes(camera: CameraConfig) -> tuple[Plane, Plane]:
+    """How far right and down each column's and each row's ray goes for a metre ahead."""
+    right, down = (
+        ((np.arange(count) - centre) / focal).astype(np.float32)
+        for count, centre, focal in zip(camera.size, camera.centre, camera.focal, strict=True)
+    )
+    return right, down[:, np.newaxis]
+
+
+@functools.lru_cache(maxsize=8)
+def range_per_depth(camera: CameraConfig) -> Plane:
+    """What turns a pixel's depth along the axis into its distance from the camera."""
+    right, down = _slopes(camera)
+    return np.asarray(np.sqrt(1 + right**2 + down**2))
+
+
+def off_axis_angles(camera: CameraConfig) -> Plane:
+    return np.asarray(np.arccos(1 / range_per_depth(camera)))
+
+
+def facing(camera: CameraConfig, depth: Plane) -> Plane:
+    """The cosine between each pixel's ray and the normal of the surface that it meets."""
+    # Over a plane, 1 / depth is linear in the slopes, and its coefficients are the normal.
+    nearness, (right, down) = 1 / depth, _slopes(camera)
+    along_rows, along_columns = np.gradient(nearness)
+    x, y = along_columns * camera.focal[0], along_rows * camera.focal[1]
+    z = nearness - right * x - down * y
+    return np.asarray(nearness / (np.sqrt(x * x + y * y + z * z) * range_per_depth(camera)))
+
+
+class CameraMatrices(NamedTuple):
+    """As in ROS's CameraInfo, row by row."""
+
+    D: list[float]
+    K: list[float]
+    R: list[float]
+    P: list[float]
+
+
+def camera_matrices(camera: CameraConfig) -> CameraMatrices:
+    (focal_x, focal_y), (centre_x, centre_y) = camera.focal, camera.centre
+    projection = np.array([[focal_x, 0, centre_x, 0], [0, focal_y, centre_y, 0], [0, 0, 1, 0]])
+    matrices = (np.zeros(5), projection[:, :3], np.eye(3), projection)
+    return CameraMatrices(*(matrix.ravel().tolist() for matrix in matrices))

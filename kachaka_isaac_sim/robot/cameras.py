@@ -1,0 +1,96 @@
+"""The two colour cameras and the ToF camera. Nothing is rendered until someone asks."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.engine import Engine, Renderer, Shot
+from kachaka_isaac_sim.errors import UnavailableError
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.detection import Detection, detect
+from kachaka_isaac_sim.robot.noise import Noise
+from kachaka_isaac_sim.robot.torches import FULL_INTENSITY, TorchLevels
+
+T = TypeVar("T")
+CameraName = Literal["front", "back", "tof"]
+
+
+class Exposure(NamedTuple):
+    """All that the frames of one instant are made from."""
+
+    time: float
+    number: int  # since the last reset; it seeds the frames' noise
+    poses: Mapping[str, Pose]
+    torches: TorchLevels
+    on_charger: bool
+
+
+class Cameras:
+    """Front ends wait on `exposure`, then ask for its frames on the simulation thread."""
+
+    def __init__(self, config: Config, engine: Engine, robot: str, noise: Noise) -> None:
+        self._config, self._engine, self._robot, self._noise = config, engine, robot, noise
+        self.exposure = Feed(Exposure(0.0, 0, {}, TorchLevels(), on_charger=False))
+        self._developed: dict[str, Any] = {}
+        self._count = 0
+
+    def expose(
+        self, time: float, poses: Mapping[str, Pose], torches: TorchLevels, on_charger: bool
+    ) -> None:
+        self._developed = {}
+        self._count += 1
+        self.exposure.publish(Exposure(time, self._count, poses, torches, on_charger))
+
+    def reset(self) -> None:
+        self._count = 0
+
+    def check(self) -> None:
+        """Raises UnavailableError with the reason. May be slow; any thread may call it."""
+        if not self._config.cameras.enabled:
+            raise UnavailableError("the cameras are off; start without --no-cameras")
+        self._engine.check_cameras()
+
+    def colour(self, side: Literal["front", "back"]) -> NDArray[np.uint8]:
+        """RGB, indexed [row, column]."""
+        torch = getattr(self.exposure.value.torches, side) / FULL_INTENSITY
+        return self._once(side, lambda renderer: renderer.colour(self._shot(side), torch))
+
+    def depth(self) -> NDArray[np.uint16] | None:
+        """Millimetres along the ToF camera's axis, 0 where invalid. None while it is off."""
+        cameras, exposure = self._config.cameras, self.exposure.value
+        if exposure.on_charger and not cameras.tof_on_charger:
+            return None
+
+        def measure(renderer: Renderer) -> NDArray[np.uint16]:
+            exact = renderer.depth(self._shot("tof"))
+            generator = self._noise.for_frame("tof", exposure.number)
+            noisy = np.rint(1000 * generator.normal(exact, cameras.tof_noise)).clip(1, 65535)
+            return np.where(exact <= cameras.tof_range, noisy, 0).astype(np.uint16)
+
+        return self._once("tof", measure)
+
+    def detections(self) -> list[Detection]:
+        def look(renderer: Renderer) -> list[Detection]:
+            return detect(
+                *renderer.instances(self._shot("front")),
+                self._engine.world.bodies,
+                self._config,
+                self._noise.for_frame("detection", self.exposure.value.number),
+            )
+
+        return self._once("detections", look)
+
+    def _shot(self, name: CameraName) -> Shot:
+        return Shot(self._robot, getattr(self._config.cameras, name), self.exposure.value.poses)
+
+    def _once(self, product: str, make: Callable[[Renderer], T]) -> T:
+        """All readers of one exposure share one rendering."""
+        if product not in self._developed:
+            self.check()
+            self._developed[product] = make(self._engine.renderer())
+        developed: T = self._developed[product]
+        return developed

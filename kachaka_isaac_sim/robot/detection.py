@@ -1,0 +1,80 @@
+"""Finds people, shelves and the charger among the pixels that the front camera sees."""
+
+import enum
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.config.sensors import DetectionConfig
+from kachaka_isaac_sim.optics import range_per_depth
+from kachaka_isaac_sim.world.parts import Body, Kind
+
+
+class Label(enum.IntEnum):
+    """Numbered as in the gRPC API, where 4 is a door. Doors are not detected."""
+
+    PERSON = 1
+    SHELF = 2
+    CHARGER = 3
+
+
+_LABELS = {Kind.PERSON: Label.PERSON, Kind.SHELF: Label.SHELF, Kind.CHARGER: Label.CHARGER}
+
+
+class Detection(NamedTuple):
+    label: Label
+    x: int  # px: the box's top left corner
+    y: int
+    width: int
+    height: int
+    score: float
+    distance: float  # m from the camera: the median over the visible pixels
+
+
+def detect(
+    instances: NDArray[np.int32],
+    depth: NDArray[np.float32],
+    bodies: Sequence[Body],
+    config: Config,
+    generator: np.random.Generator,
+) -> list[Detection]:
+    """`instances` holds each pixel's index in `bodies`, or -1."""
+    rules, stretch = config.object_detection, range_per_depth(config.cameras.front)
+    found = []
+    for index, window in enumerate(ndimage.find_objects(instances + 1)):
+        label = _LABELS.get(bodies[index].kind)
+        if window is None or label is None:
+            continue
+        visible = instances[window] == index
+        distances = depth[window][visible] * stretch[window][visible]
+        distance = float(np.median(distances))
+        if len(distances) < rules.min_pixels or distance > rules.max_distance:
+            continue
+        if generator.random() < rules.miss_rate:
+            continue
+        (y, height), (x, width) = (
+            _jittered(span, limit, rules.box_noise, generator)
+            for span, limit in zip(window, instances.shape, strict=True)
+        )
+        score = generator.normal(_score(len(distances), rules), rules.score_noise)
+        found.append(Detection(label, x, y, width, height, min(max(score, 0.0), 1.0), distance))
+    return found
+
+
+def _score(pixels: int, rules: DetectionConfig) -> float:
+    share = math.log(pixels / rules.min_pixels) / math.log(rules.full_pixels / rules.min_pixels)
+    return rules.min_score + (rules.full_score - rules.min_score) * min(share, 1.0)
+
+
+def _jittered(
+    span: slice, limit: int, noise: int, generator: np.random.Generator
+) -> tuple[int, int]:
+    """The start and the length, within the image."""
+    early, late = generator.integers(-noise, noise, size=2, endpoint=True).tolist()
+    start = min(max(span.start + early, 0), limit - 1)
+    return start, min(max(span.stop + late, start + 1), limit) - start

@@ -1,0 +1,45 @@
+"""SwitchMap: another map for the robot's mind and, if it is another site, for its body too."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from kachaka_isaac_sim.commands.validation import validate_pose
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.simulation.controls import moved_bodies
+from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.world import World
+
+
+@dataclass(frozen=True)
+class SwitchMap:
+    world: World
+    pose: Pose | None  # None: the charger's
+    keep_shelf: bool
+
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        robot, pose = firmware.robot, self.pose or self.world.site.charger.pose
+        validate_pose(*pose)
+        if self.world.site.id == simulation.engine.world.site.id:
+            firmware.commands.cancel_all()
+            firmware.believe(pose)
+            return
+        if len(simulation.robots) > 1:
+            raise RobotError(ErrorCode.INVALID_REQUEST, "other robots share this world")
+        poses = {robot.name: pose}
+        shelf_id = robot.coupling.shelf_id.value if self.keep_shelf else ""
+        if shelf_id:
+            if shelf_id not in (shelf.id for shelf in self.world.site.shelves):
+                raise RobotError(ErrorCode.UNKNOWN_SHELF, f"that map has no {shelf_id}")
+            poses[shelf_id] = pose
+        world = dataclasses.replace(self.world, bodies=moved_bodies(self.world, {}, poses))
+
+        firmware.commands.cancel_all()
+        robot.coupling.lower_pin()
+        simulation.engine.load(world)
+        if shelf_id:
+            robot.coupling.raise_pin()
+        robot.enter_world()
+        firmware.navigator.reset()
+        simulation.expose()

@@ -1,0 +1,131 @@
+"""The file that ExportMap writes and ImportMap reads: a site as one JSON object."""
+
+import base64
+import binascii
+import codecs
+import collections
+import json
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+
+from kachaka_isaac_sim.config.values import NonNegative, Section, name_problem, require
+from kachaka_isaac_sim.errors import InputError, KachakaSimError
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
+from kachaka_isaac_sim.world.map_image import decode_cells, encode_png
+from kachaka_isaac_sim.world.occupancy import OccupancyMap
+from kachaka_isaac_sim.world.site import Site
+
+FORMAT = "kachaka-sim-map"
+VERSION = 1
+FINEST, COARSEST = 0.005, 0.25  # m a pixel
+
+
+class ForeignBundleError(KachakaSimError):
+    """The data does not even claim to be a bundle."""
+
+
+def _named(slashes: bool) -> AfterValidator:
+    def check(text: str) -> str:
+        problem = name_problem(text, slashes)
+        require(not problem, problem)
+        return text
+
+    return AfterValidator(check)
+
+
+_Id = Annotated[str, _named(slashes=False)]
+_Name = Annotated[str, _named(slashes=True)]
+_Number = Annotated[float, Field(ge=-10_000, le=10_000)]
+_Pose = tuple[_Number, _Number, _Number]
+
+
+class _Location(Section):
+    id: _Id
+    name: _Name
+    pose: _Pose
+    type: LocationType
+
+
+class _Shelf(Section):
+    id: _Id
+    name: _Name
+    pose: _Pose
+    home_id: _Id
+    size: tuple[NonNegative, NonNegative, NonNegative]
+
+
+class _Bundle(Section):
+    format: Literal["kachaka-sim-map"]
+    version: Literal[1]
+    name: _Name
+    resolution: Annotated[float, Field(ge=FINEST, le=COARSEST)]
+    origin: tuple[_Number, _Number]
+    locations: Annotated[tuple[_Location, ...], Field(max_length=2000)]
+    shelves: Annotated[tuple[_Shelf, ...], Field(max_length=200)]
+    png: str  # base64
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        ids = [each.id for each in self.locations]
+        counts = collections.Counter(ids + [shelf.id for shelf in self.shelves])
+        for name, count in counts.items():
+            require(count == 1, f"the id {name!r} is used twice")
+        for shelf in self.shelves:
+            require(shelf.home_id in ids, f"the home of {shelf.id} is not among the locations")
+        chargers = [each for each in self.locations if each.type is LocationType.CHARGER]
+        require(bool(chargers), "no location is a charger")
+        return self
+
+
+def encode_bundle(site: Site) -> bytes:
+    document = {
+        "format": FORMAT,  # first, so that even a truncated file shows what it is
+        "version": VERSION,
+        "name": site.map.name,
+        "resolution": site.map.resolution,
+        "origin": site.map.origin,
+        "locations": [vars(location) for location in site.locations],
+        "shelves": [vars(shelf) for shelf in site.shelves],
+        "png": base64.b64encode(encode_png(site.map)).decode(),
+    }
+    return json.dumps(document, ensure_ascii=False).encode()
+
+
+def bundle_name(data: bytes) -> str:
+    """Without the cost of unpacking the picture."""
+    return _parse(data).name
+
+
+def decode_bundle(data: bytes, site_id: str) -> Site:
+    bundle = _parse(data)
+    try:
+        cells = decode_cells(base64.b64decode(bundle.png, validate=True))
+    except (binascii.Error, ValueError):
+        raise InputError("png: not base64") from None
+    return Site(
+        site_id,
+        OccupancyMap(bundle.name, cells, bundle.resolution, bundle.origin),
+        tuple(Location(e.id, e.name, Pose(*e.pose), e.type) for e in bundle.locations),
+        tuple(Shelf(e.id, e.name, Pose(*e.pose), e.home_id, e.size) for e in bundle.shelves),
+    )
+
+
+def _parse(data: bytes) -> _Bundle:
+    if FORMAT.encode() not in data:
+        raise ForeignBundleError(
+            "it is not a map that this simulator exported. A real robot's export format is private;"
+            " send that robot's GetPngMap picture to ImportImageAsMap instead"
+        )
+    try:
+        return _Bundle.model_validate_json(data.removeprefix(codecs.BOM_UTF8))
+    except ValidationError as error:
+        problems = error.errors(include_input=False)
+    if any(problem["loc"] == ("version",) for problem in problems):
+        raise InputError(f"its version is not {VERSION}, the newest that this release reads")
+    first = problems[0]
+    if first["type"] == "json_invalid":
+        raise InputError(f"it is damaged or cut short ({first['msg']})")
+    place = ".".join(map(str, first["loc"]))[:80]
+    raise InputError(f"{place or 'the bundle'}: {first['msg'].removeprefix('Value error, ')}")

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.detection import detect
+from kachaka_isaac_sim.world.parts import Body, Kind
+
+CONFIG = load_config(settings=["cameras.front.size=[200, 200]"])
+PERSON = [Body("someone", Kind.PERSON, Pose(), ())]
+
+
+def detections(width, height, frames, left=20):
+    instances = np.full((200, 200), -1, np.int32)
+    instances[30 : 30 + height, left : left + width] = 0
+    depth, generator = np.ones((200, 200), np.float32), np.random.default_rng(0)
+    return [
+        each for _ in range(frames) for each in detect(instances, depth, PERSON, CONFIG, generator)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("size", "score"), [((10, 15), 0.5), ((125, 160), 0.95), ((170, 170), 0.95)]
+)
+def test_the_score_grows_with_the_area(size, score):
+    scores = [each.score for each in detections(*size, frames=50)]
+    assert np.mean(scores) == pytest.approx(score, abs=0.005)
+    assert 0 < np.std(scores) < 0.02
+
+
+def test_less_than_150_pixels_is_nothing():
+    assert detections(1, 149, frames=5) == []
+
+
+def test_edges_move_by_two_pixels_and_two_in_a_hundred_are_missed():
+    found = detections(20, 20, frames=4000)
+    assert len(found) / 4000 == pytest.approx(0.98, abs=0.006)
+    assert {each.x for each in found} == set(range(18, 23))
+    assert {each.y + each.height for each in found} == set(range(48, 53))
+
+
+def test_boxes_stay_inside_the_image():
+    found = detections(200, 170, frames=50, left=0)
+    assert min(each.x for each in found) == 0
+    assert max(each.x + each.width for each in found) == 200
