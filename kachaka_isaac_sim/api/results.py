@@ -34,6 +34,7 @@ class _Ticket:
     started: float
     awaited: bool = False  # a waiter has shown itself
     seen: float | None = None  # when a poll from the peer first got the result
+    out: int = 0  # polls from the peer that got the result and have not polled again
     collected: bool = False  # the last read has followed
 
 
@@ -49,6 +50,7 @@ class ResultDesk:
         self._tickets: dict[str, _Ticket] = {}
         self._bystanders: dict[str, float] = {}  # peer: when it last read without waiting
         self._abandoned: dict[str, tuple[int, float]] = {}  # peer: the reset's cursor and time
+        self._open_polls: collections.Counter[str] = collections.Counter()  # by peer
         self._changed = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
 
@@ -77,7 +79,7 @@ class ResultDesk:
         self._abandoned = {
             ticket.peer: (cursor, now)
             for ticket in unanswered
-            if ticket.awaited or now < ticket.started + _ARRIVAL * self._hold or dropped_ids
+            if ticket.awaited or now < ticket.started + _ARRIVAL * self._hold
         }
         self.state.publish(None)  # new waiters get a cursor from after the reset
 
@@ -87,19 +89,37 @@ class ResultDesk:
         arrived = self._loop.time()
         if cursor not in self._result_cursors:
             self._note_waiter(peer)
-        while self._result.latest[0] == cursor:
-            await self._changed.wait()
+        elif cursor == self._result.latest[0] and (ticket := self._shown_ticket(peer)):
+            ticket.out -= 1
+            self._advance()
+        await self._wait_for_news(cursor, peer)
         reset_cursor, reset_time = self._abandoned.get(peer, (0, -math.inf))
         if cursor < reset_cursor and arrived < reset_time + self._hold:
             raise DroppedError
-        ticket = self._shown_ticket()
-        if ticket and ticket.peer == peer and ticket.seen is None:
-            ticket.seen = self._loop.time()
+        if ticket := self._shown_ticket(peer):
+            ticket.seen, ticket.out = ticket.seen or self._loop.time(), ticket.out + 1
         return self._result.latest
 
+    async def _wait_for_news(self, cursor: int, peer: str) -> None:
+        self._open_polls[peer] += 1
+        try:
+            while self._result.latest[0] == cursor:
+                await self._changed.wait()
+        except asyncio.CancelledError:
+            shown = self._shown_ticket(peer)
+            if self._open_polls[peer] == 1 and not (
+                shown and shown.out > 0 and not shown.collected
+            ):
+                for ticket in self._tickets.values():  # the peer's last waiter has given up
+                    ticket.awaited &= ticket.peer != peer
+                self._advance()
+            raise
+        finally:
+            self._open_polls -= collections.Counter([peer])
+
     def _read_without_waiting(self, peer: str) -> tuple[int, Outcome | None]:
-        latest, ticket, now = self._result.latest, self._shown_ticket(), self._loop.time()
-        if ticket and ticket.peer == peer and ticket.seen is not None and not ticket.collected:
+        latest, ticket, now = self._result.latest, self._shown_ticket(peer), self._loop.time()
+        if ticket and ticket.seen is not None and not ticket.collected:
             ticket.collected = True
             self._advance()
         else:
@@ -113,9 +133,11 @@ class ResultDesk:
                 ticket.awaited = True
                 return
 
-    def _shown_ticket(self) -> _Ticket | None:
+    def _shown_ticket(self, peer: str | None = None) -> _Ticket | None:
+        """If `peer` is given, only one that it holds."""
         shown = self._result.value
-        return self._tickets.get(shown.id) if shown else None
+        ticket = self._tickets.get(shown.id) if shown else None
+        return ticket if ticket and peer in (None, ticket.peer) else None
 
     def _release_time(self, ticket: _Ticket) -> float:
         moment_after_showing = self._shown_at + _MOMENT * self._hold
@@ -125,11 +147,10 @@ class ResultDesk:
             return (ticket.seen or 0.0) + _MOMENT * self._hold if doubt else 0.0
         if ticket.awaited:
             return self._shown_at + self._hold
+        # Nobody seems to wait for it. But give the peer's readers a moment to say so themselves.
         others_wait = any(t.awaited and t.peer == ticket.peer for t in self._tickets.values())
-        return max(
-            ticket.started + _ARRIVAL * self._hold,
-            moment_after_showing if others_wait or ticket.seen else 0.0,
-        )
+        unsettled = ticket.out > 0 if ticket.seen else others_wait
+        return max(ticket.started + _ARRIVAL * self._hold, moment_after_showing if unsettled else 0)
 
     def _advance(self) -> None:
         if self._timer:

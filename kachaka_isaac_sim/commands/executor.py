@@ -1,6 +1,7 @@
 """What each command that moves the robot does."""
 
 import math
+from contextlib import closing
 from typing import assert_never
 
 from kachaka_isaac_sim.commands import model
@@ -11,6 +12,16 @@ from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.navigator import Navigator, Task
 from kachaka_isaac_sim.robot.robot import Robot
 
+_GOING_SOMEWHERE = (
+    model.MoveShelf,
+    model.ReturnShelf,
+    model.DockShelf,
+    model.DockAnyShelfWithRegistration,
+    model.MoveToLocation,
+    model.MoveToPose,
+    model.ReturnHome,
+)
+
 
 class Executor:
     def __init__(self, robot: Robot, navigator: Navigator) -> None:
@@ -19,6 +30,19 @@ class Executor:
         self._shelves = Shelves(robot, self._travel)
 
     def run(self, command: model.MovingCommand) -> Task[None]:
+        """A command with a place to go begins again if the robot is teleported."""
+        while isinstance(command, _GOING_SOMEWHERE):
+            teleports = self._robot.teleports
+            with closing(self._attempt(command)) as task:
+                for velocity in task:
+                    yield velocity
+                    if self._robot.teleports != teleports:
+                        break
+                else:
+                    return
+        yield from self._attempt(command)
+
+    def _attempt(self, command: model.MovingCommand) -> Task[None]:
         robot, shelves, memory = self._robot, self._shelves, self._robot.memory
         match command:
             case model.MoveShelf(shelf_id, location_id, undock):
@@ -71,12 +95,15 @@ class Executor:
         yield from motion.turn(self._robot, angle, self._robot.config.drive.max_angular_vel)
 
     def _localize(self) -> Task[None]:
-        """Look around, by turning once if the scan shows room for that."""
+        """Look around, by turning once if there is room for that."""
         robot = self._robot
         yield from motion.stop(robot)
         yield from motion.await_scan(robot)
         needed = self._travel.footprint.radius + robot.config.navigation.margin
-        cramped = any(math.hypot(x, y) < needed for x, y in robot.lidar.scan.value.points)
+        behind = robot.surroundings.points(robot.localization.local_pose)
+        cramped = any(
+            math.hypot(x, y) < needed for x, y in (*robot.lidar.scan.value.points, *behind)
+        )
         if not cramped and not robot.battery.charging:
             yield from self._rotate(math.tau)
         robot.localization.recover()

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 
-import numpy as np
-
+from kachaka_isaac_sim.commands.shelf_lane import ShelfLane
 from kachaka_isaac_sim.commands.travel import Tracked, Travel
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.navigation import motion
@@ -19,14 +18,12 @@ _LINE_UP_TRIES = 3
 _AT_LOCATION = 0.5  # m within which a shelf counts as standing at a location
 _NEAR_CHARGER = 0.3  # m from the docked pose, within which a shelf would block the charger
 _LOOKS = 10  # sightings that are averaged before acting on them
-_ROOM_STEP = 0.02  # m
 
 
 class Shelves:
     def __init__(self, robot: Robot, travel: Travel) -> None:
         self._robot, self._travel, self._docking = robot, travel, robot.config.docking
-        config = robot.config
-        self._half_depth, self._margin = config.shelf.depth / 2, config.navigation.margin
+        self._half_depth, self._lane = robot.config.shelf.depth / 2, ShelfLane(robot)
 
     @property
     def carried(self) -> str:
@@ -38,14 +35,17 @@ class Shelves:
                 ErrorCode.SHELF_ON_CHARGER if undock else ErrorCode.CHARGING_WITH_SHELF
             )
         yield from self._fetch(shelf_id)
-        goals = [destination.pose]
-        if destination.type is LocationType.SHELF_HOME:
-            # A shelf is at home either way round, so face the way that lets the robot out.
-            goals.append(destination.pose.flipped())
-            goals.sort(key=lambda goal: not self._can_leave_forward_from(goal))
-        yield from self._travel.go_to_any(goals)
-        if undock:
-            yield from self.undock()
+        if destination.type is not LocationType.SHELF_HOME:
+            yield from self._leave_at(destination.pose, undock)
+            return
+        # A shelf is at home either way round, so first try the way that lets the robot out.
+        ways = sorted((destination.pose, destination.pose.flipped()), key=self._lane.is_dead_end)
+        try:
+            yield from self._leave_at(ways[0], undock)
+        except RobotError as error:
+            if not self.carried or error.code not in (ErrorCode.UNREACHABLE, ErrorCode.BLOCKED):
+                raise
+            yield from self._leave_at(ways[1], undock)
 
     def put_away(self, shelf_id: str) -> Task[None]:
         if not shelf_id:
@@ -84,10 +84,15 @@ class Shelves:
         if robot.localization.pose.distance_to(robot.memory.charger.pose) < _NEAR_CHARGER:
             raise RobotError(ErrorCode.SHELF_ON_CHARGER)
         yield from motion.wait(robot, robot.config.pin.travel_time)
-        distance = self._way_out()
+        distance = self._lane.way_out()
         yield from self._look(shelf_id)
         robot.coupling.lower_pin()
         yield from motion.drive_straight(robot, distance, self._docking.speed)
+
+    def _leave_at(self, goal: Pose, undock: bool) -> Task[None]:
+        yield from self._travel.go_to(goal)
+        if undock:
+            yield from self.undock()
 
     def _require_none_carried(self) -> None:
         if self.carried:
@@ -107,13 +112,12 @@ class Shelves:
 
     def _approaches(self, shelf: Pose, sides: Iterable[float] = (0.0, math.pi)) -> list[Pose]:
         """Poses from which to drive in, the best first."""
-        here, config = self._robot.localization.pose, self._robot.config
-        needed = config.body.front + config.front_stop.margin
+        here = self._robot.localization.pose
 
         def rank(entry: Pose) -> tuple[bool, bool, float]:
             across = abs(math.remainder(entry.yaw - shelf.yaw, math.pi)) > math.pi / 4
             approach = entry.ahead(-self._docking.shelf_approach)
-            return across, self._room_on_map(entry, needed) < needed, here.distance_to(approach)
+            return across, self._lane.is_too_shallow(entry), here.distance_to(approach)
 
         entries = sorted((shelf.compose(Pose(yaw=side)) for side in sides), key=rank)
         return [entry.ahead(-self._docking.shelf_approach) for entry in entries]
@@ -140,14 +144,31 @@ class Shelves:
         return tracked
 
     def _dock(self, shelf_id: str) -> Task[None]:
+        """From the nearest end or, if that is blocked, from the other."""
+        robot = self._robot
+        tracked = yield from self._line_up(shelf_id)
+        try:
+            yield from self._drive_in(shelf_id, tracked)
+        except RobotError:
+            shelf = robot.memory.shelf(shelf_id).pose.facing_like(robot.localization.pose.yaw)
+            other_end = shelf.flipped().ahead(-self._docking.shelf_approach)
+            try:
+                yield from self._travel.go_to(other_end)
+            except RobotError:
+                raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the way in is blocked") from None
+            yield from self._drive_in(shelf_id, (yield from self._line_up(shelf_id)))
+
+    def _line_up(self, shelf_id: str) -> Task[Tracked]:
         robot = self._robot
         for _ in range(_LINE_UP_TRIES):
             tracked = yield from self._look(shelf_id)
             if self._lined_up(tracked().relative_to(robot.localization.local_pose)):
-                break
+                return tracked
             yield from self._travel.go_to_any(self._approaches(robot.memory.shelf(shelf_id).pose))
-        else:
-            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "could not line up with it")
+        raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "could not line up with it")
+
+    def _drive_in(self, shelf_id: str, tracked: Tracked) -> Task[None]:
+        robot = self._robot
         try:
             yield from motion.drive_onto(robot, tracked, self._docking.speed)
         except RobotError:
@@ -155,39 +176,3 @@ class Shelves:
         yield from motion.wait(robot, robot.config.pin.travel_time)
         if robot.coupling.raise_pin() != shelf_id:
             raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the pin missed the socket")
-
-    def _exit_distances(self, trailing_end: float) -> tuple[float, float]:
-        """How far to drive to be clear of the shelf, and to have room to spin as well."""
-        clear = self._half_depth + trailing_end + self._margin
-        body = self._robot.config.body
-        spin = self._half_depth + math.hypot(body.front, body.width / 2) + 2 * self._margin
-        return clear, max(clear, spin)
-
-    def _can_leave_forward_from(self, pose: Pose) -> bool:
-        config = self._robot.config
-        needed = self._exit_distances(-config.body.rear)[0] + config.body.front + 2 * self._margin
-        return self._room_on_map(pose, needed) >= needed
-
-    def _way_out(self) -> float:
-        """The distance to drive out of the carried shelf; negative is backwards."""
-        robot, config = self._robot, self._robot.config
-        least, ideal = self._exit_distances(-config.body.rear)
-        room = robot.front_stop.clearance - config.front_stop.margin - _ROOM_STEP
-        if room >= least:
-            return min(room, ideal)
-        if self._docking.exit_either_way:
-            least, ideal = self._exit_distances(config.body.front)
-            tail = self._margin - config.body.rear
-            room = self._room_on_map(robot.localization.pose.flipped(), ideal + tail) - tail
-            if room >= least - 1e-9:
-                return -min(room, ideal)
-        raise RobotError(ErrorCode.BLOCKED, "there is no room to drive out of the shelf")
-
-    def _room_on_map(self, pose: Pose, far: float) -> float:
-        """How far, up to `far`, the map shows the front stop's lane to be free ahead of `pose`."""
-        half_lane = self._robot.config.front_stop.lane_width / 2
-        along = np.arange(0.0, far, _ROOM_STEP)
-        across = np.arange(-half_lane, half_lane + _ROOM_STEP / 2, _ROOM_STEP)
-        lane = pose.points_to_parent(np.stack(np.meshgrid(along, across, indexing="ij"), axis=-1))
-        blocked = ~self._robot.memory.floor_plan.is_free(lane).all(axis=1)
-        return float(along[blocked.argmax()]) if blocked.any() else far

@@ -38,9 +38,9 @@ class BuiltinNavigator:
 
     def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         robot, config = self._robot, self._config
-        self._obstacles.forget_older_than(config.obstacle_memory)
         yield from motion.stop(robot)
         yield from motion.await_scan(robot)
+        self._obstacles.set_out(self._known(footprint), footprint, config.obstacle_memory)
         waited, corrections, doubted_memory = 0.0, 0, False
         while True:
             start, known = robot.localization.pose, self._known(footprint)
@@ -70,7 +70,7 @@ class BuiltinNavigator:
                 if doubted_memory:
                     raise RobotError(ErrorCode.UNREACHABLE, "the way stays blocked")
                 # What blocked the way may have left while it was out of sight.
-                self._obstacles.forget_older_than(2 * _RETRY_TIME)
+                self._obstacles.set_out(known, footprint, max_age=2 * _RETRY_TIME)
                 waited, doubted_memory = config.patience, True
 
     def _known(self, footprint: Footprint) -> ClearanceField:

@@ -10,6 +10,8 @@ from scipy import ndimage
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 
+_POINT_RADIUS = 0.01  # m: what interpolation would otherwise lose of a point between cell centres
+
 
 class ClearanceField:
     """Signed distances at the centres of the map's cells; negative inside an obstacle."""
@@ -47,7 +49,8 @@ class ClearanceField:
             np.minimum(window, rect.signed_distance(pose.points_from_parent(centres)), out=window)
         for x, y in points.tolist():
             window, xs, ys = field._window(x, y, reach)
-            np.minimum(window, np.sqrt((xs - x) ** 2 + (ys[:, np.newaxis] - y) ** 2), out=window)
+            distances = np.sqrt((xs - x) ** 2 + (ys[:, np.newaxis] - y) ** 2)
+            np.minimum(window, distances - _POINT_RADIUS, out=window)
         return field
 
     def _window(

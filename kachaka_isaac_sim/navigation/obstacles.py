@@ -1,17 +1,21 @@
 """Remembers what the LiDAR has seen that neither the map nor a known shelf explains."""
 
+import itertools
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.robot.lidar import Scan
 from kachaka_isaac_sim.robot.robot import Robot
 
 _CELL = 0.025  # m: one point is kept for each square of this size
 _EXPLAINED = 0.035  # m from a known obstacle
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
+_OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
 _NO_POINTS = np.empty((0, 2))
 
 
@@ -33,22 +37,44 @@ class ObstacleMemory:
         self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
         erased = len(self._seen) < count
 
-        hits = pose.points_to_parent(scan.points[np.hypot(*scan.points.T) < self._range])
-        added = []
-        for x, y in hits[known.at(hits) > _EXPLAINED].tolist():
-            cell = (math.floor(x / _CELL), math.floor(y / _CELL))
-            if cell not in self._seen:
-                added.append((x, y))
-            self._seen[cell] = (x, y, self._robot.clock.tick)
+        added = self._add(scan.points[np.hypot(*scan.points.T) < self._range], known)
         if added or erased:
             self._collect()
         return np.array(added) if added else _NO_POINTS
+
+    def set_out(self, known: ClearanceField, footprint: Footprint, max_age: float) -> None:
+        """Before a journey: drop what is old, and recall what stands in the blind sector."""
+        robot = self._robot
+        self.forget_older_than(max_age)
+        self.observe(known)
+        self._add(robot.surroundings.points(robot.localization.local_pose), known)
+        self._collect()
+        # What was seen where the robot now stands has left, or is the shelf that it tows.
+        local = robot.localization.pose.points_from_parent(self.points)
+        self._drop(footprint.distance_to(local) < _OWN_OUTLINE)
+        self._collect()
 
     def forget_older_than(self, seconds: float) -> None:
         oldest = self._robot.clock.tick - self._robot.clock.ticks_in(seconds)
         self._seen = {cell: seen for cell, seen in self._seen.items() if seen[2] > oldest}
         self._last_scan = None
         self._collect()
+
+    def _add(self, points: Floats, known: ClearanceField) -> list[tuple[float, float]]:
+        """`points` are in the robot's frame. Returns those of cells that were empty."""
+        hits, added = self._robot.localization.pose.points_to_parent(points), []
+        for x, y in hits[known.at(hits) > _EXPLAINED].tolist():
+            cell = (math.floor(x / _CELL), math.floor(y / _CELL))
+            if cell not in self._seen:
+                added.append((x, y))
+            self._seen[cell] = (x, y, self._robot.clock.tick)
+        return added
+
+    def _drop(self, gone: NDArray[np.bool_]) -> None:
+        """`gone` has a flag for each of `points`."""
+        if gone.any():
+            for cell in list(itertools.compress(self._seen, gone)):
+                del self._seen[cell]
 
     def _collect(self) -> None:
         self.points = np.array([seen[:2] for seen in self._seen.values()]).reshape(-1, 2)
@@ -61,7 +87,4 @@ class ObstacleMemory:
         rays = np.rint((np.arctan2(y, x) + math.pi) * (last / math.tau)).astype(int)
         # The rays on both sides must agree, or the edge of a leg would flicker.
         nearest = scan.ranges[(rays[:, np.newaxis] + (-1, 0, 1)) % last].min(axis=1)
-        passed = nearest > np.hypot(x, y) + _SEEN_THROUGH
-        if passed.any():
-            for cell in [cell for cell, gone in zip(self._seen, passed, strict=True) if gone]:
-                del self._seen[cell]
+        self._drop(nearest > np.hypot(x, y) + _SEEN_THROUGH)

@@ -56,6 +56,14 @@ class Lidar:
         self.scan_now(towing)
         return True
 
+    def all_around(self) -> Floats:
+        """The points of a scan with no blind sector and no noise, in the robot's frame."""
+        bearings = np.linspace(0, math.tau, self._config.rays, endpoint=False)
+        directions = _level_directions(bearings)
+        distances = self._chassis.cast_rays(self._origin, directions, self._config.range_max)
+        hit = np.isfinite(distances)
+        return np.asarray(directions[hit, :2] * distances[hit, np.newaxis] + self._origin[:2])
+
     def reset(self) -> None:
         self._awake_until, self._moved_at = 0, self._clock.tick
 
@@ -68,8 +76,7 @@ class Lidar:
         angles = np.linspace(-math.pi, math.pi, count)
         blind_from, blind_to = self._config.blind_sector
         seeing = np.flatnonzero((angles - blind_from) % math.tau >= blind_to - blind_from)
-        bearings = angles[seeing] + self._config.yaw
-        return seeing, np.stack((np.cos(bearings), np.sin(bearings), 0 * bearings), axis=1)
+        return seeing, _level_directions(angles[seeing] + self._config.yaw)
 
     def _measure(self, towing: bool) -> Scan:
         lidar, generator = self._config, self._noise.generator
@@ -93,3 +100,7 @@ class Lidar:
         points = points[valid]
         ranges.flags.writeable = points.flags.writeable = False
         return Scan(self._clock.time, ranges, points)
+
+
+def _level_directions(bearings: Floats) -> Floats:
+    return np.stack((np.cos(bearings), np.sin(bearings), np.zeros_like(bearings)), axis=1)

@@ -20,8 +20,9 @@ from kachaka_isaac_sim.robot.odometry import Odometry
 from kachaka_isaac_sim.robot.safety import Safety
 from kachaka_isaac_sim.robot.sighting import Sighting
 from kachaka_isaac_sim.robot.speaker import Speaker
+from kachaka_isaac_sim.robot.surroundings import Surroundings
 from kachaka_isaac_sim.robot.torches import Torches
-from kachaka_isaac_sim.world.bodies import CHARGER_NAME
+from kachaka_isaac_sim.world.bodies import CHARGER_NAME, shelf_outline
 
 Velocity = tuple[float, float]  # m/s forward, rad/s counter-clockwise
 
@@ -44,6 +45,7 @@ class Robot:
             config.localization, clock, noise.stream("localization"), truth.pose
         )
         self.sighting = Sighting(config, engine, chassis, noise.stream("sighting"))
+        self.surroundings = Surroundings()
         self.battery = Battery(config, clock)
         self.coupling = Coupling(config.pin, engine, chassis)
         self.front_stop = FrontStop(config)
@@ -54,6 +56,8 @@ class Robot:
         self.speaker = Speaker(config.speaker, clock)
         self.cameras = Cameras(config, engine, name, noise)
 
+        self.teleports = 0
+        self.coupling.shelf_id.listen(self._forget_towed_legs)
         self.safety.pause_began.listen(self._stop_for_pause)
         self.reset(clear_map=True)
 
@@ -82,6 +86,7 @@ class Robot:
         in_use = moving or under_command or self.manual.enabled.value
         if self.lidar.sense(towing, in_use, self.battery.charging):
             self.front_stop.observe(self.lidar.scan.value)
+            self.surroundings.note(self.localization.local_pose, self.lidar.scan.value)
 
     def set_manual_mode(self, enabled: bool) -> None:
         if not enabled:
@@ -93,11 +98,13 @@ class Robot:
 
     def after_teleport(self, restart_odometry: bool = False) -> None:
         """Bring every sensor up to date with a body that was moved by decree."""
+        self.teleports += 1
         self.drive.halt()
         self.truth = truth = self._chassis.state()
         self.imu.jump(truth)
         self.odometry.jump(truth, restart_odometry)
         self.localization.jump(truth.pose, self.odometry.fused.value.pose)
+        self._look_around()
         self.battery.report(self._feel_charger())
         self.lidar.scan_now(self.coupling.towing)
         self.front_stop.observe(self.lidar.scan.value)
@@ -109,6 +116,7 @@ class Robot:
         self._charger = self._engine.world.body(CHARGER_NAME).pose
         self.after_teleport(restart_odometry)
         self.localization.restart_local_frame()
+        self._look_around()
 
     def reset(self, clear_map: bool) -> None:
         """Forget the run so far. The engine has put the bodies back already."""
@@ -122,6 +130,15 @@ class Robot:
         self.speaker.reset()
         self.cameras.reset()
         self.enter_world(restart_odometry=clear_map)
+
+    def _look_around(self) -> None:
+        self.surroundings.start_from(self.localization.local_pose, self.lidar.all_around())
+        self._forget_towed_legs(self.coupling.shelf_id.value)
+
+    def _forget_towed_legs(self, shelf_id: str) -> None:
+        if shelf_id:
+            outline = shelf_outline(self.config.shelf).grown(self.config.pin.capture_distance)
+            self.surroundings.erase(self.localization.local_pose, outline)
 
     def _stop_for_pause(self, _: None) -> None:
         self.drive.halt()

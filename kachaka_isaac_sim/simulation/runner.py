@@ -32,7 +32,8 @@ AUTO_PACE = Pace(moving=math.inf, otherwise=1.0)
 class Runner:
     def __init__(self, simulation: Simulation, pace: Pace) -> None:
         self.simulation, self.pace = simulation, pace
-        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        # Not SimpleQueue, whose `get` can wait for ever when its timeout is a few microseconds.
+        self._calls: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue()
         self._stopping = False
 
     def call(self, function: Callable[[], T]) -> Future[T]:

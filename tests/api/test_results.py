@@ -130,3 +130,12 @@ def test_a_reset_cancels_the_waiters_and_forgets_the_results(serve):
     assert not client.get_history_list()
     served.runner.pace = FLAT_OUT
     assert client.move_forward(0.1).success
+
+
+def test_a_reset_spares_a_stream_that_waits_for_no_command(serve):
+    served = serve("api.result_hold=0", pace=HELD)
+    served.client.lock(100, wait_for_completion=False)
+    rpc = served.stub.GetLastCommandResult
+    poll = rpc.future(after(rpc(pb2.GetRequest())))
+    served.control("Reset")
+    assert not poll.result().HasField("result")

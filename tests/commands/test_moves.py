@@ -101,3 +101,8 @@ def test_auto_homing_gives_way_to_any_command():
     rig.run(3)
     assert rig.do(model.MoveToLocation("L01")) is None
     assert rig.results == [10001, None]
+
+
+def test_localize_does_not_turn_with_a_wall_close_behind():
+    rig = Rig(at=(2.8, 0, math.pi))
+    assert (rig.do(model.Localize()), rig.collisions) == (None, 0)

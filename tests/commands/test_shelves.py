@@ -3,9 +3,9 @@ import math
 import pytest
 
 from kachaka_isaac_sim.commands import model
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.simulation import controls
-from tests.rig import Rig, assert_near, assert_shelf_near
+from tests.rig import Rig, assert_near, assert_shelf_near, block
 
 KITCHEN, HOME = (0.5, 1.2, 1.5708), (1.5, -1.3, 0)
 
@@ -126,3 +126,35 @@ def test_a_docking_that_was_cancelled_halfway_can_be_taken_up_or_left(depth):
         rig.run_until(lambda rig=rig: rig.pose.x > 0.7 - depth)
         assert rig.do(command, cancel_all=True) is None
         assert rig.collisions == 0
+
+
+def test_a_shelf_is_left_the_other_way_round_when_a_person_blocks_the_exit():
+    rig = Rig(people=[Pose(2.09, -1.3, 2.1)])
+    assert rig.do(model.MoveShelf("S01", "L01")) is None
+    assert rig.do(model.ReturnShelf()) is None
+    assert_shelf_near(rig.engine.pose_of("S01"), HOME)
+    assert rig.collisions == 0
+
+
+def test_the_other_end_is_tried_when_the_nose_has_no_room():
+    rig = Rig(shelves=[Pose(1, 0, 0)], unmapped=[block(Rect(1.2, -0.1, 1.25, 0.1))])
+    rig.start(model.DockShelf())
+    rig.run_until(lambda: rig.robot.drive.forward_limit == 0)
+    assert rig.finish() == 11103  # the block is in the way from that end too
+    assert rig.pose.x > 1.3
+    assert rig.collisions == 0
+
+
+def test_the_robot_does_not_leave_one_shelf_by_driving_under_the_next():
+    rig = Rig(shelves=[Pose(*HOME), Pose(2.1, -1.3, 0)])
+    assert rig.do(model.MoveShelf("S01", "L01")) is None
+    assert rig.do(model.ReturnShelf()) is None
+    assert rig.pose.x < 1.2
+
+
+def test_a_teleport_while_driving_in_starts_the_fetch_again():
+    rig = Rig(shelves=[Pose(0.7, 0, 0)])
+    rig.start(model.MoveShelf("S01", "L01"))
+    rig.run_until(lambda: rig.pose.x > 0.2)
+    rig.apply(controls.Teleport(Pose(-1, 0, 0)))
+    assert (rig.finish(), rig.collisions) == (None, 0)

@@ -135,3 +135,18 @@ def test_it_goes_on_after_a_teleport():
     rig.apply(controls.Teleport(Pose(-1, 1, 2)))
     assert rig.finish() is None
     assert_near(rig.pose, (2, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("make", "person", "goal"),
+    [(Rig, (0, -0.29, 0.7), (0.5, 1.2, 1.57)), (Rig.towing, (-0.48, -0.04, -2.4), (-1.5, 0, 0))],
+)
+def test_the_tail_does_not_swing_into_the_blind_sector(make, person, goal):
+    assert_reaches(make(people=[Pose(*person)]), *goal)
+
+
+def test_it_remembers_what_it_was_driven_past_by_hand():
+    rig = Rig.towing(at=(-2, 0, 0), unmapped=[block(Rect(-0.3, -0.4, -0.05, -0.27))])
+    rig.drive(0.3, 0, 6.6)
+    rig.run(40)
+    assert_reaches(rig, 0, 1, math.pi)
