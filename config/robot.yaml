@@ -138,7 +138,7 @@ cameras:
   tof_on_charger: true            # false: it is not available there
 
 torch:                            # all estimates: each sits at its camera and shines along it
-  brightness: 2.0                 # at full intensity and close by, in dome lights
+  brightness: 3.0                 # at full intensity and close by, in dome lights
   half_distance: 1.2              # m at which half of that is left
   beam_angle: 0.7                 # rad from the axis to the edge of the beam
   colour: [1.0, 0.96, 0.88]       # red, green, blue

@@ -82,6 +82,6 @@ def serve(**options: Any) -> None:
     from kachaka_isaac_sim.cli.launch import launch
 
     launch(ServeOptions(**options))
-    # Python would now wait for a download, or an import of torch, that a client has set off.
+    # Python would now wait for a download of weights, or a large import, that a client has set off.
     sys.stdout.flush()
     os._exit(0)

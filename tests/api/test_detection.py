@@ -1,5 +1,4 @@
 import math
-import sys
 
 import grpc
 import pytest
@@ -58,8 +57,9 @@ def test_features_can_be_switched_off(serve):
     assert (header.frame_id, list(features)) == ("camera_front", [])
 
 
-def test_features_without_torch_name_the_extra(serve, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
+def test_features_without_torch_name_the_extra(serve, monkeypatch, tmp_path):
+    (tmp_path / "torch.py").write_text("raise ImportError('hidden, in case it is installed')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(grpc.RpcError) as failed:
         serve(pace=HELD).client.get_object_detection_features()
     assert "pip install '.[features]'" in failed.value.details()

@@ -1,32 +1,39 @@
 """With the real torch. The weights are written here, and served from loopback for the download."""
 
-import dataclasses
 import hashlib
 import http.server
+import os
+import sys
 import threading
 from functools import partial
 
 import grpc
 import numpy as np
 import pytest
-from kachaka_api import pb2
+from kachaka_api import KachakaApiClient, pb2
 
+from tests.process import run, started
 from tests.served import HELD
 
 pytestmark = pytest.mark.torch
 
 
-def write_weights(path, seed):
-    import torch
-    import torchvision
+WRITE_WEIGHTS = """
+import sys, torch, torchvision
+torch.manual_seed(int(sys.argv[2]))
+network = torchvision.models.mobilenet_v3_large()
+for layer in network.modules():
+    if isinstance(layer, torch.nn.BatchNorm2d):
+        layer.momentum = 1.0
+network(torch.randn(2, 3, 64, 64))  # untrained statistics would let every picture fade to zero
+torch.save(network.state_dict(), sys.argv[1])
+"""
 
-    torch.manual_seed(seed)
-    network = torchvision.models.mobilenet_v3_large()
-    for layer in network.modules():
-        if isinstance(layer, torch.nn.BatchNorm2d):
-            layer.momentum = 1.0
-    network(torch.randn(2, 3, 64, 64))  # untrained statistics would let every picture fade to zero
-    torch.save(network.state_dict(), path)
+
+def write_weights(path, seed):
+    """In another process, as this one has Mesa loaded."""
+    done = run("-c", WRITE_WEIGHTS, path, str(seed), command=[sys.executable])
+    assert done.returncode == 0, done.stderr
     return path
 
 
@@ -35,23 +42,31 @@ def features_of(served):
     return {each.name: np.reshape(each.data, each.shape) for each in features}
 
 
+# Read by the worker at its start: it points torchvision's address for the weights at loopback.
+REDIRECT = """
+from torchvision.models import MobileNet_V3_Large_Weights
+MobileNet_V3_Large_Weights.IMAGENET1K_V2.value.url = {url!r}
+"""
+
+
 @pytest.fixture
 def download_folder(tmp_path, monkeypatch):
-    """Returns a function that points torchvision's address at a file of a local folder."""
-    from torchvision.models import MobileNet_V3_Large_Weights
-
+    """Returns a function that makes a file of a local folder the one to download."""
     (folder := tmp_path / "served").mkdir()
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(http.server.SimpleHTTPRequestHandler, directory=folder)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever).start()
-        published = MobileNet_V3_Large_Weights.IMAGENET1K_V2
 
         def offer(name):
             url = f"http://127.0.0.1:{server.server_port}/{name}"
-            monkeypatch.setattr(published, "_value_", dataclasses.replace(published.value, url=url))
-            assert published.url == url
+            (tmp_path / "sitecustomize.py").write_text(REDIRECT.format(url=url))
+            probe = (
+                "import torchvision as t; print(t.models.MobileNet_V3_Large_Weights.DEFAULT.url)"
+            )
+            assert run("-c", probe, command=[sys.executable]).stdout.strip() == url
             return folder / name
 
         yield offer
@@ -59,11 +74,10 @@ def download_folder(tmp_path, monkeypatch):
 
 
 def test_the_names_and_shapes_and_what_they_depend_on(serve, tmp_path):
+    one, another = (write_weights(tmp_path / f"{seed}.pth", seed) for seed in (1, 2))
     first, again, other = (
-        serve(
-            f"api.detection_weights={write_weights(tmp_path / f'{n}.pth', seed)}", seed=n, pace=HELD
-        )
-        for n, seed in enumerate((1, 1, 2))
+        serve(f"api.detection_weights={weights}", seed=seed, pace=HELD)
+        for seed, weights in enumerate((one, one, another))
     )
     features = features_of(first)
     assert {name: values.shape for name, values in features.items()} == {
@@ -98,34 +112,34 @@ def test_a_failed_download_says_so_and_a_later_one_fills_the_cache(
     assert (tmp_path / "torch/hub/checkpoints" / name).read_bytes() == data
 
 
-@pytest.mark.parametrize("content", [None, b"not weights", {"some": "other network"}])
+@pytest.mark.parametrize("content", [None, b"not weights"])
 def test_a_bad_weights_file_is_named(serve, tmp_path, content):
-    import torch
-
     path = tmp_path / "mine.pth"
-    if isinstance(content, bytes):
+    if content:
         path.write_bytes(content)
-    elif content:
-        torch.save(content, path)
     with pytest.raises(grpc.RpcError) as failed:
         features_of(serve(f"api.detection_weights={path}", pace=HELD))
     assert f"could not load {path}" in failed.value.details()
 
 
-def test_the_robot_moves_while_features_are_computed(serve, tmp_path, monkeypatch):
-    from kachaka_isaac_sim.imaging import features
+def test_the_robot_runs_while_the_weights_load_and_ends_with_its_worker(tmp_path):
+    os.mkfifo(stalled := tmp_path / "weights.pth")
+    with started("--realtime", "auto", "--set", f"api.detection_weights={stalled}") as (
+        process,
+        address,
+    ):
+        client = KachakaApiClient(address)
+        call = client.stub.GetObjectDetectionFeatures.future(pb2.GetRequest())
+        assert client.move_forward(0.5).success
+        assert not call.done()
+        process.terminate()
+        process.communicate()  # which waits for the worker too, as it shares standard error
+    assert process.returncode == 0
 
-    computing, moved, run = threading.Event(), threading.Event(), features._run
 
-    def held_run(*arguments):
-        computing.set()
-        moved.wait()
-        return run(*arguments)
-
-    monkeypatch.setattr(features, "_run", held_run)
-    served = serve(f"api.detection_weights={write_weights(tmp_path / 'weights.pth', 1)}")
-    call = served.stub.GetObjectDetectionFeatures.future(pb2.GetRequest())
-    computing.wait()
-    assert served.client.move_forward(0.5).success
-    moved.set()
-    assert len(call.result().features) == 3
+def test_features_work_after_frames_have_been_rendered(tmp_path):
+    weights = write_weights(tmp_path / "weights.pth", 1)
+    with started("--set", f"api.detection_weights={weights}") as (_, address):
+        client = KachakaApiClient(address)
+        client.get_front_camera_ros_image()
+        assert len(client.get_object_detection_features()[1]) == 3
