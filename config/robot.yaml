@@ -183,11 +183,16 @@ navigation:
   obstacle_memory: 30.0           # s, estimate
   patience: 10.0                  # s of waiting for a blocked way to clear, estimate
 
+nav2:                             # with --navigator nav2
+  discovery_time: 10.0            # s of wall time to find Nav2 and have a goal accepted
+  silence: 5.0                    # s of wall time with no feedback, after which it counts as dead
+  patience: 45.0                  # s without progress, in which its recoveries may run
+
 docking:
   speed: 0.2                      # m/s, estimate
   shelf_approach: 0.65            # m from the shelf's centre, estimate
   charger_approach: 0.45          # m from the docked pose, estimate
-  departure: 0.15                 # m driven to leave the charger, estimate
+  departure: 0.25                 # m driven to leave the charger, estimate
   exit_either_way: false          # true: back out of a shelf when there is no room ahead
 
 commands:

@@ -1,6 +1,7 @@
 """Poses and rectangles in the plane. Metres and radians; yaw is counter-clockwise from +x."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -142,3 +143,11 @@ class Rect(NamedTuple):
             Rect(x_min, y_max, x_max, self.y_max),
         )
         return [piece for piece in pieces if min(piece.size) > 1e-9]
+
+
+def covariance(deviations: Sequence[float]) -> list[float]:
+    """A diagonal matrix, row by row."""
+    size = len(deviations)
+    matrix = [0.0] * size**2
+    matrix[:: size + 1] = [deviation**2 for deviation in deviations]
+    return matrix

@@ -10,15 +10,24 @@ settings.load_profile("seeded")
 SUITES = {
     "install": "build the package and install it into new environments",
     "torch": "compute detection features with the real torch",
+    "ros": "talk to the ROS node with real rclpy",
 }
 
 
 def pytest_addoption(parser):
     for name, purpose in SUITES.items():
         parser.addoption(f"--{name}", action="store_true", help=f"also {purpose}")
+    parser.addoption("--running", metavar="HOST:PORT", help="ROS tests: use this simulator")
+    parser.addoption("--no-reset", action="store_true", help="do not reset it before each test")
+    parser.addoption("--clear-map", action="store_true", help="clear its map with each reset")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (collection_path.name == "ros" and not config.getoption("ros")) or None
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "nav2: tests that need real Nav2 and slam_toolbox")
     for name, purpose in SUITES.items():
         config.addinivalue_line("markers", f"{name}: tests that {purpose}")
 

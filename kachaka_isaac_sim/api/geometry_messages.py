@@ -1,7 +1,5 @@
 """Converts poses and vectors to their protobuf form."""
 
-from collections.abc import Sequence
-
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.geometry import Pose, Quaternion, Vector3, quaternion_from_rpy
@@ -25,11 +23,3 @@ def quaternion_message(rotation: Quaternion) -> pb2.Quaternion:
 
 def yaw_message(yaw: float) -> pb2.Quaternion:
     return quaternion_message(quaternion_from_rpy(0.0, 0.0, yaw))
-
-
-def covariance(deviations: Sequence[float]) -> list[float]:
-    """A diagonal matrix, row by row."""
-    size = len(deviations)
-    matrix = [0.0] * size**2
-    matrix[:: size + 1] = [deviation**2 for deviation in deviations]
-    return matrix

@@ -5,8 +5,9 @@ import logging
 import math
 import os
 import signal
+import sys
 import threading
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from kachaka_isaac_sim.api.server import serving
@@ -18,6 +19,7 @@ from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.engines import create_engine, resolve_engine
 from kachaka_isaac_sim.errors import InputError, UnavailableError
 from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
+from kachaka_isaac_sim.ros import ros_problem
 from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.storage.map_store import MapStore
@@ -25,16 +27,21 @@ from kachaka_isaac_sim.world.room import RoomOptions, build_room
 
 _log = logging.getLogger(__name__)
 
+_NAV2_PACE = (0.5, 1.0)
+
 
 def launch(options: ServeOptions) -> None:
     engine_name = resolve_engine(options.engine)
+    nav2 = options.navigator == "nav2"
+    if nav2:
+        _check_fit_for_nav2(options)
     config = load_config(options.config, _settings(options), options.profile)
     world = build_room(config, _room_options(options))
     with closing(create_engine(engine_name, world, config)) as engine, background_log():
-        simulation = Simulation(config, engine, options.seed)
+        simulation = Simulation(config, engine, options.seed, remote=nav2)
         runner = Runner(simulation, _pace(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
-        with serving(runner, maps, options.host, options.port) as server:
+        with serving(runner, maps, options.host, options.port) as server, _ros(options, runner):
             _log.info(
                 "engine %s, seed %d, realtime %s", engine_name, options.seed, options.realtime
             )
@@ -52,6 +59,31 @@ def launch(options: ServeOptions) -> None:
             for address in server.addresses:
                 print(f"kachaka-sim ready on {address}", flush=True)
             runner.run()
+
+
+def _check_fit_for_nav2(options: ServeOptions) -> None:
+    if options.ros is False:
+        raise InputError("--navigator nav2 needs ROS; drop --no-ros")
+    if not all(_NAV2_PACE[0] <= factor <= _NAV2_PACE[1] for factor in _pace(options.realtime)):
+        raise InputError(
+            f"--realtime {options.realtime} would break Nav2, whose loops run on the wall clock;"
+            f" use a factor from {_NAV2_PACE[0]} to {_NAV2_PACE[1]}, or --navigator builtin"
+        )
+
+
+def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object]:
+    nav2 = options.navigator == "nav2"
+    if options.ros is False:
+        return nullcontext()
+    if problem := ros_problem(nav2):
+        if options.ros or nav2:
+            raise InputError(f"{'--navigator nav2' if nav2 else '--ros'}: {problem}")
+        if "rclpy" in sys.modules:
+            _log.info("running without ROS: %s", problem)
+        return nullcontext()
+    from kachaka_isaac_sim.ros.node import ros_front_end
+
+    return ros_front_end(runner)
 
 
 def _settings(options: ServeOptions) -> list[str]:

@@ -55,7 +55,15 @@ _POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X 
     help="The room's light: 0 is dark, 1 is normal, 10 is the most.",
 )
 @click.option("--headless", is_flag=True, expose_value=False, help="Open no viewer or window.")
-@click.option("--no-ros", is_flag=True, expose_value=False, help="Run without ROS.")
+@click.option(
+    "--ros/--no-ros", default=None, help="The ROS 2 node.  [default: on where ROS can be imported]"
+)
+@click.option(
+    "--navigator",
+    type=click.Choice(["builtin", "nav2"]),
+    default="builtin",
+    help="nav2: Nav2 drives, and slam_toolbox or AMCL gives the pose and the map.",
+)
 @click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),

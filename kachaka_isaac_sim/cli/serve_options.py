@@ -20,6 +20,8 @@ class ServeOptions:
     person: tuple[tuple[float, float, float], ...]
     no_people: bool
     no_cameras: bool
+    ros: bool | None
+    navigator: str
     dome_light: float | None
     data_dir: Path | None
     profile: str

@@ -1,5 +1,6 @@
 """The commands, with the field names of the gRPC API, and the records of their progress."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -106,6 +107,10 @@ MovingCommand = (
     | Localize
 )
 Command = MovingCommand | Speak | Lock
+
+
+def snake_name(kind: type[Command]) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower()
 
 
 @dataclass(frozen=True)

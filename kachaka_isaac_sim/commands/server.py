@@ -77,6 +77,14 @@ class CommandServer:
         self._start_next()
         return command
 
+    def cancel_by_id(self, command_id: str) -> None:
+        """Whether it runs or waits. One that has ended is left alone."""
+        if self._active and self._active.job.id == command_id:
+            self.cancel()
+        for job in [job for job in self._queue if job.id == command_id]:
+            self._queue.remove(job)
+            self._report(job, RobotError(ErrorCode.CANCELLED), self._robot.clock.time)
+
     def cancel_all(self) -> None:
         self._end_all(ErrorCode.CANCELLED)
         self._start_next()

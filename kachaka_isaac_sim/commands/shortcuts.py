@@ -1,20 +1,16 @@
 """The config's shortcuts, as commands."""
 
 import dataclasses
-import re
 import typing
 from collections.abc import Sequence
 
 from pydantic import TypeAdapter, ValidationError
 
-from kachaka_isaac_sim.commands.model import Command
+from kachaka_isaac_sim.commands.model import Command, snake_name
 from kachaka_isaac_sim.config.schema import ShortcutConfig
 from kachaka_isaac_sim.errors import InputError
 
-_KINDS: dict[str, type[Command]] = {
-    re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower(): kind
-    for kind in typing.get_args(Command)
-}
+_KINDS: dict[str, type[Command]] = {snake_name(kind): kind for kind in typing.get_args(Command)}
 
 
 def shortcut_commands(shortcuts: Sequence[ShortcutConfig]) -> dict[str, Command]:

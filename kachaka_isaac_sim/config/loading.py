@@ -42,12 +42,15 @@ def load_config(
         raise InputError(_explain(error.errors()[0], sources)) from None
 
 
-@functools.cache
-def _shipped(name: str) -> Any:
+def shipped_path(name: str) -> Path:
     """A file of `config/`, which lies inside the package in a wheel and beside it in a clone."""
     here = Path(__file__).parent
-    folder = here / "shipped" if (here / "shipped").is_dir() else here.parents[1] / "config"
-    return read_yaml(folder / name)
+    return (here / "shipped" if (here / "shipped").is_dir() else here.parents[1] / "config") / name
+
+
+@functools.cache
+def _shipped(name: str) -> Any:
+    return read_yaml(shipped_path(name))
 
 
 def _parse_setting(setting: str) -> _Overlay:

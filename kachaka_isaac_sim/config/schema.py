@@ -165,6 +165,12 @@ class NavigationConfig(Section):
     patience: NonNegative
 
 
+class Nav2Config(Section):
+    discovery_time: Positive
+    silence: Positive
+    patience: Positive
+
+
 class DockingConfig(Section):
     speed: Positive
     shelf_approach: Positive
@@ -272,6 +278,7 @@ class Config(Section):
     localization: LocalizationConfig
     sighting: SightingConfig
     navigation: NavigationConfig
+    nav2: Nav2Config
     docking: DockingConfig
     commands: CommandsConfig
     speaker: SpeakerConfig

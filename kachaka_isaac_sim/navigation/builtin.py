@@ -17,8 +17,8 @@ from kachaka_isaac_sim.navigation.route import Route, shape_route
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.world.bodies import shelf_legs, shelf_outline
-from kachaka_isaac_sim.world.occupancy import OccupancyMap
 
+_FIRST_DETOUR = 8.0  # m around the start and the goal in which a way is first sought
 _RETRY_TIME = 1.0  # s between looks at a blocked way
 _PROGRESS = 0.5  # m of driving that renews the patience
 _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
@@ -31,7 +31,8 @@ class BuiltinNavigator:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._config = robot, robot.config.navigation
         self._obstacles = ObstacleMemory(robot)
-        self._mapped: tuple[OccupancyMap, ClearanceField] | None = None
+        nothing = robot.memory.floor_plan.cropped(Rect(0, 0, 0, 0))
+        self._mapped = nothing, ClearanceField.of_map(nothing)
 
     def reset(self) -> None:
         self._obstacles.forget_older_than(0.0)
@@ -40,13 +41,19 @@ class BuiltinNavigator:
         robot, config = self._robot, self._config
         yield from motion.stop(robot)
         yield from motion.await_scan(robot)
+        if not robot.memory.floor_plan.is_free(np.array(goal[:2])):
+            raise RobotError(ErrorCode.UNREACHABLE, "it is not on the map's free floor")
+        detour = _FIRST_DETOUR
+        self._survey(goal, detour)
         self._obstacles.set_out(self._known(footprint), footprint, config.obstacle_memory)
         waited, corrections, doubted_memory = 0.0, 0, False
         while True:
             start, known = robot.localization.pose, self._known(footprint)
             self._obstacles.observe(known)
             route = yield from self._plan(known, goal, footprint)
-            if route is None:
+            if route is None and self._mapped[0] is not robot.memory.floor_plan:
+                self._survey(goal, detour := 4 * detour)
+            elif route is None:
                 if not waited and not self._planner(known, footprint, _NO_POINTS).plan(start, goal):
                     raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
@@ -73,11 +80,17 @@ class BuiltinNavigator:
                 self._obstacles.set_out(known, footprint, max_age=2 * _RETRY_TIME)
                 waited, doubted_memory = config.patience, True
 
+    def _survey(self, goal: Pose, detour: float) -> None:
+        """Look at no more of the map than a way with that detour needs: a site can be vast."""
+        ends = np.array([self._robot.localization.pose[:2], goal[:2]])
+        window = Rect(*ends.min(axis=0), *ends.max(axis=0)).grown(detour)
+        part = self._robot.memory.floor_plan.cropped(window)
+        if part is not self._mapped[0]:
+            self._mapped = part, ClearanceField.of_map(part)
+
     def _known(self, footprint: Footprint) -> ClearanceField:
         """The map with the parked shelves."""
         robot, shelf_config = self._robot, self._robot.config.shelf
-        if self._mapped is None or self._mapped[0] is not robot.memory.floor_plan:
-            self._mapped = robot.memory.floor_plan, ClearanceField.of_map(robot.memory.floor_plan)
         outline = shelf_outline(shelf_config)
         body = robot.localization.pose.points_to_parent(footprint.disc_centres)
         rects: list[tuple[Pose, Rect]] = []

@@ -19,6 +19,18 @@ class ErrorCode(enum.IntEnum):
         member.severity, member.title_en, member.title_ja = severity, title_en, title_ja
         return member
 
+    def entry(self) -> dict[str, int | str]:
+        """As in the real robot's table of errors."""
+        return {
+            "code": int(self),
+            "title": self.title_ja,
+            "description": "",
+            "title_en": self.title_en,
+            "description_en": "",
+            "error_type": self.severity,
+            "ref_url": "",
+        }
+
     CANCELLED = 10001, "Ignore", "The command was cancelled", "コマンドを中止しました"
     ENDED_BY_PAUSE = 10105, "Warn", "A pause ended the command", "一時停止により中断しました"
     ISSUED_IN_PAUSE = 10107, "Warn", "Commands do not run in a pause", "一時停止中は実行できません"
@@ -63,6 +75,7 @@ class ErrorCode(enum.IntEnum):
     )
     TOO_LARGE = -12, "Error", "The data is over a size limit", "データが上限を超えています"
     STORAGE_FAILED = -13, "Error", "The data folder cannot be used", "データフォルダを使えません"
+    NAV2_UNAVAILABLE = -14, "Error", "Nav2 does not answer", "Nav2 が応答しません"
     COLLISION = -18, "Error", "Stopped by a collision", "衝突したため停止しました"
 
 

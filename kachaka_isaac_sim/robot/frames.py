@@ -29,7 +29,9 @@ class Transform(NamedTuple):
 
 def planar_transform(parent: str, child: str, pose: Pose) -> Transform:
     half = pose.yaw / 2
-    return Transform(parent, child, (pose.x, pose.y, 0.0), (0, 0, math.sin(half), math.cos(half)))
+    return Transform(
+        parent, child, (pose.x, pose.y, 0.0), (0.0, 0.0, math.sin(half), math.cos(half))
+    )
 
 
 def body_transforms(config: Config) -> list[Transform]:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from kachaka_isaac_sim.config.sensors import LocalizationConfig
-from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.noise import NoiseStream
@@ -30,7 +30,9 @@ class Localization:
         self._error = (0.0, 0.0, 0.0)
         self._estimate = true_pose
         self._map_from_world = self._local_from_world = Pose()
+        self._map_from_odom: Pose | None = None
         self.pose = true_pose
+        self.told: Event[Belief] = Event()  # it was given a pose, as opposed to driving there
         self.belief = Feed(Belief(0.0, true_pose, Pose()))
 
     @property
@@ -53,12 +55,16 @@ class Localization:
     def believe(self, pose: Pose) -> None:
         """Take `pose` for the present one, right or wrong."""
         self._map_from_world = pose.compose(self._estimate.inverse())
-        self._publish(self.belief.value.odometry_pose)
+        self._announce(self.belief.value.odometry_pose)
+
+    def follow(self, map_from_odom: Pose) -> None:
+        """From now on, believe the odometry as a localiser outside the robot corrects it."""
+        self._map_from_odom = map_from_odom
 
     def recover(self) -> None:
         """Find the true place on the map again."""
         self._map_from_world = Pose()
-        self._publish(self.belief.value.odometry_pose)
+        self._announce(self.belief.value.odometry_pose)
 
     def restart_local_frame(self) -> None:
         """Only while no move runs. Rounding in that frame then repeats from run to run."""
@@ -68,8 +74,16 @@ class Localization:
         """The robot was moved by decree, and knows where it is."""
         self._local_from_world = self.local_pose.compose(true_pose.inverse())
         self._error, self._estimate, self._map_from_world = (0.0, 0.0, 0.0), true_pose, Pose()
+        self._announce(odometry_pose)
+
+    def _announce(self, odometry_pose: Pose) -> None:
+        pose = self._map_from_world.compose(self._estimate)
+        self.told.emit(Belief(self._clock.time, pose, odometry_pose))
         self._publish(odometry_pose)
 
     def _publish(self, odometry_pose: Pose) -> None:
-        self.pose = self._map_from_world.compose(self._estimate)
+        if self._map_from_odom is None:
+            self.pose = self._map_from_world.compose(self._estimate)
+        else:
+            self.pose = self._map_from_odom.compose(odometry_pose)
         self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))

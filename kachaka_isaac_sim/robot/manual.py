@@ -10,6 +10,11 @@ STILL = (0.0, 0.0)
 _ABSURD = 1000.0  # m/s or rad/s. Less is clamped, as the official demos overshoot the scale.
 
 
+def validate_velocity(linear: float, angular: float) -> None:
+    require_within("linear velocity", linear, -_ABSURD, _ABSURD)
+    require_within("angular velocity", angular, -_ABSURD, _ABSURD)
+
+
 class ManualControl:
     def __init__(self, config: Config, clock: Clock) -> None:
         self._config, self._clock = config, clock
@@ -31,8 +36,7 @@ class ManualControl:
         self.enabled.update(False)
 
     def set_velocity(self, linear: float, angular: float) -> None:
-        require_within("linear velocity", linear, -_ABSURD, _ABSURD)
-        require_within("angular velocity", angular, -_ABSURD, _ABSURD)
+        validate_velocity(linear, angular)
         if not self.enabled.value:
             raise RobotError(ErrorCode.NOT_IN_MANUAL)
         self._mode_until = self._clock.deadline(self._config.manual.timeout)

@@ -7,6 +7,7 @@ from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.world.layout import Location, Shelf
+from kachaka_isaac_sim.world.occupancy import OccupancyMap
 from kachaka_isaac_sim.world.site import Site
 from kachaka_isaac_sim.world.world import World
 
@@ -17,14 +18,20 @@ class Memory:
     def __init__(self, world: World) -> None:
         self.map_id, self.map = Feed(world.site.id), Feed(world.site.map)
         self.locations, self.shelves = Feed(world.site.locations), Feed(world.site.shelves)
+        self._adopted: OccupancyMap | None = None
         self.learn(world)
 
     def learn(self, world: World) -> None:
         self.floor_plan, self.charger = world.floor_plan, world.site.charger
         self.map_id.update(world.site.id)
-        self.map.update(world.site.map)
+        self.map.update(self._adopted or world.site.map)
         self.locations.update(world.site.locations)
         self.shelves.update(world.site.shelves)
+
+    def adopt_map(self, occupancy: OccupancyMap) -> None:
+        """From now on, show the map of a mapper outside the robot."""
+        self._adopted = occupancy
+        self.map.publish(occupancy)
 
     def site(self) -> Site:
         """With the shelves where they are now remembered."""

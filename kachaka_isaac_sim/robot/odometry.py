@@ -6,10 +6,11 @@ from typing import NamedTuple
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import ChassisState
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Pose, wrap_angle
+from kachaka_isaac_sim.geometry import Pose, covariance, wrap_angle
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.noise import NoiseStream
 
+ODOMETRY_COVARIANCE = covariance((0.01,) * 6)  # nominal: filters refuse a matrix of zeros
 _STANDING = 1e-6  # m of wheel travel in a period
 
 
@@ -45,11 +46,11 @@ class Odometry:
         self._integrate(self.fused, (left + right) / 2, turn)
         self._previous = truth
 
-    def jump(self, truth: ChassisState, restart: bool) -> None:
-        """The robot was moved by decree. See that as an exact move, or start again from zero."""
+    def jump(self, truth: ChassisState, restart_at: Pose | None) -> None:
+        """The robot was moved by decree. See that as an exact move, or start again."""
         move = truth.pose.relative_to(self._previous.pose)
         for feed in (self.wheel, self.fused):
-            pose = Pose() if restart else feed.value.pose.compose(move)
+            pose = restart_at or feed.value.pose.compose(move)
             feed.publish(OdometryReading(self._clock.time, pose, 0.0, 0.0))
         self._previous = truth
 

@@ -2,7 +2,7 @@
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
-from kachaka_isaac_sim.geometry import wrap_angle
+from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.robot.battery import Battery
 from kachaka_isaac_sim.robot.cameras import Cameras
 from kachaka_isaac_sim.robot.clock import Clock
@@ -17,6 +17,7 @@ from kachaka_isaac_sim.robot.manual import ManualControl
 from kachaka_isaac_sim.robot.memory import Memory
 from kachaka_isaac_sim.robot.noise import Noise
 from kachaka_isaac_sim.robot.odometry import Odometry
+from kachaka_isaac_sim.robot.remote_velocity import RemoteVelocity
 from kachaka_isaac_sim.robot.safety import Safety
 from kachaka_isaac_sim.robot.sighting import Sighting
 from kachaka_isaac_sim.robot.speaker import Speaker
@@ -30,9 +31,17 @@ _RESTING_WHEEL = 0.03  # rad/s
 
 
 class Robot:
-    def __init__(self, name: str, config: Config, engine: Engine, clock: Clock, seed: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        config: Config,
+        engine: Engine,
+        clock: Clock,
+        seed: int,
+        remote_localization: bool,
+    ) -> None:
         self.name, self.config, self.clock = name, config, clock
-        self._engine = engine
+        self._engine, self._remote_localization = engine, remote_localization
         self._chassis = chassis = engine.chassis(name)
         self._noise = noise = Noise(seed, name)
         self.truth = truth = chassis.state()  # for sensors and front ends, never for decisions
@@ -52,6 +61,7 @@ class Robot:
         self.safety = Safety(config, chassis, clock)
         self.drive = Drive(config, chassis, self.front_stop, self.safety, self.coupling)
         self.manual = ManualControl(config, clock)
+        self.remote_velocity = RemoteVelocity(config.manual, clock)
         self.torches = Torches()
         self.speaker = Speaker(config.speaker, clock)
         self.cameras = Cameras(config, engine, name, noise)
@@ -68,10 +78,10 @@ class Robot:
         return not told_to_move and abs(left) < _RESTING_WHEEL and abs(right) < _RESTING_WHEEL
 
     def actuate(self, autonomous: Velocity | None) -> None:
-        """Runs before each control period. A command's velocity wins over manual mode's."""
+        """Runs before each control period. A command has the wheels first, and manual mode last."""
         by_hand = self.manual.advance()
         if not self.safety.paused:
-            self.drive.run(*(by_hand if autonomous is None else autonomous))
+            self.drive.run(*(autonomous or self.remote_velocity.value or by_hand))
 
     def sense(self, under_command: bool) -> None:
         """Runs after each control period. `under_command`: one that moves the robot is running."""
@@ -83,7 +93,7 @@ class Robot:
         moving = not self.at_rest
         self.localization.sense(truth.pose, moving, odometry_pose)
         self.battery.advance(truth, towing, self._feel_charger())
-        in_use = moving or under_command or self.manual.enabled.value
+        in_use = moving or under_command or self.manual.enabled.value or self._remote_localization
         if self.lidar.sense(towing, in_use, self.battery.charging):
             self.front_stop.observe(self.lidar.scan.value)
             self.surroundings.note(self.localization.local_pose, self.lidar.scan.value)
@@ -102,7 +112,11 @@ class Robot:
         self.drive.halt()
         self.truth = truth = self._chassis.state()
         self.imu.jump(truth)
-        self.odometry.jump(truth, restart_odometry)
+        # SLAM lays its map's frame on the odometry's, and the locations are in the world's.
+        origin = truth.pose if self._remote_localization else Pose()
+        self.odometry.jump(truth, origin if restart_odometry else None)
+        if restart_odometry and self._remote_localization:
+            self.localization.follow(Pose())
         self.localization.jump(truth.pose, self.odometry.fused.value.pose)
         self._look_around()
         self.battery.report(self._feel_charger())
@@ -143,6 +157,7 @@ class Robot:
     def _stop_for_pause(self, _: None) -> None:
         self.drive.halt()
         self.manual.disable()
+        self.remote_velocity.ignore_stragglers()
 
     def _feel_charger(self) -> bool:
         pose, charger = self.truth.pose, self.config.charger

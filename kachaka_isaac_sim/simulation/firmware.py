@@ -3,16 +3,20 @@
 from kachaka_isaac_sim.commands.auto_homing import AutoHoming
 from kachaka_isaac_sim.commands.server import CommandServer
 from kachaka_isaac_sim.commands.shortcuts import shortcut_commands
+from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.navigation.builtin import BuiltinNavigator
 from kachaka_isaac_sim.navigation.navigator import Navigator
+from kachaka_isaac_sim.navigation.remote import RemoteNavigator
 from kachaka_isaac_sim.robot.robot import Robot
 
 
 class Firmware:
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, remote_navigation: bool) -> None:
         self.robot = robot
-        self.navigator: Navigator = BuiltinNavigator(robot)
+        self.remote_navigator = RemoteNavigator(robot) if remote_navigation else None
+        self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(robot)
+        self.was_reset: Event[bool] = Event()  # with whether the map was cleared
         self.commands = CommandServer(robot, self.navigator)
         self.auto_homing = AutoHoming(robot, self.commands)
         self.shortcuts = shortcut_commands(robot.config.shortcuts)
@@ -30,6 +34,8 @@ class Firmware:
         """The engine has put the bodies back already."""
         self.robot.reset(clear_map)
         self.robot.manual.ignore_stragglers()
+        self.robot.remote_velocity.ignore_stragglers()
         self.navigator.reset()
         self.auto_homing.reset()
-        self.commands.reset()  # last: whoever hears of it finds everything else reset
+        self.commands.reset()  # late: whoever hears of it finds everything else reset
+        self.was_reset.emit(clear_map)

@@ -25,6 +25,8 @@ class SwitchMap:
             firmware.commands.cancel_all()
             firmware.believe(pose)
             return
+        if firmware.remote_navigator:
+            raise RobotError(ErrorCode.INVALID_REQUEST, "Nav2 has the map; restart it with another")
         if len(simulation.robots) > 1:
             raise RobotError(ErrorCode.INVALID_REQUEST, "other robots share this world")
         poses = {robot.name: pose}

@@ -7,6 +7,7 @@ from kachaka_isaac_sim.commands.model import Command, Order
 from kachaka_isaac_sim.commands.validation import LONGEST, validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError, require_within
+from kachaka_isaac_sim.robot.manual import validate_velocity
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
@@ -34,6 +35,14 @@ class StartShortcut:
 class CancelCommand:
     def apply(self, _: Simulation, firmware: Firmware) -> Command | None:
         return firmware.commands.cancel()
+
+
+@dataclass(frozen=True)
+class CancelById:
+    command_id: str
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        firmware.commands.cancel_by_id(self.command_id)
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,20 @@ class SetVelocity:
 
     def apply(self, _: Simulation, firmware: Firmware) -> None:
         firmware.robot.manual.set_velocity(self.linear, self.angular)
+
+
+@dataclass(frozen=True)
+class Teleoperate:
+    """A velocity that turns manual mode on if it is off. A pause ignores it."""
+
+    linear: float  # m/s
+    angular: float  # rad/s
+
+    def apply(self, _: Simulation, firmware: Firmware) -> None:
+        validate_velocity(self.linear, self.angular)
+        if not firmware.robot.safety.paused:
+            firmware.robot.set_manual_mode(True)
+            firmware.robot.manual.set_velocity(self.linear, self.angular)
 
 
 @dataclass(frozen=True)

@@ -30,12 +30,13 @@ class LoggedRequest(NamedTuple):
 
 
 class Simulation:
-    def __init__(self, config: Config, engine: Engine, seed: int) -> None:
+    def __init__(self, config: Config, engine: Engine, seed: int, remote: bool = False) -> None:
+        """`remote`: other processes navigate and localise for the robots."""
         self.config, self.engine = config, engine
         self.first_world = engine.world
         self.clock = Clock(config.clock)
         self.robots = [
-            Firmware(Robot(body.name, config, engine, self.clock, seed))
+            Firmware(Robot(body.name, config, engine, self.clock, seed, remote), remote)
             for body in engine.world.bodies_of(Kind.ROBOT)
         ]
         self.requested: Event[LoggedRequest] = Event()

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from kachaka_isaac_sim.config.values import NonNegative, Section, name_problem, require
-from kachaka_isaac_sim.errors import InputError, KachakaSimError
+from kachaka_isaac_sim.errors import InputError, KachakaSimError, TooLargeError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
 from kachaka_isaac_sim.world.map_image import decode_cells, encode_png
@@ -19,6 +19,7 @@ from kachaka_isaac_sim.world.site import Site
 
 FORMAT = "kachaka-sim-map"
 VERSION = 1
+_MOST_VALUES = 50_000
 FINEST, COARSEST = 0.005, 0.25  # m a pixel
 
 
@@ -62,8 +63,8 @@ class _Bundle(Section):
     name: _Name
     resolution: Annotated[float, Field(ge=FINEST, le=COARSEST)]
     origin: tuple[_Number, _Number]
-    locations: Annotated[tuple[_Location, ...], Field(max_length=2000)]
-    shelves: Annotated[tuple[_Shelf, ...], Field(max_length=200)]
+    locations: Annotated[tuple[_Location, ...], Field(max_length=2000, fail_fast=True)]
+    shelves: Annotated[tuple[_Shelf, ...], Field(max_length=200, fail_fast=True)]
     png: str  # base64
 
     @model_validator(mode="after")
@@ -118,6 +119,8 @@ def _parse(data: bytes) -> _Bundle:
             "it is not a map that this simulator exported. A real robot's export format is private;"
             " send that robot's GetPngMap picture to ImportImageAsMap instead"
         )
+    if data.count(b",") > _MOST_VALUES:  # a report on each of millions would take minutes
+        raise TooLargeError(f"it holds more than {_MOST_VALUES} values")
     try:
         return _Bundle.model_validate_json(data.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:

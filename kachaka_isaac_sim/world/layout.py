@@ -1,6 +1,7 @@
 """The named places and shelves that a robot has been taught."""
 
 import enum
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kachaka_isaac_sim.geometry import Pose, Vector3
@@ -30,6 +31,10 @@ class Shelf:
     pose: Pose
     home_id: str
     size: Vector3  # as reported: width, depth, height
+
+
+def default_location_id(locations: Iterable[Location]) -> str:
+    return next((each.id for each in locations if each.type is LocationType.PLAIN), "")
 
 
 def charger_location(docked_pose: Pose) -> Location:

@@ -35,6 +35,19 @@ class OccupancyMap:
         (x, y), (rows, columns) = self.origin, self.cells.shape
         return Rect(x, y, x + columns * self.resolution, y + rows * self.resolution)
 
+    def cropped(self, window: Rect) -> "OccupancyMap":
+        """The cells in `window`; the map itself if that is all of them."""
+        size = self.cells.shape[::-1]
+        low, high = (
+            np.clip((np.array(corner) - self.origin) / self.resolution, 0, size).astype(int)
+            for corner in (window[:2], window[2:])
+        )
+        cells = self.cells[low[1] : high[1], low[0] : high[0]]
+        if cells.shape == self.cells.shape:
+            return self
+        x, y = (self.origin + low * self.resolution).tolist()
+        return OccupancyMap(self.name, cells, self.resolution, (x, y))
+
     def is_free(self, points: Floats) -> NDArray[np.bool_]:
         """At points of shape (..., 2). Nothing beyond the map is."""
         cells = np.floor((points - self.origin) / self.resolution).astype(int)

@@ -15,14 +15,14 @@ def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str |
     for other in others:
         if other.name != body.name and overlap(body, other):
             return f"is inside {other.name}"
-    if not floor.contains(body.pose.x, body.pose.y):
+    feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
+    standing = body.pose.points_to_parent(np.array(feet)).tolist()
+    if not all(floor.contains(x, y) for x, y in standing):
         return (
             f"is off the floor, which spans x {floor.x_min:g} to {floor.x_max:g}"
             f" and y {floor.y_min:g} to {floor.y_max:g}"
         )
-    if body.kind is not Kind.PERSON:
-        feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
-        for x, y in body.pose.points_to_parent(np.array(feet)):
-            if any(drop.contains(x, y) for drop in world.drops):
-                return "is over a drop"
+    over_drop = any(drop.contains(x, y) for drop in world.drops for x, y in standing)
+    if over_drop and body.kind is not Kind.PERSON:
+        return "is over a drop"
     return None

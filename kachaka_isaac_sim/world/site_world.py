@@ -34,6 +34,9 @@ def build_site_world(site: Site, config: Config, robots: Sequence[Body]) -> Worl
     charger = bodies.charger_body(config, site.charger.pose)
     shelves = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in site.shelves]
     _check_standing(site.map, charger, shelves)
+    docked = charger.pose.points_to_parent(bodies.robot_outline(config.body).corners())
+    if (site.map.extent.signed_distance(docked) > 0).any():
+        raise InputError("a robot on the charger would stick out of the map")
     plan = _cleaned(site, config)
     walls = tuple(box(rect, 0.0, _WALL_HEIGHT, "wall") for rect in _wall_rects(plan))
 

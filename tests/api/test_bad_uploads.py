@@ -65,6 +65,18 @@ def test_a_picture_that_would_unpack_to_too_much(stocked, side):
     assert changed(stocked, lambda d: d.update(png=base64.b64encode(bomb).decode())) == -12
 
 
+def test_a_bundle_of_countless_entries(stocked):
+    data = b'{"format": "kachaka-sim-map", "locations": [' + b"{}," * 5_000_000 + b"{}]}"
+    assert failure(import_bundle(stocked, data).result) == -12
+
+
+def test_a_picture_needs_a_charger_that_a_robot_can_stand_on(stocked):
+    plan = saved(two_rooms())
+    without = pb2.ImportImageAsMapRequest(data=plan, resolution=0.05)
+    assert failure(stocked.stub.ImportImageAsMap(iter([without])).result) == -1
+    assert failure(import_image(stocked, plan, charger=(7.9, 3.9, 0)).result) == -10
+
+
 def test_pictures_that_are_no_maps(stocked):
     plan = saved(two_rooms())
     speckled = Image.fromarray(np.random.default_rng(0).random((600, 600)) < 0.5)

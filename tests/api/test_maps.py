@@ -1,5 +1,6 @@
 import pytest
 from kachaka_api import pb2
+from PIL import Image, ImageDraw
 
 from tests.api.images import pixels_of
 from tests.api.maps import exported, import_bundle, import_image, saved, two_rooms
@@ -125,3 +126,11 @@ def test_set_robot_pose_moves_the_belief_and_localize_mends_it(serve):
     assert_near(served.state()["pose"], (0.7, 0, 0))
     assert client.localize().success
     assert_near(believed(client), (0.7, 0, 0))
+
+
+def test_the_navigator_widens_its_search_for_a_long_detour(serve):
+    served, image = serve(), Image.new("L", (400, 100), 255)
+    ImageDraw.Draw(image).rectangle((0, 49, 300, 50), fill=0)  # 15 m of wall
+    assert served.client.switch_map(import_image(served, saved(image)).map_id).success
+    assert served.client.move_to_pose(1, 4, 0).success
+    assert_near(served.state()["pose"], (1, 4, 0))

@@ -49,7 +49,7 @@ def test_manual_mode_drives_the_robot_off_the_charger():
     rig = Rig(at=(-2.78, 0, 0))
     rig.apply(requests.SetManualMode(True))
     rig.run(3)
-    assert -2.7 < rig.pose.x < -2.6
+    assert -2.6 < rig.pose.x < -2.5
     assert not rig.robot.battery.charging
 
 

@@ -5,7 +5,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 from kachaka_isaac_sim.api.geometry_messages import pose_message
 from kachaka_isaac_sim.api.link import Context, Link
 from kachaka_isaac_sim.simulation import controls
-from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
+from kachaka_isaac_sim.world.layout import Location, Shelf, default_location_id
 
 
 class LayoutRpcs:
@@ -14,11 +14,10 @@ class LayoutRpcs:
 
     async def get_locations(self, request: pb2.GetRequest, _: Context) -> pb2.GetLocationsResponse:
         metadata, locations = await self._link.poll(self._memory.locations, request)
-        plain = (location.id for location in locations if location.type is LocationType.PLAIN)
         return pb2.GetLocationsResponse(
             metadata=metadata,
             locations=map(_location_message, locations),
-            default_location_id=next(plain, ""),
+            default_location_id=default_location_id(locations),
         )
 
     async def get_locations_digest(

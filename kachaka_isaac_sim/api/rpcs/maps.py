@@ -27,6 +27,7 @@ from kachaka_isaac_sim.world.world import World
 Chunk = TypeVar("Chunk", pb2.ImportMapRequest, pb2.ImportImageAsMapRequest)
 
 MAX_UPLOAD_BYTES = 32_000_000
+_MAX_PNG_BYTES = 4_000_000  # gRPC clients refuse a larger reply
 _EXPORT_CHUNK = 1_000_000  # bytes
 
 
@@ -136,6 +137,8 @@ class MapRpcs:
 
     def _keep(self, site: Site) -> str:
         self._world(site)  # refuse now what could not be switched to later
+        if len(encode_png(site.map)) > _MAX_PNG_BYTES:
+            raise TooLargeError(f"as a PNG it has over {_MAX_PNG_BYTES} bytes; is it a clean map?")
         return self._store.add(site)
 
 
@@ -169,6 +172,8 @@ async def _receive(chunks: AsyncIterator[Chunk], settings: Chunk) -> tuple[bytes
 
 def _site_of_image(data: bytes, settings: pb2.ImportImageAsMapRequest) -> Site:
     require_within("resolution", settings.resolution, bundle.FINEST, bundle.COARSEST)
+    if not settings.HasField("charger_pose"):
+        raise RobotError(ErrorCode.INVALID_REQUEST, "there is no charger_pose")
     charger = pose_from_message(settings.charger_pose)
     validate_pose(*charger)
     occupancy = OccupancyMap("Imported image", decode_cells(data), settings.resolution, (0.0, 0.0))

@@ -4,13 +4,12 @@ import math
 
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
-from kachaka_isaac_sim.api.geometry_messages import covariance, vector_message, yaw_message
+from kachaka_isaac_sim.api.geometry_messages import vector_message, yaw_message
 from kachaka_isaac_sim.api.link import Context, Link
+from kachaka_isaac_sim.geometry import covariance
 from kachaka_isaac_sim.robot import frames
-from kachaka_isaac_sim.robot.odometry import OdometryReading
+from kachaka_isaac_sim.robot.odometry import ODOMETRY_COVARIANCE, OdometryReading
 from kachaka_isaac_sim.simulation.requests import ActivateLaserScan
-
-_ODOMETRY_COVARIANCE = covariance((0.01,) * 6)  # nominal: filters refuse a matrix of zeros
 
 
 class SensorRpcs:
@@ -76,6 +75,6 @@ class SensorRpcs:
         return pb2.RosOdometry(
             header=self._link.header(reading.time, frames.ODOM),
             child_frame_id=frames.FOOTPRINT,
-            pose=pb2.Pose3dWithCovariance(pose=pose, covariance=_ODOMETRY_COVARIANCE),
-            twist=pb2.TwistWithCovariance(twist=twist, covariance=_ODOMETRY_COVARIANCE),
+            pose=pb2.Pose3dWithCovariance(pose=pose, covariance=ODOMETRY_COVARIANCE),
+            twist=pb2.TwistWithCovariance(twist=twist, covariance=ODOMETRY_COVARIANCE),
         )

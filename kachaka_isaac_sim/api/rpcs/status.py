@@ -49,18 +49,7 @@ class StatusRpcs:
         return pb2.GetErrorResponse(metadata=metadata, error_codes=errors)
 
     async def get_robot_error_code_json(self, *_: object) -> pb2.GetRobotErrorCodeJsonResponse:
-        table = [
-            {
-                "code": int(code),
-                "title": code.title_ja,
-                "description": "",
-                "title_en": code.title_en,
-                "description_en": "",
-                "error_type": code.severity,
-                "ref_url": "",
-            }
-            for code in ErrorCode
-        ]
+        table = [code.entry() for code in ErrorCode]
         return pb2.GetRobotErrorCodeJsonResponse(
             json=json.dumps(table, ensure_ascii=False), result=to_result(None)
         )

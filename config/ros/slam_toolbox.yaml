@@ -1,0 +1,21 @@
+# Only what differs from slam_toolbox's defaults.
+slam_toolbox:
+  ros__parameters:
+    base_frame: base_footprint
+    scan_topic: /scan
+    resolution: 0.025                 # as a real Kachaka's map
+    min_laser_range: 0.05
+    max_laser_range: 9.9
+    map_update_interval: 2.0
+    transform_publish_period: 0.05
+    transform_timeout: 0.3
+    enable_interactive_mode: false
+    minimum_time_interval: 0.3
+    minimum_travel_distance: 0.2
+    minimum_travel_heading: 0.3
+    check_min_dist_and_heading_precisely: true  # or it skips the scans of a turn in place
+    correlation_search_space_dimension: 0.3     # the odometry is good
+    correlation_search_space_smear_deviation: 0.03
+    # A wider search for loops misplaces a robot that tows a shelf.
+    loop_search_maximum_distance: 3.0
+    loop_search_space_dimension: 3.0

@@ -1,0 +1,25 @@
+# Only the fields of the chosen command_type count.
+uint8 COMMAND_TYPE_OTHER=0
+uint8 MOVE_SHELF_COMMAND=1
+uint8 RETURN_SHELF_COMMAND=2
+uint8 UNDOCK_SHELF_COMMAND=5
+uint8 MOVE_TO_LOCATION_COMMAND=7
+uint8 RETURN_HOME_COMMAND=8
+uint8 DOCK_SHELF_COMMAND=9
+uint8 SPEAK_COMMAND=12
+uint8 MOVE_TO_POSE_COMMAND=13
+uint8 LOCALIZE_COMMAND=19
+uint8 DEPART_FROM_CHARGER_COMMAND=23
+
+uint8 command_type
+string move_shelf_command_target_shelf_id
+string move_shelf_command_destination_location_id
+bool move_shelf_command_undock_on_destination
+string return_shelf_command_target_shelf_id
+string undock_shelf_command_target_shelf_id
+string move_to_location_command_target_location_id
+bool return_home_command_silent
+string speak_command_text
+float64 move_to_pose_command_x  # m
+float64 move_to_pose_command_y  # m
+float64 move_to_pose_command_yaw  # rad

@@ -1,0 +1,2 @@
+Location[] locations
+string default_location_id

@@ -1,0 +1,2 @@
+float64 width  # m
+float64 depth  # m

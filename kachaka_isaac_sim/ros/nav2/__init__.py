@@ -1,0 +1,1 @@
+"""What the node adds under `--navigator nav2`."""

@@ -1,0 +1,89 @@
+"""The simulator's ROS node: its parts and its threads."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from kachaka_isaac_sim.config.loading import shipped_path
+from kachaka_isaac_sim.ros.cameras import publish_cameras
+from kachaka_isaac_sim.ros.commands import CommandAction
+from kachaka_isaac_sim.ros.controls import accept_controls
+from kachaka_isaac_sim.ros.layout import publish_layout
+from kachaka_isaac_sim.ros.link import Link, Pump, StoppedError
+from kachaka_isaac_sim.ros.messages import NAMESPACE
+from kachaka_isaac_sim.ros.sensors import Sensors
+from kachaka_isaac_sim.ros.status import publish_status
+from kachaka_isaac_sim.simulation.runner import Runner
+
+_SPIN_TIMEOUT = 0.1  # s
+_LAST_WORK = 0.5  # s that a thread gets to end
+
+_log = logging.getLogger(__name__)
+
+
+def init_ros() -> None:
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(shipped_path("ros/fastdds.xml")))
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+
+
+@contextmanager
+def ros_front_end(runner: Runner) -> Iterator[None]:
+    """Enter it before the runner runs, and leave it after the runner has stopped."""
+    init_ros()
+    node, executor = rclpy.create_node("simulator", namespace=NAMESPACE), SingleThreadedExecutor()
+    executor.add_node(node)
+    link = Link(node, runner)
+    light, heavy = Pump(link), Pump(link)  # the second waits for the simulation thread
+
+    Sensors(link, light)
+    publish_layout(link, light)
+    publish_status(link, light, heavy)
+    publish_cameras(link, heavy)
+    accept_controls(link)
+    CommandAction(link, executor)
+    if navigator := link.firmware.remote_navigator:
+        from kachaka_isaac_sim.ros.nav2.goals import Nav2Goals
+        from kachaka_isaac_sim.ros.nav2.localizer import Localizer
+
+        Nav2Goals(link, navigator, light)
+        Localizer(link)
+
+    def spin() -> None:
+        while not link.stopping.is_set():
+            executor.spin_once(_SPIN_TIMEOUT)
+
+    threads = [
+        threading.Thread(target=_keep_running, args=[work, link], name="ros", daemon=True)
+        for work in (spin, light.run, heavy.run)
+    ]
+    for thread in threads:
+        thread.start()
+    _log.info(
+        "ROS node %s, domain %d", node.get_fully_qualified_name(), node.context.get_domain_id()
+    )
+    try:
+        yield
+    finally:
+        link.stopping.set()
+        for thread in threads:
+            thread.join(_LAST_WORK)
+        node.destroy_node()  # which frees the shared memory of DDS
+        rclpy.shutdown()
+
+
+def _keep_running(work: Callable[[], None], link: Link) -> None:
+    while not link.stopping.is_set():
+        try:
+            work()
+        except StoppedError:
+            return
+        except Exception:
+            _log.exception("the ROS node failed at something, and goes on")
+            link.stopping.wait(_SPIN_TIMEOUT)

@@ -1,0 +1,93 @@
+"""The battery, the errors, and the `sim/` topics that tell what only a simulator knows."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
+
+from kachaka_isaac_sim.robot import battery
+from kachaka_isaac_sim.robot.error_codes import ErrorCode
+from kachaka_isaac_sim.robot.safety import Collision
+from kachaka_isaac_sim.ros import messages
+from kachaka_isaac_sim.ros.link import Link, Pump
+from kachaka_isaac_sim.ros.markers import ShelfMarkers
+from kachaka_isaac_sim.ros.messages import LATCHED, SENSOR, reliable
+from kachaka_isaac_sim.simulation.ground_truth import ground_truth
+
+_LEVELS = {"Ignore": DiagnosticStatus.OK, "Warn": DiagnosticStatus.WARN}
+
+
+def publish_status(link: Link, pump: Pump, slow_pump: Pump) -> None:
+    robot, publisher = link.robot, link.node.create_publisher
+    version = String(data=link.config.identity.software_version)
+    publisher(String, "robot_info/version", LATCHED).publish(version)
+    charge = publisher(BatteryState, "robot_info/battery_state", SENSOR)
+    diagnostics = publisher(DiagnosticArray, "diagnostics/error_status", reliable(10))
+    speech = publisher(String, "sim/speech", reliable(10))
+    truth = publisher(String, "sim/ground_truth", reliable(10))
+
+    def json_topic(name: str, qos: Any, convert: Callable[[Any], object]) -> Callable[[Any], None]:
+        topic = publisher(String, f"sim/{name}", qos)
+        return lambda value: topic.publish(String(data=json.dumps(convert(value))))
+
+    def diagnose(_: object) -> None:
+        diagnostics.publish(_diagnostics(robot.safety.errors.value, link.simulation.clock.time))
+
+    def tell_truth(_: object) -> None:
+        if truth.get_subscription_count():
+            state = link.call(lambda: ground_truth(link.simulation, link.firmware))
+            truth.publish(String(data=json.dumps(state)))
+
+    pump.follow(robot.battery.state, lambda state: charge.publish(_battery(state)))
+    pump.follow(robot.safety.errors, diagnose)
+    pump.follow(robot.battery.state, diagnose)  # once a second, as the topic is not latched
+    pump.follow(robot.safety.errors, json_topic("errors", LATCHED, list))
+    for name, feed in (
+        ("cliff", robot.safety.cliff),
+        ("torch", robot.torches.levels),
+        ("front_stop/state", robot.front_stop.state),
+    ):
+        state_feed: Any = feed
+        pump.follow(state_feed, json_topic(name, LATCHED, lambda state: state._asdict()))
+    pump.relay(robot.safety.collided, json_topic("collision", reliable(10), _collision))
+    pump.relay(robot.speaker.spoke, lambda text: speech.publish(String(data=text)))
+    slow_pump.follow(robot.cameras.exposure, tell_truth)
+    slow_pump.follow(robot.cameras.exposure, ShelfMarkers(link).publish)
+
+
+def _collision(collision: Collision) -> dict[str, object]:
+    time, count, other, pose = collision
+    return {"stamp": time, "count": count, "with": other, "pose": list(pose)}
+
+
+def _battery(state: battery.BatteryState) -> Any:
+    charging = BatteryState.POWER_SUPPLY_STATUS_CHARGING
+    message = BatteryState(
+        voltage=-1.0,
+        percentage=state.level / 100,
+        power_supply_status=charging
+        if state.charging
+        else BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
+    )
+    if details := state.details:
+        message.header.stamp = messages.stamp(state.time)
+        for name, value in details._asdict().items():
+            setattr(message, name, value)
+        message.design_capacity, message.present = details.capacity, True
+    return message
+
+
+def _diagnostics(errors: Sequence[ErrorCode], time: float) -> Any:
+    statuses = [
+        DiagnosticStatus(
+            level=_LEVELS.get(code.severity, DiagnosticStatus.ERROR),
+            name=f"{code:d}",
+            message=code.title_en,
+            values=[KeyValue(key=key, value=str(value)) for key, value in code.entry().items()],
+        )
+        for code in errors
+    ]
+    return DiagnosticArray(header=messages.header(time, ""), status=statuses)
