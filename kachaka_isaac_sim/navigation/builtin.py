@@ -4,35 +4,32 @@ from contextlib import closing
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
 from kachaka_isaac_sim.navigation.follower import Follower
 from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.known_map import KnownMap
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
 from kachaka_isaac_sim.navigation.planner import Planner
 from kachaka_isaac_sim.navigation.route import Route, shape_route
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.robot.robot import Robot
-from kachaka_isaac_sim.world.bodies import shelf_legs, shelf_outline
 
-_FIRST_DETOUR = 8.0  # m around the start and the goal in which a way is first sought
 _RETRY_TIME = 1.0  # s between looks at a blocked way
 _PROGRESS = 0.5  # m of driving that renews the patience
 _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
 _ROLLING = 0.1  # m/s above which a new route starts without a stop
-_CORRECTIONS = 3  # further tries at a goal that was missed
+_TRIES = 4  # at a goal that is missed by a little
 _NO_POINTS = np.empty((0, 2))
 
 
 class BuiltinNavigator:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._config = robot, robot.config.navigation
-        self._obstacles = ObstacleMemory(robot)
-        nothing = robot.memory.floor_plan.cropped(Rect(0, 0, 0, 0))
-        self._mapped = nothing, ClearanceField.of_map(nothing)
+        self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot)
 
     def reset(self) -> None:
         self._obstacles.forget_older_than(0.0)
@@ -43,65 +40,45 @@ class BuiltinNavigator:
         yield from motion.await_scan(robot)
         if not robot.memory.floor_plan.is_free(np.array(goal[:2])):
             raise RobotError(ErrorCode.UNREACHABLE, "it is not on the map's free floor")
-        detour = _FIRST_DETOUR
-        self._survey(goal, detour)
+        self._map.survey(goal)
         self._obstacles.set_out(self._known(footprint), footprint, config.obstacle_memory)
-        waited, corrections, doubted_memory = 0.0, 0, False
+        for _ in range(_TRIES):
+            yield from self._travel(goal, footprint, speed_limit)
+            if (miss := robot.localization.pose.distance_to(goal)) <= config.position_tolerance:
+                return
+        raise RobotError(ErrorCode.UNREACHABLE, f"stopped {miss:.2f} m short")
+
+    def _travel(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
+        """Plan and drive, as often as it takes to reach the end of a route."""
+        robot, patience = self._robot, self._config.patience
+        waited, doubted_memory = 0.0, False
         while True:
             start, known = robot.localization.pose, self._known(footprint)
             self._obstacles.observe(known)
-            route = yield from self._plan(known, goal, footprint)
-            if route is None and self._mapped[0] is not robot.memory.floor_plan:
-                self._survey(goal, detour := 4 * detour)
-            elif route is None:
+            if route := (yield from self._plan(known, goal, footprint)):
+                follower = Follower(robot, route, speed_limit)
+                try:
+                    if (yield from self._watch(follower.drive(), known, follower, footprint)):
+                        return
+                except RobotError:
+                    waited += _RETRY_TIME
+                    yield from motion.stop(robot)
+                if robot.localization.pose.distance_to(start) > _PROGRESS:
+                    waited = 0.0
+            elif not self._map.widen():
                 if not waited and not self._planner(known, footprint, _NO_POINTS).plan(start, goal):
                     raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
                 waited += _RETRY_TIME
-            else:
-                follower = Follower(robot, route, speed_limit)
-                try:
-                    finished = yield from self._watch(follower.drive(), known, follower, footprint)
-                except RobotError:
-                    finished, waited = False, waited + _RETRY_TIME
-                    yield from motion.stop(robot)
-                if finished:
-                    miss = robot.localization.pose.distance_to(goal)
-                    if miss <= config.position_tolerance:
-                        return
-                    if (corrections := corrections + 1) > _CORRECTIONS:
-                        raise RobotError(ErrorCode.UNREACHABLE, f"stopped {miss:.2f} m short")
-                if robot.localization.pose.distance_to(start) > _PROGRESS:
-                    waited = 0.0
-            if waited > config.patience:
+            if waited > patience:
                 if doubted_memory:
                     raise RobotError(ErrorCode.UNREACHABLE, "the way stays blocked")
                 # What blocked the way may have left while it was out of sight.
                 self._obstacles.set_out(known, footprint, max_age=2 * _RETRY_TIME)
-                waited, doubted_memory = config.patience, True
-
-    def _survey(self, goal: Pose, detour: float) -> None:
-        """Look at no more of the map than a way with that detour needs: a site can be vast."""
-        ends = np.array([self._robot.localization.pose[:2], goal[:2]])
-        window = Rect(*ends.min(axis=0), *ends.max(axis=0)).grown(detour)
-        part = self._robot.memory.floor_plan.cropped(window)
-        if part is not self._mapped[0]:
-            self._mapped = part, ClearanceField.of_map(part)
+                waited, doubted_memory = patience, True
 
     def _known(self, footprint: Footprint) -> ClearanceField:
-        """The map with the parked shelves."""
-        robot, shelf_config = self._robot, self._robot.config.shelf
-        outline = shelf_outline(shelf_config)
-        body = robot.localization.pose.points_to_parent(footprint.disc_centres)
-        rects: list[tuple[Pose, Rect]] = []
-        for shelf in robot.memory.shelves.value:
-            if shelf.id != robot.coupling.shelf_id.value:
-                # A shelf counts whole, unless the robot has to get out from under it.
-                under = outline.signed_distance(shelf.pose.points_from_parent(body)).min() < 0
-                rects += [
-                    (shelf.pose, r) for r in (shelf_legs(shelf_config) if under else [outline])
-                ]
-        return self._mapped[1].with_obstacles(rects, _NO_POINTS, self._reach(footprint))
+        return self._map.field(footprint, self._reach(footprint))
 
     def _reach(self, footprint: Footprint) -> float:
         return footprint.radius + max(self._config.preferred_clearance, self._config.margin, ROOMY)

@@ -44,6 +44,7 @@ def run_nav_bridge(real_robot: bool) -> None:
         relay(Twist, "/cmd_vel", f"{NAMESPACE}/sim/autonomous/cmd_vel")
     while not stopping.is_set():
         rclpy.spin_once(node, timeout_sec=_SPIN_TIMEOUT)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C comes twice: direct and from launch
     node.destroy_node()
     rclpy.shutdown()
 

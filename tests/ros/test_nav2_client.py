@@ -95,6 +95,7 @@ def test_nav2_hears_of_the_shelf_parked_and_towed(start):
 def test_the_pose_and_the_map_come_from_outside(start):
     sim = start(*NAV2, "--x", "1")
     ros, client = sim.ros, sim.client
+    told = ros.subscribe(PoseWithCovarianceStamped, "/initialpose", 10)
     children = {
         t.child_frame_id for m in ros.subscribe(TFMessage, "/tf", 10).take(5) for t in m.transforms
     }
@@ -104,6 +105,7 @@ def test_the_pose_and_the_map_come_from_outside(start):
         TFMessage, "/tf", tf_message(0, [planar_transform("map", "odom", Pose(0, 2, math.pi / 2))])
     ):
         pose = wait_until(lambda: (pose := client.get_robot_pose()).y > 1 and pose)
+    assert told.next().pose.pose.position.x == pytest.approx(1, abs=1e-3)
     assert_near((pose.x, pose.y, pose.theta), (0, 3, math.pi / 2))
 
     grid = OccupancyGrid(data=[0, 100, -1, 0, 0, 0])

@@ -37,6 +37,7 @@ class Localizer:
         )
         self._slam = node.create_client(Reset, "/slam_toolbox/reset") if Reset else None
         self._correction: Pose | None = None
+        self._at_spawn: Belief | None = link.robot.localization.belief.value
         # Each of these is replaced whole by the simulation thread, and consumed by the timer.
         self._told: tuple[Belief, list[float]] | None = None
         self._restart_slam_at: float | None = None
@@ -55,6 +56,10 @@ class Localizer:
                 except RobotError as error:
                     self._link.rejected("/tf", error)
                     continue
+                if self._at_spawn:  # AMCL has woken up, and takes the robot to be at the origin
+                    now = self._link.simulation.clock.time
+                    self._on_told(self._at_spawn._replace(time=now))
+                    self._at_spawn = None
                 if pose != self._correction:
                     self._correction = pose
                     self._link.tell(CorrectOdometry(pose), "/tf")
