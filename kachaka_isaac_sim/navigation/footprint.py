@@ -9,6 +9,7 @@ from kachaka_isaac_sim.world.bodies import robot_outline, shelf_outline
 
 _SPACING = 0.03  # m between the points that stand for an outline
 _INNER_SPACING = 0.08  # m
+_CORNER_INSETS = (0.045, 0.11)  # m
 
 
 class Footprint:
@@ -23,12 +24,16 @@ class Footprint:
         self.half_width = float(np.abs(self.polygon[:, 1]).max())
         self.inner_radius = float(shape.exterior.distance(shapely.Point(0, 0)))
 
-        # Discs that cover the shape: points along the outline, and wide ones down the middle,
-        # which notice a speck that the outline would pass around.
+        # Discs that cover the shape: points along the outline, and wider ones in its corners
+        # and down its middle, which notice a speck that the outline would pass around.
         outline = np.array(shape.exterior.segmentize(_SPACING).coords[:-1])
         xs = np.arange(self.polygon[:, 0].min(), self.polygon[:, 0].max(), _INNER_SPACING)[1:]
         middle = np.stack((xs, np.zeros_like(xs)), axis=1)
-        self.disc_centres: Floats = np.concatenate((outline, middle))
+        corners = [
+            shapely.get_coordinates(shape.buffer(-inset, join_style="mitre").simplify(0))[:-1]
+            for inset in _CORNER_INSETS
+        ]
+        self.disc_centres: Floats = np.concatenate((outline, middle, *corners))
         self.disc_radii: Floats = shape.exterior.distance(shapely.points(self.disc_centres))
         across = np.linspace(stop_zone.y_min, stop_zone.y_max, 9)
         self.stop_zone_edge: Floats = np.stack((np.full_like(across, stop_zone.x_max), across), 1)
