@@ -2,19 +2,26 @@
 
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from launch import LaunchDescription
+from launch import LaunchContext, LaunchDescription
 
 _HERE = Path(__file__).parent
+
+
+def _require_map(context: LaunchContext) -> None:
+    path = Path(LaunchConfiguration("map").perform(context))
+    if not path.is_file():
+        raise FileNotFoundError(f"map:={path} is not a file; give the YAML of map_saver_cli")
 
 
 def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
             DeclareLaunchArgument("map", description="The YAML file that map_saver_cli wrote"),
+            OpaqueFunction(function=_require_map),
             IncludeLaunchDescription(str(_HERE / "include/robot.launch.py")),
             Node(
                 package="nav2_map_server",

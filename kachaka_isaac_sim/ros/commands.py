@@ -47,6 +47,13 @@ class CommandAction:
             cancel_callback=self._cancel,
         )
 
+    def abort_all(self) -> bool:
+        """Once the simulation has stopped. Returns whether any goal was open."""
+        open_ids = list(self._endings)
+        for command_id in open_ids:
+            self._end(command_id, ErrorCode.CANCELLED, "the simulator was stopped")
+        return bool(open_ids)
+
     def _consider(self, goal: Any) -> Any:
         if (kind := goal.kachaka_command.command_type) in _KINDS:
             return GoalResponse.ACCEPT

@@ -73,11 +73,13 @@ class Pump:
     def __init__(self, link: Link) -> None:
         self._link, self._news = link, threading.Event()
         self._feeds: list[tuple[Feed[Any], Callable[[Any], None]]] = []
+        self._cursors: list[int] = []  # they outlast `run`, so a value that fails is not retried
         self._events: collections.deque[Callable[[], None]] = collections.deque(maxlen=_BACKLOG)
 
     def follow(self, feed: Feed[T], handler: Callable[[T], None]) -> None:
         """`handler` gets the present value, and then the latest whenever there is a newer."""
         self._feeds.append((feed, handler))
+        self._cursors.append(0)
         feed.listen(self._wake)
 
     def relay(self, event: Event[T], handler: Callable[[T], None]) -> None:
@@ -88,7 +90,7 @@ class Pump:
         event.listen(keep)
 
     def run(self) -> None:
-        cursors = [0] * len(self._feeds)
+        cursors = self._cursors
         while not self._link.stopping.wait(_SHORTEST_ROUND):
             self._news.clear()
             # Read backwards: a later handler must not get a newer value than an earlier one.

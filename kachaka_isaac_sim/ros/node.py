@@ -3,14 +3,16 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from kachaka_isaac_sim.config.loading import shipped_path
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.ros.cameras import publish_cameras
 from kachaka_isaac_sim.ros.commands import CommandAction
 from kachaka_isaac_sim.ros.controls import accept_controls
@@ -21,7 +23,9 @@ from kachaka_isaac_sim.ros.sensors import Sensors
 from kachaka_isaac_sim.ros.status import publish_status
 from kachaka_isaac_sim.simulation.runner import Runner
 
+_LAST_DOMAIN = 232  # its ports are the highest that UDP has
 _SPIN_TIMEOUT = 0.1  # s
+_LAST_ANSWERS = 0.3  # s in which the results of aborted goals go out
 _LAST_WORK = 0.5  # s that a thread gets to end
 
 _log = logging.getLogger(__name__)
@@ -30,7 +34,13 @@ _log = logging.getLogger(__name__)
 def init_ros() -> None:
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(shipped_path("ros/fastdds.xml")))
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if not domain.isdecimal() or int(domain) > _LAST_DOMAIN:
+        raise InputError(f"ROS_DOMAIN_ID is {domain!r}; make it 0 to {_LAST_DOMAIN}, or unset it")
+    try:
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start ({error}); check the ROS_* variables") from None
 
 
 @contextmanager
@@ -47,7 +57,7 @@ def ros_front_end(runner: Runner) -> Iterator[None]:
     publish_status(link, light, heavy)
     publish_cameras(link, heavy)
     accept_controls(link)
-    CommandAction(link, executor)
+    action = CommandAction(link, executor)
     if navigator := link.firmware.remote_navigator:
         from kachaka_isaac_sim.ros.nav2.goals import Nav2Goals
         from kachaka_isaac_sim.ros.nav2.localizer import Localizer
@@ -74,6 +84,11 @@ def ros_front_end(runner: Runner) -> Iterator[None]:
         link.stopping.set()
         for thread in threads:
             thread.join(_LAST_WORK)
+        if action.abort_all():
+            until = time.monotonic() + _LAST_ANSWERS
+            while time.monotonic() < until:
+                with suppress(StoppedError):
+                    executor.spin_once(_SPIN_TIMEOUT)
         node.destroy_node()  # which frees the shared memory of DDS
         rclpy.shutdown()
 

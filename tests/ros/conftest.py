@@ -16,7 +16,7 @@ _domains = itertools.cycle(range(60, 100))
 
 
 @dataclass
-class Session:
+class Simulator:
     ros: Probe
     address: str
     environment: dict
@@ -47,7 +47,7 @@ def start(domain):
             process, address = stack.enter_context(started("--ros", *options, env=environment))
             stack.callback(process.wait)
             stack.callback(process.terminate)  # so that DDS frees its shared memory
-            return Session(probe, address, environment, process)
+            return Simulator(probe, address, environment, process)
 
         yield start
 
@@ -62,4 +62,4 @@ def sim(request):
     with contextlib.closing(Probe(None)) as probe:
         if not option("no_reset"):
             assert probe.call(SetBool, "sim/reset", data=option("clear_map")).success
-        yield Session(probe, option("running"), dict(os.environ))
+        yield Simulator(probe, option("running"), dict(os.environ))

@@ -1,4 +1,5 @@
 import math
+import os
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -7,7 +8,7 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String, UInt8
 from std_srvs.srv import SetBool, Trigger
 
-from tests.process import assert_delivers
+from tests.process import assert_delivers, run
 from tests.rig import assert_near, assert_shelf_near
 from tests.ros.probe import pose_fields, seconds, wait, wait_until
 
@@ -174,3 +175,19 @@ def test_nonsense_is_rejected_and_the_node_goes_on(start):
     assert ros.do(13, **pose_fields(0.5, 0, 0)).success
     sim.process.terminate()
     assert sim.process.wait() == 0
+
+
+def test_stopping_the_simulator_aborts_open_goals(start):
+    sim = start()
+    result = sim.ros.send(12, **LONG_SPEECH).get_result_async()
+    wait_until(sim.client.is_command_running)
+    sim.process.terminate()
+    assert wait(result).result.message == "the simulator was stopped"
+    assert sim.process.wait() == 0
+
+
+@pytest.mark.parametrize("domain_id", ["abc", "300"])
+def test_a_bad_domain_is_named(domain_id):
+    done = run("serve", "--port", "0", env=os.environ | {"ROS_DOMAIN_ID": domain_id})
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "ROS_DOMAIN_ID" in done.stderr

@@ -3,6 +3,7 @@
 import io
 import math
 import queue
+import signal
 import subprocess
 import sys
 
@@ -64,6 +65,20 @@ def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
     assert server.stdout.read() == "cancelled\naccepted\n"  # in that order
     assert (dead.error_code, "fell silent" in dead.message) == (-14, True)
     assert sim.client.move_forward(0.1).success
+
+
+def test_a_goal_that_is_accepted_too_late_is_cancelled(start, spawn):
+    sim = start(*NAV2, "--set", "nav2.silence=0.5", "--set", "nav2.discovery_time=5")
+    ros, server = sim.ros, spawn(sys.executable, "-m", "tests.ros.small_nav2")
+    while ros.do(13, **pose_fields(0, small_nav2.ABORT, 0)).error_code != 19001:
+        pass  # until the two have found each other
+    server.send_signal(signal.SIGSTOP)
+    late = ros.do(13, **pose_fields(0, small_nav2.STALL, 0))
+    ros.json("ground_truth", 10).take(15)
+    server.send_signal(signal.SIGCONT)
+    assert (late.error_code, "accepts no goal" in late.message) == (-14, True)
+    while (line := server.stdout.readline()) != "cancelled\n":
+        assert line == "accepted\n"
 
 
 def test_with_no_nav2_a_command_fails_and_says_why(start):

@@ -15,7 +15,7 @@ from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
 from tests.rig import assert_near
-from tests.ros.conftest import Session
+from tests.ros.conftest import Simulator
 from tests.ros.probe import pose_fields, wait_until
 
 NEEDED = {"nav2_bt_navigator", "nav2_amcl", "ros2launch"}
@@ -55,7 +55,7 @@ def launch(domain, tmp_path):
             assert process.poll() is None, log.read_text()
             if file != "sim.launch.py":
                 wait_until(lambda: is_active(probe))
-            yield Session(probe, ready.split()[0], environment)
+            yield Simulator(probe, ready.split()[0], environment)
         finally:
             os.killpg(process.pid, signal.SIGINT)
             process.wait()

@@ -139,6 +139,16 @@ def test_every_streams_frame_and_rate(start):
         assert gaps.min() == pytest.approx(1 / rate), topic  # a busy machine may skip some
 
 
+def test_the_rates_of_the_clock_the_transforms_and_the_ground_truth(start):
+    ros = start().ros
+    clock = ros.subscribe(Clock, "/clock", 10, lambda m: seconds(m.clock))
+    tf = ros.subscribe(TFMessage, "/tf", 10, lambda m: seconds(m.transforms[0].header.stamp))
+    for inbox in (clock, tf):
+        assert np.diff(inbox.take(20)).min() == pytest.approx(1 / 30)
+    times = [state["time"] for state in ros.json("ground_truth", 10).take(20)]
+    assert np.median(np.diff(times)) == pytest.approx(0.1, abs=0.04)
+
+
 def test_late_subscribers_get_the_latched_topics(sim):
     ros = sim.ros
     ros.subscribe(Clock, "/clock").take(30)

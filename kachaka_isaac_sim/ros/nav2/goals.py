@@ -114,3 +114,11 @@ class Nav2Goals:
         waiting = under_way or errand.acceptance is not None
         if not waiting or now > errand.cancelled_at + self._config.silence:
             self._errand = None
+            if errand.acceptance is not None:
+                errand.acceptance.add_done_callback(_cancel_if_accepted)
+
+
+def _cancel_if_accepted(acceptance: Any) -> None:
+    """Or a Nav2 that wakes up late would drive a robot that has no command."""
+    if acceptance.result().accepted:
+        acceptance.result().cancel_goal_async()

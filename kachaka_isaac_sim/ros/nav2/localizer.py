@@ -65,8 +65,10 @@ class Localizer:
                     self._link.tell(CorrectOdometry(pose), "/tf")
 
     def _on_map(self, grid: Any) -> None:
-        if occupancy := map_of_grid(grid, "ROS map"):
-            self._link.tell(AdoptMap(occupancy), "/map")
+        try:
+            self._link.tell(AdoptMap(map_of_grid(grid, "ROS map")), "/map")
+        except RobotError as error:
+            self._link.rejected("/map", error)
 
     def _on_told(self, belief: Belief) -> None:
         self._told = (belief, [belief.time + delay for delay in _TELL_AMCL_AT])
