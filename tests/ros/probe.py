@@ -86,6 +86,7 @@ class Probe:
     def subscribe(self, kind, topic, qos=SENSOR, convert=lambda message: message):
         inbox = Inbox(convert)
         inbox.subscription = self.node.create_subscription(kind, topic, inbox.put, qos)
+        wait_until(inbox.subscription.get_publisher_count)
         return inbox
 
     def unsubscribe(self, inbox):

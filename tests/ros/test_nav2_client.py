@@ -46,9 +46,15 @@ def spawn(domain):
         process.communicate()
 
 
+def start_small_nav2(ros, spawn):
+    server = spawn(sys.executable, "-m", "tests.ros.small_nav2")
+    wait_until(lambda: ros.node.count_publishers("/navigate_to_pose/_action/feedback"))
+    return server
+
+
 def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
     sim = start(*NAV2, "--set", "nav2.patience=6", "--set", "nav2.silence=3")
-    ros, server = sim.ros, spawn(sys.executable, "-m", "tests.ros.small_nav2")
+    ros, server = sim.ros, start_small_nav2(sim.ros, spawn)
     assert ros.do(13, **pose_fields(0.8, small_nav2.ARRIVE, 0.3)).success
     assert_near(sim.state()["pose"], (0.8, 0, 0.3))
 
@@ -69,7 +75,7 @@ def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
 
 def test_a_goal_that_is_accepted_too_late_is_cancelled(start, spawn):
     sim = start(*NAV2, "--set", "nav2.silence=0.5", "--set", "nav2.discovery_time=5")
-    ros, server = sim.ros, spawn(sys.executable, "-m", "tests.ros.small_nav2")
+    ros, server = sim.ros, start_small_nav2(sim.ros, spawn)
     while ros.do(13, **pose_fields(0, small_nav2.ABORT, 0)).error_code != 19001:
         pass  # until the two have found each other
     server.send_signal(signal.SIGSTOP)
