@@ -33,5 +33,5 @@ prepare_venv() {
     echo "Installing kachaka-sim${extra:+[$extra]} into $venv ..." >&2
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
         --editable "$root${extra:+[$extra]}" >&2
-    echo "$wanted" >"$stamp"
+    echo "$wanted" | tee "$venv/.installed-base" >"$stamp" # an extra includes the base
 }

@@ -8,7 +8,7 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String, UInt8
 from std_srvs.srv import SetBool, Trigger
 
-from tests.process import assert_delivers, run
+from tests.process import ROOT, assert_delivers, run, started
 from tests.rig import assert_near, assert_shelf_near
 from tests.ros.probe import pose_fields, seconds, wait, wait_until
 
@@ -39,6 +39,15 @@ def test_a_delivery_through_the_action(sim):
 
 def test_grpc_works_as_before_beside_ros(sim):
     assert_delivers(sim.address)
+
+
+def test_the_run_script_works_in_the_ros_environment(domain):
+    ros, environment = domain
+    command = [ROOT / "scripts/ros_env.sh", ROOT / "scripts/run_sim.sh"]
+    with started("--ros", command=command, env=environment) as (process, _):
+        assert ros.do(12).success
+        process.terminate()
+        assert process.wait() == 0
 
 
 def test_the_action_reports_the_true_result_and_speaks_on_success(sim):
