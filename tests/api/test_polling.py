@@ -78,7 +78,8 @@ def test_keepalive_pings_do_not_end_a_quiet_poll(serve):
     with grpc.insecure_channel(serve(pace=HELD).address, options) as channel:
         rpc = KachakaApiStub(channel).GetError
         with pytest.raises(grpc.RpcError) as ended:
-            rpc(after(rpc(pb2.GetRequest())), timeout=5)
+            # gRPC pings once a second at most, and a strict server hangs up after about five.
+            rpc(after(rpc(pb2.GetRequest())), timeout=10)
     assert ended.value.code() == grpc.StatusCode.DEADLINE_EXCEEDED
 
 
