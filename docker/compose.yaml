@@ -17,11 +17,12 @@ x-on-the-host: &on-the-host
   stop_signal: SIGINT
   environment:
     DISPLAY: ${DISPLAY:-}
+    KACHAKA_SIM_DATA: /data
     ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
   volumes:
     - /tmp/.X11-unix:/tmp/.X11-unix:ro
     - ./maps:/maps
-    - data:/root/.local/share/kachaka-sim
+    - data:/data
 
 services:
   sim:
