@@ -155,7 +155,8 @@ class ResultDesk:
     def _advance(self) -> None:
         if self._timer:
             self._timer.cancel()
-        while self._backlog:
+        # A result waits for the news of what runs next, or its waiter could still find it running.
+        while self._backlog and not (self._running and self._running.id == self._backlog[0].id):
             ticket = self._shown_ticket()
             if ticket and (release := self._release_time(ticket)) > self._loop.time():
                 self._timer = self._loop.call_at(release, self._advance)

@@ -3,7 +3,7 @@
 import asyncio
 
 from kachaka_isaac_sim.api.results import ResultDesk
-from kachaka_isaac_sim.commands.model import Outcome, Speak
+from kachaka_isaac_sim.commands.model import Outcome, Running, Speak
 
 
 class Bench:
@@ -51,3 +51,15 @@ def test_a_waiter_that_gave_up_does_not_hold_up_the_next():
         return await bench.wait_as_the_client_does("next")
 
     assert asyncio.run(scene()) == "next"
+
+
+def test_a_result_does_not_show_while_the_state_still_names_its_command():
+    async def scene():
+        bench = Bench()
+        bench.desk.on_running(Running("mine", Speak("")))
+        bench.finish("mine")
+        early = (await bench.desk.read(0, "peer"))[1]
+        bench.desk.on_running(None)
+        return early, (await bench.desk.read(0, "peer"))[1].id, bench.desk.state.value
+
+    assert asyncio.run(scene()) == (None, "mine", None)
