@@ -17,8 +17,9 @@ from kachaka_isaac_sim.geometry import Floats, Pose, wrap_angle
 from kachaka_isaac_sim.navigation.footprint import robot_footprint
 from kachaka_isaac_sim.simulation.requests import StartCommand
 from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Kind
-from kachaka_isaac_sim.world.room import RoomOptions, build_room
+from kachaka_isaac_sim.world.room import build_room
 from kachaka_isaac_sim.world.world import World
 
 FREE = 0.05  # m between the footprint and everything else, for a pose to count as free
@@ -54,9 +55,9 @@ def random_free_pose(generator: np.random.Generator, world: World, config: Confi
 def run_errand(seed: int) -> Report:
     """From a random pose to another, then the whole delivery: fetch, leave, return, charge."""
     config, generator = load_config(), np.random.default_rng(seed)
-    room = build_room(config, RoomOptions())
+    room = build_room(config, WorldOptions())
     start, goal = (random_free_pose(generator, room, config) for _ in range(2))
-    world = build_room(config, RoomOptions(spawns=[start]))
+    world = build_room(config, WorldOptions(spawns=[start]))
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
     firmware = simulation.robots[0]
     at = {location.id: location.pose for location in world.site.locations}

@@ -1,9 +1,10 @@
 """Start-up, speed while navigating, memory, and the latency of a call beside open long polls.
 
-Run: python -m benchmarks.speed
+Run: python -m benchmarks.speed [OPTIONS OF serve]
 """
 
 import statistics
+import sys
 import time
 
 from kachaka_api import KachakaApiClient
@@ -54,7 +55,9 @@ def slow_call_milliseconds(running: Server) -> float:
 def main() -> None:
     rows = []
     for seed in range(_RUNS):
-        with server("--realtime", "max", "--no-cameras", "--seed", str(seed)) as running:
+        with server(
+            "--realtime", "max", "--no-cameras", "--seed", str(seed), *sys.argv[1:]
+        ) as running:
             factor, latency = real_time_factor(running), slow_call_milliseconds(running)
             rows.append((running.start_seconds, factor, latency, running.peak_megabytes()))
     titles = (

@@ -237,6 +237,9 @@ people:
   torso_size: [0.28, 0.50]        # m, estimate: depth, width
   room:                           # x, y (m), yaw (rad) of those in the default room
     [[2.3, 1.7, -2.5], [-1.8, -1.7, 0.76]]
+  characters:                     # --engine isaac: on its asset server; []: mannequins, no download
+    - Isaac/People/Characters/original_male_adult_medical_01/male_adult_medical_01.usd
+    - Isaac/People/Characters/original_female_adult_police_02/female_adult_police_02.usd
 
 drop:
   depth: 0.15                     # m

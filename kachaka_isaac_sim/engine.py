@@ -44,9 +44,6 @@ class Chassis(Protocol):
         Both are in the robot's frame, held level. The robot does not see itself.
         """
 
-    def set_pin(self, extension: float) -> None:
-        """Metres above the lowered position."""
-
     def couple(self, shelf: str, flipped: bool) -> None:
         """Hold a shelf centred on the pin: facing as the robot does, or the other way."""
 

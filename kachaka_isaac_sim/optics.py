@@ -10,6 +10,8 @@ from kachaka_isaac_sim.config.sensors import CameraConfig
 
 Plane = NDArray[np.float32]  # one value for each pixel
 
+FARTHEST = 100.0  # m that a camera sees
+
 
 def _slopes(camera: CameraConfig) -> tuple[Plane, Plane]:
     """How far right and down each column's and each row's ray goes for a metre ahead."""

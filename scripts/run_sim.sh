@@ -4,5 +4,12 @@ set -euo pipefail
 # shellcheck source=scripts/venv.sh
 source "$(dirname "${BASH_SOURCE[0]}")/venv.sh"
 
-prepare_venv
+engine="" previous=""
+for argument in "$@"; do # the last --engine counts
+    [[ "$previous" != --engine ]] || engine="$argument"
+    [[ "$argument" != --engine=* ]] || engine="${argument#*=}"
+    previous="$argument"
+done
+
+prepare_venv "$([[ "$engine" != physx ]] || echo physx)"
 exec "$venv/bin/kachaka-sim" serve "$@"

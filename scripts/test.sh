@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs lint, types, import rules and tests.
 #   --install   also install the package into new environments, and use it there
+#   --physx     also run the tests of the USD stage, with NVIDIA's PhysX in .venv-physx (1.2 GB),
+#               and check our calls against Isaac Sim's sources, which go there too
 #   --ros       also run the ROS tests, through scripts/ros_env.sh
 #   --torch     also run the tests that need torch, which goes into .venv-torch (6 GB)
 # Other arguments go to pytest.
@@ -10,10 +12,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/venv.sh"
 cd "$root"
 export OPENBLAS_NUM_THREADS=1 # the tests run in parallel already
 
-with_ros=false with_torch=false
+with_physx=false with_ros=false with_torch=false
 pytest_arguments=()
 for argument in "$@"; do
     case "$argument" in
+    --physx) with_physx=true ;;
     --ros) with_ros=true ;;
     --torch) with_torch=true ;;
     *) pytest_arguments+=("$argument") ;;
@@ -29,8 +32,22 @@ prepare_venv dev
 "$venv/bin/lint-imports" --no-logo
 "$venv/bin/pytest" --numprocesses auto --dist worksteal "${pytest_arguments[@]}"
 
+ros_arguments=()
+if $with_physx; then
+    venv="$root/.venv-physx"
+    prepare_venv dev,physx
+    sources="$venv/isaac-sources" # read, never run
+    if ! cmp --silent scripts/isaac_sources.txt "$sources/wheels.txt"; then
+        "$venv/bin/python" -m pip install --quiet --no-deps --no-compile --only-binary :all: \
+            --upgrade --target "$sources" --requirement scripts/isaac_sources.txt
+        cp scripts/isaac_sources.txt "$sources/wheels.txt"
+    fi
+    "$venv/bin/pytest" --numprocesses auto --dist worksteal --physx -m physx
+    ros_arguments=(--physx)
+fi
+
 if $with_ros; then
-    scripts/test_ros.sh
+    scripts/test_ros.sh "${ros_arguments[@]}"
 fi
 
 if $with_torch; then

@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST KACHAKA_SIM_EXTRA=dev
+[[ " $* " != *" --physx "* ]] || KACHAKA_SIM_EXTRA=dev,physx
 pytest=(scripts/ros_env.sh python -m pytest --ros tests/ros "$@")
 
 scripts/ros_env.sh # installs, while the network can still be reached

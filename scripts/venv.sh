@@ -19,12 +19,30 @@ find_python() {
     return 2
 }
 
+# NVIDIA counts the download as agreement, and has no variable for it.
+show_physx_licence() {
+    cat >&2 <<'END'
+PhysX (ovphysx, 1.2 GB installed) is NVIDIA's, under NVIDIA's own licence:
+  https://www.nvidia.com/en-us/agreements/enterprise-software/nvidia-software-license-agreement/
+  https://www.nvidia.com/en-us/agreements/enterprise-software/product-specific-terms-for-omniverse
+To download or use it is to accept these terms.
+END
+    if [[ -t 0 && -t 2 && -z "${CI:-}" ]]; then
+        local answer
+        read -rp "Download it? [y/N] " answer
+        [[ "$answer" == [yY]* ]] || return 2
+    fi
+}
+
 prepare_venv() {
     local extra="${1:-}" python wanted
     local stamp="$venv/.installed-${extra:-base}"
     wanted="$root $(cksum <"$root/pyproject.toml")"
     if [[ -f "$stamp" && "$(<"$stamp")" == "$wanted" && -x "$venv/bin/python" ]]; then
         return
+    fi
+    if [[ "$extra" == *physx* ]]; then
+        show_physx_licence || return
     fi
     if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
         python="$(find_python)" || return

@@ -9,6 +9,8 @@ settings.load_profile("seeded")
 # Suites that need more than the base install. Each is a marker and an option of the same name.
 SUITES = {
     "install": "build the package and install it into new environments",
+    "physx": "build the USD stage and run it on PhysX",
+    "isaac": "run the engine tests in Isaac Sim, in an environment that has it",
     "torch": "compute detection features with the real torch",
     "ros": "talk to the ROS node with real rclpy",
 }

@@ -31,3 +31,9 @@ def assert_delivers(address, python=sys.executable):
     assert example.returncode == 0, example.stdout + example.stderr
     assert example.stdout.count("done") == 4
     assert example.stdout.endswith("%, charging\n")
+
+
+def assert_refused(done, words):
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+    assert done.stderr.count("\n") == 1, done.stderr

@@ -2,6 +2,8 @@
 
 import dataclasses
 
+import pytest
+
 from kachaka_isaac_sim.commands.model import Order
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.engines import create_engine
@@ -9,8 +11,15 @@ from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.simulation import requests
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.world.occupancy import draw_map
+from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Body, Kind, box
-from kachaka_isaac_sim.world.room import RoomOptions, build_room
+from kachaka_isaac_sim.world.room import build_room
+
+STAGE_ENGINES = [
+    pytest.param("physx", marks=pytest.mark.physx),
+    pytest.param("isaac", marks=pytest.mark.isaac),
+]
+ENGINES = ["mujoco", *STAGE_ENGINES]
 
 
 def block(outline, height=1.0, name="block"):
@@ -18,17 +27,17 @@ def block(outline, height=1.0, name="block"):
 
 
 def make_simulation(
-    *settings, seed=0, profile="spec", at=(0, 0, 0), mapped=(), unmapped=(), **room
+    *settings, engine="mujoco", seed=0, profile="spec", at=(0, 0, 0), mapped=(), unmapped=(), **room
 ):
     """`mapped` and `unmapped` are more bodies, which the robot's map shows or does not."""
     config = load_config(settings=settings, profile=profile)
-    world = build_room(config, RoomOptions(spawns=[Pose(*at)], **room))
+    world = build_room(config, WorldOptions(spawns=[Pose(*at)], **room))
     if mapped:
         fixed = [*world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER), *mapped]
         occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
         world = dataclasses.replace(world, floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
-    return Simulation(config, create_engine("mujoco", world, config), seed)
+    return Simulation(config, create_engine(engine, world, config), seed)
 
 
 def assert_near(pose, goal, metres=0.03, radians=0.05):

@@ -59,6 +59,14 @@ def test_pip_install_from_git(clone):
     install_and_deliver(sys.executable, f"git+{clone.as_uri()}", clone)
 
 
+def test_the_run_script_shows_nvidias_licence_before_it_installs_physx(clone, monkeypatch):
+    monkeypatch.delenv("KACHAKA_SIM_VENV", raising=False)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")  # so that the install fails at once
+    script = [clone / "scripts/run_sim.sh", "--engine", "mujoco", "--engine=physx"]
+    said = subprocess.run(script, stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr
+    assert said.index("terms-for-omniverse") < said.index("Installing kachaka-sim[physx]")
+
+
 def test_the_run_script_in_a_fresh_clone(clone, tmp_path, monkeypatch):
     monkeypatch.delenv("KACHAKA_SIM_VENV", raising=False)
     script = [clone / "scripts/run_sim.sh"]

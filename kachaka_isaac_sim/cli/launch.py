@@ -13,17 +13,14 @@ from pathlib import Path
 from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
-from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
+from kachaka_isaac_sim.cli.world_loading import chosen_config, chosen_world
 from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.engines import create_engine, resolve_engine
 from kachaka_isaac_sim.errors import InputError, UnavailableError
-from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
 from kachaka_isaac_sim.ros import ros_problem
 from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.storage.map_store import MapStore
-from kachaka_isaac_sim.world.room import RoomOptions, build_room
 
 _log = logging.getLogger(__name__)
 
@@ -35,9 +32,10 @@ def launch(options: ServeOptions) -> None:
     nav2 = options.navigator == "nav2"
     if nav2:
         _check_fit_for_nav2(options)
-    config = load_config(options.config, _settings(options), options.profile)
-    world = build_room(config, _room_options(options))
-    with closing(create_engine(engine_name, world, config)) as engine, background_log():
+    config = chosen_config(options, *(["cameras.enabled=false"] if options.no_cameras else []))
+    window = not options.headless
+    world = chosen_world(options, config, engine_name, window)
+    with background_log(), closing(create_engine(engine_name, world, config, window)) as engine:
         simulation = Simulation(config, engine, options.seed, remote=nav2)
         runner = Runner(simulation, _pace(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
@@ -86,18 +84,6 @@ def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object
     return ros_front_end(runner)
 
 
-def _settings(options: ServeOptions) -> list[str]:
-    """With the options that are short for a key."""
-    settings = list(options.settings)
-    if options.no_cameras:
-        settings.append("cameras.enabled=false")
-    if options.dome_light is not None:
-        if not 0 <= options.dome_light <= BRIGHTEST_DOME:
-            raise InputError(f"--dome-light must be from 0 (dark) to {BRIGHTEST_DOME}; 1 is normal")
-        settings.append(f"cameras.dome_light={options.dome_light}")
-    return settings
-
-
 def _user_data_dir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kachaka-sim"
 
@@ -107,18 +93,6 @@ def _warn_if_blind(engine: Engine) -> None:
         engine.check_cameras()
     except UnavailableError as error:
         _log.warning("warning: %s", error)
-
-
-def _room_options(options: ServeOptions) -> RoomOptions:
-    def poses(triples: tuple[tuple[float, float, float], ...]) -> list[Pose]:
-        return [Pose(x, y, wrap_angle(yaw)) for x, y, yaw in triples]
-
-    return RoomOptions(
-        spawns=poses(((options.x, options.y, options.yaw),)),
-        drops=[Rect.centred(*drop) for drop in options.drop],
-        shelves=poses(options.shelf) or None,
-        people=poses(options.person) if options.person or options.no_people else None,
-    )
 
 
 def _pace(realtime: str) -> Pace:

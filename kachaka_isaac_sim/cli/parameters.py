@@ -6,6 +6,7 @@ import click
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 26400
+ENGINES = ("auto", "mujoco", "physx", "isaac")
 _LARGEST = 10_000.0
 
 

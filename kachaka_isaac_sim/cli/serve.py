@@ -8,18 +8,17 @@ from typing import Any
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, number, realtime, size
+from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, ENGINES, realtime
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
-
-_POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X Y YAW"}
+from kachaka_isaac_sim.cli.world_choice import world_options
 
 
 @click.command(context_settings={"show_default": True})
 @click.option(
     "--engine",
-    type=click.Choice(["auto", "mujoco", "physx", "isaac"]),
+    type=click.Choice(ENGINES),
     default="auto",
-    help="The physics engine.",
+    help="auto: Isaac Sim where it is installed, else MuJoCo.",
 )
 @click.option("--host", default=DEFAULT_HOST, help="The address to listen on.")
 @click.option(
@@ -33,28 +32,9 @@ _POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X 
     help="The speed of simulated time. auto: flat out while a command moves the robot, else 1.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all noise.")
-@click.option("--world", type=click.Choice(["room"]), default="room", help="The site.")
-@click.option("--x", type=number, default=0.0, help="The spawn pose's x (m).")
-@click.option("--y", type=number, default=0.0, help="The spawn pose's y (m).")
-@click.option("--yaw", type=number, default=0.0, help="The spawn pose's heading (rad).")
-@click.option(
-    "--drop",
-    type=(number, number, size, size),
-    multiple=True,
-    metavar="X Y SX SY",
-    help="Cut a hole of SX × SY m into the floor. Repeatable.",
-)
-@click.option("--shelf", **_POSE, help="A shelf, in place of the world's own. Repeatable.")
-@click.option("--person", **_POSE, help="A person, in place of the world's own. Repeatable.")
-@click.option("--no-people", is_flag=True, help="Remove the world's people.")
+@world_options
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
-@click.option(
-    "--dome-light",
-    type=number,
-    metavar="LEVEL",
-    help="The room's light: 0 is dark, 1 is normal, 10 is the most.",
-)
-@click.option("--headless", is_flag=True, expose_value=False, help="Open no viewer or window.")
+@click.option("--headless", is_flag=True, help="Open no viewer or window.")
 @click.option(
     "--ros/--no-ros", default=None, help="The ROS 2 node.  [default: on where ROS can be imported]"
 )
@@ -70,18 +50,6 @@ _POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X 
     envvar="KACHAKA_SIM_DATA",
     show_envvar=True,
     help="Where imported maps are kept.  [default: kachaka-sim in the user's data folder]",
-)
-@click.option(
-    "--profile",
-    type=click.Choice(["spec", "measured"]),
-    default="spec",
-    help="measured: with the quirks that are known of real robots.",
-)
-@click.option(
-    "--config", type=Path, metavar="FILE", help="YAML with the keys of robot.yaml to change."
-)
-@click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change one key. Repeatable."
 )
 def serve(**options: Any) -> None:
     """Start a simulated Kachaka."""

@@ -3,27 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kachaka_isaac_sim.cli.world_choice import WorldChoice
+
 
 @dataclass(frozen=True)
-class ServeOptions:
+class ServeOptions(WorldChoice):
     engine: str
     host: str
     port: int
     realtime: str
     seed: int
-    world: str
-    x: float
-    y: float
-    yaw: float
-    drop: tuple[tuple[float, float, float, float], ...]
-    shelf: tuple[tuple[float, float, float], ...]
-    person: tuple[tuple[float, float, float], ...]
-    no_people: bool
     no_cameras: bool
+    headless: bool
     ros: bool | None
     navigator: str
-    dome_light: float | None
     data_dir: Path | None
-    profile: str
-    config: Path | None
-    settings: tuple[str, ...]

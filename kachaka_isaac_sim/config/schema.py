@@ -234,6 +234,7 @@ class PeopleConfig(Section):
     torso_from: Annotated[Positive, Field(ge=0.5, le=1.2)]
     torso_size: tuple[Positive, Positive]
     room: tuple[Position, ...]
+    characters: tuple[Text, ...]
 
 
 class DropConfig(Section):

@@ -1,20 +1,60 @@
 """The physics engines. Each is imported only when it is chosen."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
+from kachaka_isaac_sim.engines.availability import engine_problem, isaac_is_installed
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.world.world import World
+from kachaka_isaac_sim.world.occupancy import OccupancyMap
+from kachaka_isaac_sim.world.world import Scene, World
+
+if TYPE_CHECKING:
+    from kachaka_isaac_sim.engines.isaac.runtime import Runtime
 
 
 def resolve_engine(choice: str) -> str:
-    """The engine that an `--engine` value stands for on this machine."""
-    if choice in ("auto", "mujoco"):
-        return "mujoco"
-    raise InputError(f"--engine {choice} is not part of this release; use --engine mujoco")
+    """The engine that an `--engine` value stands for. Raises InputError if it cannot run."""
+    name = choice if choice != "auto" else "isaac" if isaac_is_installed() else "mujoco"
+    if problem := engine_problem(name):
+        raise InputError(f"--engine {name}: {problem}")
+    return name
 
 
-def create_engine(choice: str, world: World, config: Config) -> Engine:
-    resolve_engine(choice)
-    from kachaka_isaac_sim.engines.mujoco.engine import MujocoEngine
+def create_engine(name: str, world: World, config: Config, window: bool = False) -> Engine:
+    """Only Isaac Sim can have a window."""
+    if name == "mujoco":
+        from kachaka_isaac_sim.engines.mujoco.engine import MujocoEngine
 
-    return MujocoEngine(world, config)
+        return MujocoEngine(world, config)
+    runtime = _runtime(name, config, window)
+    from kachaka_isaac_sim.engines.isaac.engine import StageEngine
+
+    return StageEngine(runtime, world, config)
+
+
+def survey_scene(
+    name: str, path: Path, config: Config, start: tuple[float, float], window: bool = False
+) -> tuple[Scene, OccupancyMap]:
+    """A user's USD file, and its map around `start`."""
+    if name == "mujoco":
+        raise InputError(f"{path}: a USD scene needs --engine physx or --engine isaac")
+    runtime = _runtime(name, config, window)
+    from kachaka_isaac_sim.engines.isaac.survey import survey
+
+    return survey(runtime, path, config, start)
+
+
+def _runtime(name: str, config: Config, window: bool) -> "Runtime":
+    """Comes before any import of USD, which Kit must be the one to load."""
+    if name == "physx":
+        from kachaka_isaac_sim.engines.isaac.bare import BarePhysx
+
+        return BarePhysx(config)
+    from kachaka_isaac_sim.engines.isaac.kit_app import kit_app
+
+    app = kit_app(window)
+    from kachaka_isaac_sim.engines.isaac.kit import Kit
+
+    return Kit(app, config, window)

@@ -38,5 +38,4 @@ class Coupling:
     def _hold(self, shelf_id: str) -> None:
         self.towing = bool(shelf_id)
         self.pin_extension = self._config.travel if shelf_id else 0.0
-        self._chassis.set_pin(self.pin_extension)
         self.shelf_id.update(shelf_id)

@@ -1,6 +1,7 @@
 """The robot, a shelf, the charger and a person, built from the numbers in the config."""
 
 import math
+from collections.abc import Iterable
 
 from kachaka_isaac_sim.config.schema import BodyConfig, Config, PeopleConfig, ShelfConfig
 from kachaka_isaac_sim.geometry import Pose, Rect
@@ -8,6 +9,7 @@ from kachaka_isaac_sim.world import looks
 from kachaka_isaac_sim.world.parts import Body, Kind, Part, Role, ball, box
 
 CHARGER_NAME = "charger"
+MAP_WALLS_NAME = "walls"  # the one body that holds all the walls of a map
 _REFERENCE_HEIGHT = 1.70  # m: the person whose sizes the config gives
 _KNEE_HEIGHT = 0.48  # m
 _BOARD_THICKNESS = 0.02  # m
@@ -42,6 +44,10 @@ def robot_body(config: Config, name: str, pose: Pose) -> Body:
         *looks.robot_trim(config),
     )
     return Body(name, Kind.ROBOT, pose, parts)
+
+
+def robots_at(config: Config, poses: Iterable[Pose]) -> list[Body]:
+    return [robot_body(config, f"robot_{number}", pose) for number, pose in enumerate(poses, 1)]
 
 
 def robot_wheels(body: BodyConfig) -> list[Part]:
@@ -80,6 +86,13 @@ def charger_body(config: Config, docked_pose: Pose) -> Body:
     face = config.body.rear - config.charger.gap
     tower = box(Rect(face - depth, -width / 2, face, width / 2), 0.0, height, "charger")
     return Body(CHARGER_NAME, Kind.CHARGER, docked_pose, (tower, *looks.charger_trim(tower)))
+
+
+def standing_people(config: Config, poses: Iterable[Pose]) -> list[Body]:
+    return [
+        person_body(config.people, f"person_{number}", pose, outfit=number)
+        for number, pose in enumerate(poses, 1)
+    ]
 
 
 def person_body(people: PeopleConfig, name: str, pose: Pose, outfit: int) -> Body:

@@ -1,7 +1,7 @@
 """How each named material looks. A renderer generates the textures when it first needs them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from kachaka_isaac_sim.world import textures
@@ -66,3 +66,9 @@ MATERIALS = {
     "trousers_0": Material((72, 76, 82)),
     "trousers_1": Material((52, 76, 124)),
 }
+
+
+@cache
+def texture_of(material: str) -> Texture | None:
+    generate = MATERIALS[material].texture
+    return generate() if generate else None

@@ -8,6 +8,8 @@ from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
 
 Span = tuple[float, float]
 
+SURFACE_FRICTION = 0.3  # between any two parts but wheels and casters
+
 
 class Role(enum.Enum):
     SOLID = enum.auto()  # collides, stops rays, is drawn

@@ -19,7 +19,6 @@ from kachaka_isaac_sim.world.site import Site
 from kachaka_isaac_sim.world.world import World
 
 MAX_WALL_BOXES = 20_000
-_WALLS = "walls"
 _WALL_HEIGHT = 2.0  # m
 _OWN_LEGS = 0.15  # m around a shelf or its home, within which a wall cell is the shelf itself
 _CHARGER_ROOM = 0.06  # m around the docked robot
@@ -29,7 +28,12 @@ _NEAR_FLOOR = 0.4  # m from the docked pose, within which the map must show some
 def build_site_world(site: Site, config: Config, robots: Sequence[Body]) -> World:
     """Raises InputError if the site cannot exist. The robots' poses are not checked."""
     for shelf in site.shelves:
-        if shelf.id in (_WALLS, bodies.CHARGER_NAME, "world", *(robot.name for robot in robots)):
+        if shelf.id in (
+            bodies.MAP_WALLS_NAME,
+            bodies.CHARGER_NAME,
+            "world",
+            *(robot.name for robot in robots),
+        ):
             raise InputError(f"the id {shelf.id!r} is reserved; choose another")
     charger = bodies.charger_body(config, site.charger.pose)
     shelves = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in site.shelves]
@@ -47,7 +51,7 @@ def build_site_world(site: Site, config: Config, robots: Sequence[Body]) -> Worl
         floor_plan=dataclasses.replace(plan, cells=cells),
         floor=plan.extent,
         drops=(),
-        bodies=(Body(_WALLS, Kind.WALL, Pose(), walls), charger, *shelves, *robots),
+        bodies=(Body(bodies.MAP_WALLS_NAME, Kind.WALL, Pose(), walls), charger, *shelves, *robots),
     )
 
 

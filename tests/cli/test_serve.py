@@ -5,19 +5,13 @@ import socket
 import pytest
 from kachaka_api import KachakaApiClient, pb2
 
-from tests.process import assert_delivers, run, started
+from tests.process import assert_delivers, assert_refused, run, started
 
 
 def ctl(address, *arguments):
     done = run("ctl", "--target", address, *arguments)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout) if done.stdout else None
-
-
-def assert_refused(done, words):
-    assert (done.returncode, done.stdout) == (2, "")
-    assert words in done.stderr
-    assert done.stderr.count("\n") == 1
 
 
 @pytest.mark.parametrize("realtime", ["auto", "max", "100"])

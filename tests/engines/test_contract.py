@@ -7,34 +7,15 @@ import pytest
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.engine import Shot
-from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.world.room import RoomOptions, build_room
-from tests.rig import assert_near
-
-LIDAR = np.array([0.156, 0.0, 0.1049])
-
-
-class Bench:
-    def __init__(self, name, **options):
-        config = load_config()
-        self.engine = create_engine(name, build_room(config, RoomOptions(**options)), config)
-        self.chassis = self.engine.chassis("robot_1")
-
-    def drive(self, linear, angular, seconds):
-        self.chassis.set_wheel_speeds(
-            (linear - angular / 10) / 0.045, (linear + angular / 10) / 0.045
-        )
-        for _ in range(round(seconds * 120)):
-            self.engine.step()
-        return self.chassis.state()
-
-    def ray(self, bearing, origin=LIDAR, reach=10.0):
-        direction = np.array([[math.cos(bearing), math.sin(bearing), 0.0]])
-        return self.chassis.cast_rays(origin, direction, reach)[0]
+from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.world.room import build_room
+from tests.engines.bench import Bench
+from tests.rig import ENGINES, assert_near
 
 
-@pytest.fixture(params=["mujoco"])
+@pytest.fixture(params=ENGINES)
 def bench(request):
     made = []
 
@@ -136,13 +117,18 @@ def test_teleport_and_reset_leave_bodies_at_rest(bench):
 
 def test_another_world_can_be_loaded_under_the_same_chassis(bench):
     rig = bench()
-    rig.engine.load(build_room(load_config(), RoomOptions(spawns=[Pose(1, 0, 0)], shelves=[])))
+    rig.engine.load(build_room(load_config(), WorldOptions(spawns=[Pose(1, 0, 0)], shelves=[])))
     assert rig.ray(0) == pytest.approx(1.844, abs=1e-3)
     assert rig.drive(0.2, 0, 1).pose.x == pytest.approx(1.2, abs=0.01)
 
 
 def test_a_shot_shows_the_poses_that_it_is_given(bench):
-    engine = bench(spawns=[Pose(), Pose(-1, 0, 0)]).engine
+    rig = bench(spawns=[Pose(), Pose(-1, 0, 0)])
+    engine = rig.engine
+    if rig.name == "physx":
+        with pytest.raises(UnavailableError, match="physx has no cameras"):
+            engine.renderer()
+        return
     poses = {"robot_1": Pose(0, 0, 0), "robot_2": Pose(1, 0, 0), "S01": Pose(-1, 1, 0)}
     instances, depth = engine.renderer().instances(
         Shot("robot_1", load_config().cameras.front, poses)
@@ -150,3 +136,35 @@ def test_a_shot_shows_the_poses_that_it_is_given(bench):
     assert engine.world.bodies[instances[235, 340]].name == "robot_2"
     assert depth[235, 340] == pytest.approx(1 - 0.15 - 0.2096, abs=2e-3)
     assert instances[-1, 320] == -1  # the floor
+
+
+def test_rays_see_a_teleport_at_once(bench):
+    rig = bench(spawns=[Pose(), Pose(1, 0, 0)])
+    rig.engine.teleport("robot_1", Pose(-1, 0, 0))
+    rig.engine.teleport("robot_2", Pose(2, 0, 0))
+    assert rig.ray(0) == pytest.approx(3 - 0.15 - 0.156, abs=1e-3)
+
+
+def test_wheel_angles_count_every_turn(bench):
+    assert bench().drive(0.3, 0, 5).wheel_angles == pytest.approx([1.5 / 0.045] * 2, rel=0.02)
+
+
+def test_the_pin_draws_in_a_shelf_that_stands_off_centre(bench):
+    rig = bench(shelves=[Pose(0.02, 0.02, 0.14)])
+    rig.chassis.couple("S01", flipped=False)
+    state = rig.drive(0, 0, 1)
+    assert_near(rig.engine.pose_of("S01"), state.pose, 0.003, 0.01)
+    assert_near(state.pose, (0, 0, 0), 0.03, 0.14)
+    assert abs(state.forward_speed) < 0.01
+
+
+def test_what_a_towed_shelf_touches_counts(bench):
+    rig = bench(
+        spawns=[Pose(1.6, 1.36, 0)], shelves=[Pose(1.6, 1.36, 0)], people=[Pose(2.3, 1.7, 0)]
+    )
+    rig.chassis.couple("S01", flipped=False)
+    touched = set()
+    for _ in range(480):
+        rig.drive(0.2, 0, 1 / 120)
+        touched.update(rig.chassis.touching())
+    assert touched == {"person_1"}

@@ -5,13 +5,14 @@ import shapely
 from kachaka_isaac_sim import InputError
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.outlines import part_outline
 from kachaka_isaac_sim.world.parts import Kind
-from kachaka_isaac_sim.world.room import RoomOptions, build_room
+from kachaka_isaac_sim.world.room import build_room
 
 
 def room(**options):
-    return build_room(load_config(), RoomOptions(**options))
+    return build_room(load_config(), WorldOptions(**options))
 
 
 def test_furniture_leaves_the_promised_space():

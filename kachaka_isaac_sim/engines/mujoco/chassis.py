@@ -10,7 +10,7 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import ChassisState
 from kachaka_isaac_sim.engines.mujoco.physics_model import RAY_GROUP, SIDES
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import Floats, Pose, yaw_of
 
 _RAY_GROUPS = (np.arange(6) == RAY_GROUP).astype(np.uint8)
 _WELD_ROTATION = slice(6, 10)  # of a weld's eq_data
@@ -20,18 +20,17 @@ _WORLD_BODY = 0  # which holds the floor
 def planar_pose(qpos: Sequence[float]) -> Pose:
     """From the numbers of a free joint."""
     x, y, _, qw, qx, qy, qz = qpos[:7]
-    return Pose(x, y, math.atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz)))
+    return Pose(x, y, yaw_of(qx, qy, qz, qw))
 
 
 class MujocoChassis:
     def __init__(self, name: str, config: Config) -> None:
-        self._name, self._step_range, self._pin_lowered = name, config.cliff.range, config.pin.z
+        self._name, self._step_range = name, config.cliff.range
 
     def bind(self, model: Any, data: Any) -> None:
         """Call before use, and again with each new model."""
         self._model, self._data, name = model, data, self._name
         self._body: int = model.body(name).id
-        self._pin = model.geom(f"{name}/pin")
         self._weld: int | None = None
         self._shelf_body: int | None = None
 
@@ -108,9 +107,6 @@ class MujocoChassis:
         )
         distances[(distances < 0) | (distances > max_range)] = np.inf
         return distances
-
-    def set_pin(self, extension: float) -> None:
-        self._pin.pos[2] = self._pin_lowered + extension
 
     def couple(self, shelf: str, flipped: bool) -> None:
         self._weld = self._model.equality(f"{self._name}/{shelf}").id

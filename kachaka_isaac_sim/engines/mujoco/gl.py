@@ -11,7 +11,13 @@ from typing import Any
 from kachaka_isaac_sim.errors import UnavailableError
 
 # EGL takes a GPU where there is one, and Mesa's software renderer otherwise.
-_CANDIDATES = {"linux": ("egl", "osmesa"), "darwin": ("cgl", "glfw")}.get(sys.platform, ("glfw",))
+CANDIDATES = {"linux": ("egl", "osmesa"), "darwin": ("cgl", "glfw")}.get(sys.platform, ("glfw",))
+REMEDIES = {
+    "egl": "apt install libegl1 libgl1-mesa-dri",
+    "osmesa": "apt install libosmesa6",
+    "cgl": "run in a desktop session",
+    "glfw": "run in a desktop session",
+}
 _PROBE_TIMEOUT = 60.0  # s
 _PROBE = """
 import mujoco
@@ -32,7 +38,7 @@ def backend() -> str:
         hint = f", or unset MUJOCO_GL={wanted}" if wanted else ""
         raise UnavailableError(
             "the cameras need OpenGL, and none works here; install Mesa"
-            f" (Debian, Ubuntu: apt install libegl1 libgl1-mesa-dri, or libosmesa6){hint}"
+            f" (Debian, Ubuntu: {REMEDIES['egl']}, or libosmesa6){hint}"
         )
     return found
 
@@ -43,10 +49,10 @@ def create_context(width: int, height: int) -> Any:
 
 @functools.cache
 def _first_working(candidates: tuple[str, ...] | None) -> str | None:
-    return next(filter(_works, candidates or _CANDIDATES), None)
+    return next(filter(works, candidates or CANDIDATES), None)
 
 
-def _works(name: str) -> bool:
+def works(name: str) -> bool:
     """Asks another process: PyOpenGL binds to one back end for good, and drivers can crash."""
     try:
         probe = subprocess.run(

@@ -8,8 +8,8 @@ import mujoco
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engines.mujoco.geoms import placement, shape_of, wxyz
 from kachaka_isaac_sim.geometry import Vector3
-from kachaka_isaac_sim.world.bodies import robot_pin, robot_wheels
-from kachaka_isaac_sim.world.parts import Body, Kind, Part, Role, box
+from kachaka_isaac_sim.world.bodies import robot_wheels
+from kachaka_isaac_sim.world.parts import SURFACE_FRICTION, Body, Kind, Part, Role
 from kachaka_isaac_sim.world.world import World
 
 SIDES = ("left", "right")
@@ -17,8 +17,6 @@ RAY_GROUP, _OTHER_GROUP = 0, 1
 
 # Collision bits. Wheels and casters meet only the floor, which keeps the pairs to test few.
 _FLOOR, _STRUCTURE = 1, 2
-_SURFACE_FRICTION = 0.3
-_FLOOR_THICKNESS = 0.5  # m
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
 
 
@@ -47,16 +45,13 @@ def build_physics_model(world: World, config: Config) -> Any:
 
 
 def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
-    bottom = -drop_depth - _FLOOR_THICKNESS
-    slabs = [box(tile, bottom, 0.0, "floor") for tile in world.floor_tiles()]
-    slabs += [box(drop, bottom, -drop_depth, "floor") for drop in world.drops]
-    for slab in slabs:
+    for slab in world.floor_slabs(drop_depth):
         spec.worldbody.add_geom(
             **shape_of(slab),
             contype=0,
             conaffinity=_FLOOR,
             group=_OTHER_GROUP,
-            friction=[_SURFACE_FRICTION, 0, 0],
+            friction=[SURFACE_FRICTION, 0, 0],
         )
 
 
@@ -68,7 +63,7 @@ def _add_structure(frame: Any, body: Body, *, moves: bool) -> None:
                 contype=_FLOOR | _STRUCTURE if moves and part.collides else 0,
                 conaffinity=_STRUCTURE if part.collides else 0,
                 group=RAY_GROUP,
-                friction=[_SURFACE_FRICTION, 0, 0],
+                friction=[SURFACE_FRICTION, 0, 0],
                 mass=_volume(part) if part.collides else 0.0,
             )
 
@@ -111,10 +106,6 @@ def _add_roller(frame: Any, centre: Vector3, radius: float, friction: float, mas
 
 def _add_robot(spec: Any, frame: Any, body: Body, config: Config) -> None:
     _add_rolling(spec, frame, body, config.body.mass, resistance=0.0)
-    pin = shape_of(robot_pin(config))
-    frame.add_geom(
-        name=f"{body.name}/pin", **pin, contype=0, conaffinity=0, group=_OTHER_GROUP, mass=0.0
-    )
     x, y, z = config.cliff.position
     for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
         _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, config)

@@ -14,10 +14,10 @@ from kachaka_isaac_sim.engines.mujoco import gl
 from kachaka_isaac_sim.engines.mujoco.geoms import wxyz
 from kachaka_isaac_sim.engines.mujoco.visual_model import build_visual_model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.optics import facing, off_axis_angles, range_per_depth
+from kachaka_isaac_sim.optics import FARTHEST, facing, off_axis_angles, range_per_depth
 from kachaka_isaac_sim.world.world import World
 
-_NEAR, _FAR = 0.01, 100.0  # m
+_NEAR = 0.01  # m
 _SHOWN_GROUP, _HIDDEN_GROUP = 0, 5
 _BEAM_EDGE = 0.5  # share of the beam's angle over which it fades
 
@@ -84,8 +84,8 @@ class MujocoRenderer:
         mujoco.mjr_render(viewport, self._scene, self._context)
         mujoco.mjr_readPixels(pixels, depth if with_depth else None, viewport, self._context)
         # The buffer holds 1 at the near plane and 0 at the far one, linear in 1 / depth.
-        depth *= np.float32(1 / _NEAR - 1 / _FAR)
-        depth += np.float32(1 / _FAR)
+        depth *= np.float32(1 / _NEAR - 1 / FARTHEST)
+        depth += np.float32(1 / FARTHEST)
         return pixels[::-1], np.reciprocal(depth[::-1])
 
     def _arrange(self, shot: Shot) -> None:
@@ -130,7 +130,7 @@ def _aim(eye: Any, robot: Pose, camera: CameraConfig) -> None:
         camera.focal,
         camera.centre,
     )
-    eye.frustum_near, eye.frustum_far = _NEAR, _FAR
+    eye.frustum_near, eye.frustum_far = _NEAR, FARTHEST
     # Pixel centres have whole coordinates, so the image's edges lie half a pixel outside.
     eye.frustum_top = _NEAR * (centre_y + 0.5) / focal_y
     eye.frustum_bottom = _NEAR * (centre_y + 0.5 - height) / focal_y

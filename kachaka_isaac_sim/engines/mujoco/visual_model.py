@@ -1,20 +1,17 @@
 """Builds the model that is drawn. It is never stepped, so looking cannot change a run."""
 
 import collections
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 import mujoco
-import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engines.mujoco.geoms import placement, shape_of
-from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.world.bodies import robot_pin, robot_wheels
-from kachaka_isaac_sim.world.materials import MATERIALS
-from kachaka_isaac_sim.world.parts import Kind, Part, box
-from kachaka_isaac_sim.world.textures import Texture
+from kachaka_isaac_sim.world.box_mesh import box_mesh
+from kachaka_isaac_sim.world.materials import MATERIALS, texture_of
+from kachaka_isaac_sim.world.parts import Kind, Part
 from kachaka_isaac_sim.world.world import World
 
 _AMBIENT = 0.62
@@ -23,21 +20,6 @@ _LIGHTS = (  # direction, strength
     ((-0.6, -0.45, -0.3), 0.26),
     ((0.5, 0.2, 0.85), 0.3),  # what the floor throws back at the ceiling
 )
-
-# A box's faces, each as its outward normal and its texture's rightward and upward axes.
-_FACES = np.array(
-    [
-        [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
-        [(-1, 0, 0), (0, -1, 0), (0, 0, 1)],
-        [(0, 1, 0), (-1, 0, 0), (0, 0, 1)],
-        [(0, -1, 0), (1, 0, 0), (0, 0, 1)],
-        [(0, 0, 1), (1, 0, 0), (0, 1, 0)],
-        [(0, 0, -1), (1, 0, 0), (0, -1, 0)],
-    ]
-)
-_SIGNS = np.array([(1, -1, -1), (1, 1, -1), (1, 1, 1), (1, -1, 1)])  # of a face's four corners
-_CORNERS = np.einsum("ca,fax->fcx", _SIGNS, _FACES)
-_TRIANGLES = np.array([0, 1, 2, 0, 2, 3])
 
 
 def build_visual_model(world: World, config: Config, width: int, height: int) -> Any:
@@ -59,10 +41,7 @@ def build_visual_model(world: World, config: Config, width: int, height: int) ->
             castshadow=False,
         )
 
-    depth = config.drop.depth
-    floor = [box(tile, -depth, 0.0, "floor") for tile in world.floor_tiles()]
-    floor += [box(drop, -depth - 0.01, -depth, "pit") for drop in world.drops]
-    _add_parts(spec, spec.worldbody, floor)
+    _add_parts(spec, spec.worldbody, world.floor_slabs(config.drop.depth))
     for body in world.bodies:
         moves = body.kind in (Kind.ROBOT, Kind.SHELF)
         frame = spec.worldbody.add_body(name=body.name, mocap=moves, **placement(body.pose))
@@ -93,14 +72,8 @@ def _rgba(material: str) -> list[float]:
     return [*(channel / 255 for channel in MATERIALS[material].colour), 1.0]
 
 
-@functools.cache
-def _texture(material: str) -> Texture | None:
-    generate = MATERIALS[material].texture
-    return generate() if generate else None
-
-
 def _look(spec: Any, material: str) -> dict[str, Any]:
-    pixels = _texture(material)
+    pixels = texture_of(material)
     if pixels is None:
         return {"rgba": _rgba(material)}
     if spec.material(material) is None:
@@ -114,25 +87,13 @@ def _look(spec: Any, material: str) -> dict[str, Any]:
 
 
 def _add_mesh(spec: Any, boxes: Sequence[Part], tile: float | None) -> str:
-    centres = np.array([part.centre for part in boxes])[:, np.newaxis, np.newaxis]
-    halves = np.array([part.size for part in boxes])[:, np.newaxis, np.newaxis] / 2
-    offsets = _CORNERS * halves  # box, face, corner, axis
-    normals = np.broadcast_to(_FACES[:, :1], offsets.shape).astype(float)
-    if tile is None:
-        along = np.broadcast_to((_SIGNS[:, 1:] + 1) / 2, (*offsets.shape[:3], 2))
-    else:  # by position, so that the pattern runs on from one box to the next
-        along = np.einsum("bfcx,fax->bfca", centres + offsets, _FACES[:, 1:]) / tile
-    for index, part in enumerate(boxes):
-        if yaw := part.rpy[2]:
-            for vectors in (offsets, normals):
-                vectors[index, ..., :2] = Pose(yaw=yaw).points_to_parent(vectors[index, ..., :2])
-    name = f"mesh_{len(spec.meshes)}"
+    mesh, name = box_mesh(boxes, tile), f"mesh_{len(spec.meshes)}"
     spec.add_mesh(
         name=name,
-        uservert=(centres + offsets).ravel(),
-        usernormal=normals.ravel(),
-        usertexcoord=(along * (1, -1) + (0, 1)).ravel(),  # a texture's rows run downward
-        userface=(4 * np.arange(6 * len(boxes))[:, np.newaxis] + _TRIANGLES).ravel(),
+        uservert=mesh.points.ravel(),
+        usernormal=mesh.normals.ravel(),
+        usertexcoord=(mesh.texture_points * (1, -1) + (0, 1)).ravel(),  # its rows run downward
+        userface=mesh.triangles.ravel(),
         inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
     )
     return name

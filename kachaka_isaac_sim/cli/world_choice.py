@@ -1,0 +1,71 @@
+"""The options that say what is simulated, which `serve` and `export-usd` share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from kachaka_isaac_sim.cli.parameters import number, size
+
+Decorated = TypeVar("Decorated", bound=Callable[..., None])
+
+
+@dataclass(frozen=True)
+class WorldChoice:
+    world: str
+    x: float | None
+    y: float | None
+    yaw: float | None
+    drop: tuple[tuple[float, float, float, float], ...]
+    shelf: tuple[tuple[float, float, float], ...]
+    person: tuple[tuple[float, float, float], ...]
+    no_people: bool
+    dome_light: float | None
+    profile: str
+    config: Path | None
+    settings: tuple[str, ...]
+
+
+_POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X Y YAW"}
+_OPTIONS = (
+    click.option("--world", default="room", metavar="room|FILE.usd", help="The site."),
+    click.option("--x", type=number, help="The spawn pose's x (m).  [default: the world's own]"),
+    click.option("--y", type=number, help="The spawn pose's y (m)."),
+    click.option("--yaw", type=number, help="The spawn pose's heading (rad)."),
+    click.option(
+        "--drop",
+        type=(number, number, size, size),
+        multiple=True,
+        metavar="X Y SX SY",
+        help="Cut a hole of SX × SY m into the floor. Repeatable.",
+    ),
+    click.option("--shelf", **_POSE, help="A shelf, in place of the world's own. Repeatable."),
+    click.option("--person", **_POSE, help="A person, in place of the world's own. Repeatable."),
+    click.option("--no-people", is_flag=True, help="Remove the world's people."),
+    click.option(
+        "--dome-light",
+        type=number,
+        metavar="LEVEL",
+        help="The room's light: 0 is dark, 1 is normal, 10 is the most.",
+    ),
+    click.option(
+        "--profile",
+        type=click.Choice(["spec", "measured"]),
+        default="spec",
+        help="measured: with the quirks that are known of real robots.",
+    ),
+    click.option(
+        "--config", type=Path, metavar="FILE", help="YAML with the keys of robot.yaml to change."
+    ),
+    click.option(
+        "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change one key. Repeatable."
+    ),
+)
+
+
+def world_options(command: Decorated) -> Decorated:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

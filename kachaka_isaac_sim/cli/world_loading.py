@@ -1,0 +1,62 @@
+"""Builds the config and the world that the options describe."""
+
+import dataclasses
+from pathlib import Path
+
+from kachaka_isaac_sim.cli.world_choice import WorldChoice
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
+from kachaka_isaac_sim.engines import survey_scene
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
+from kachaka_isaac_sim.world.map_world import build_map_world
+from kachaka_isaac_sim.world.options import WorldOptions, apply_options
+from kachaka_isaac_sim.world.room import build_room
+from kachaka_isaac_sim.world.world import World
+
+USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+
+
+def chosen_config(choice: WorldChoice, *more_settings: str) -> Config:
+    settings = [*choice.settings, *more_settings]
+    if choice.dome_light is not None:
+        if not 0 <= choice.dome_light <= BRIGHTEST_DOME:
+            raise InputError(f"--dome-light must be from 0 (dark) to {BRIGHTEST_DOME}; 1 is normal")
+        settings.append(f"cameras.dome_light={choice.dome_light}")
+    return load_config(choice.config, settings, choice.profile)
+
+
+def is_usd_scene(choice: WorldChoice) -> bool:
+    return Path(choice.world).suffix.lower() in USD_SUFFIXES
+
+
+def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool = False) -> World:
+    """`engine` surveys a USD scene."""
+    options, path = _world_options(choice), Path(choice.world)
+    if choice.world == "room":
+        return build_room(config, options)
+    if not is_usd_scene(choice):
+        raise InputError(f"--world {choice.world}: name a USD file, or room")
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file; check the path after --world")
+    start = options.spawns[0] if options.spawns else Pose()
+    scene, occupancy = survey_scene(engine, path, config, start[:2], window)
+    try:
+        world = build_map_world("scene", occupancy, config, options)
+    except InputError as error:
+        raise InputError(f"{path}: {error}; check its metersPerUnit") from None
+    return apply_options(dataclasses.replace(world, scene=scene), config, options)
+
+
+def _world_options(choice: WorldChoice) -> WorldOptions:
+    def poses(triples: tuple[tuple[float, float, float], ...]) -> list[Pose]:
+        return [Pose(x, y, wrap_angle(yaw)) for x, y, yaw in triples]
+
+    spawn = (choice.x or 0.0, choice.y or 0.0, choice.yaw or 0.0)
+    return WorldOptions(
+        spawns=None if choice.x is choice.y is choice.yaw is None else poses((spawn,)),
+        drops=[Rect.centred(*drop) for drop in choice.drop],
+        shelves=poses(choice.shelf) or None,
+        people=poses(choice.person) if choice.person or choice.no_people else None,
+    )

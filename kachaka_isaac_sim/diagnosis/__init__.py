@@ -1,0 +1,1 @@
+"""What `kachaka-sim doctor` finds out."""

@@ -1,0 +1,1 @@
+"""One USD stage, stepped by bare PhysX or by Isaac Sim."""

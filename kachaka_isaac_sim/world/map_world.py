@@ -1,0 +1,22 @@
+"""Makes a world of a bare map, which names no charger, shelf or location."""
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.world.bodies import robots_at
+from kachaka_isaac_sim.world.layout import charger_location
+from kachaka_isaac_sim.world.occupancy import OccupancyMap
+from kachaka_isaac_sim.world.open_floor import OpenFloor
+from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.world.site import Site
+from kachaka_isaac_sim.world.site_world import build_site_world
+from kachaka_isaac_sim.world.world import World
+
+
+def build_map_world(
+    site_id: str, occupancy: OccupancyMap, config: Config, options: WorldOptions
+) -> World:
+    """With a robot on open floor, and a charger clear of what `options` are yet to place."""
+    floor = OpenFloor(occupancy, config)
+    spawns = options.spawns or [floor.spawn()]
+    charger = floor.charger([*spawns, *(options.shelves or ()), *(options.people or ())])
+    site = Site(site_id, occupancy, (charger_location(charger),), ())
+    return build_site_world(site, config, robots_at(config, spawns))
