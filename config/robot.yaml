@@ -235,11 +235,21 @@ people:
   leg_spacing: 0.20               # m, estimate
   torso_from: 0.75                # m, estimate
   torso_size: [0.28, 0.50]        # m, estimate: depth, width
+  walking_speed: 0.9              # m/s, estimate: indoors
+  stride: 1.1                     # m for two steps, estimate
+  foot_lift: 0.16                 # m, estimate: enough to leave the scan
+  berth: 0.25                     # m that a walker or a moving box keeps from a robot, estimate
+  patience: 2.0                   # s that either waits for the way to clear before turning back
   room:                           # x, y (m), yaw (rad) of those in the default room
     [[2.3, 1.7, -2.5], [-1.8, -1.7, 0.76]]
   characters:                     # --engine isaac: on its asset server; []: mannequins, no download
     - Isaac/People/Characters/original_male_adult_medical_01/male_adult_medical_01.usd
     - Isaac/People/Characters/original_female_adult_police_02/female_adult_police_02.usd
+
+door:
+  travel_time: 1.0                # s to open or to shut, estimate
+  sensor_range: 1.5               # m from an automatic door's middle, estimate
+  hold_time: 2.0                  # s that it stays open after that is empty, estimate
 
 drop:
   depth: 0.15                     # m

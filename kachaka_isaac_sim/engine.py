@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.sensors import CameraConfig
-from kachaka_isaac_sim.geometry import Floats, Pose, Quaternion
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Quaternion
 from kachaka_isaac_sim.world.world import World
 
 
@@ -36,7 +36,7 @@ class Chassis(Protocol):
         """Whether the left and the right step sensor find no floor. Asked after every step."""
 
     def touching(self) -> Sequence[str]:
-        """The bodies that the hull or the coupled shelf touches. Asked after every step."""
+        """The whole bodies that the hull or the coupled shelf touches. Asked after every step."""
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
@@ -55,7 +55,7 @@ class Shot(NamedTuple):
 
     robot: str
     camera: CameraConfig
-    poses: Mapping[str, Pose]  # of every robot and shelf
+    poses: Mapping[str, Placed]  # of every body that can move
 
 
 class Renderer(Protocol):
@@ -87,6 +87,9 @@ class Engine(Protocol):
 
     def teleport(self, body: str, pose: Pose) -> None:
         """Stand a robot or a shelf on the floor, at rest."""
+
+    def move(self, placed: Mapping[str, Placed]) -> None:
+        """Put scripted bodies where they are for the coming steps. Nothing can push them."""
 
     def load(self, world: World) -> None:
         """Start afresh in `world`: the same or another, with the same robots.

@@ -11,6 +11,8 @@ Floats = NDArray[np.float64]
 Vector3 = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
+NO_POINTS: Floats = np.empty((0, 2))
+
 
 def wrap_angle(angle: float) -> float:
     """The same direction in [-π, π]."""
@@ -58,6 +60,14 @@ class Pose(NamedTuple):
     y: float = 0.0
     yaw: float = 0.0
 
+    @property
+    def position(self) -> Vector3:
+        return self.x, self.y, 0.0
+
+    @property
+    def orientation(self) -> Quaternion:
+        return 0.0, 0.0, math.sin(self.yaw / 2), math.cos(self.yaw / 2)
+
     def compose(self, local: "Pose") -> "Pose":
         """`local`, which is given in this frame, in the parent frame."""
         x, y, yaw = self
@@ -104,6 +114,27 @@ class Pose(NamedTuple):
         """Points of shape (..., 2), from the parent frame to this frame."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.asarray((points - (self.x, self.y)) @ np.array([[cos, -sin], [sin, cos]]))
+
+
+class Stance(NamedTuple):
+    """A pose that may also be lifted and pitched, as a swinging leg's is."""
+
+    x: float
+    y: float
+    yaw: float
+    z: float
+    pitch: float
+
+    @property
+    def position(self) -> Vector3:
+        return self.x, self.y, self.z
+
+    @property
+    def orientation(self) -> Quaternion:
+        return quaternion_from_rpy(0.0, self.pitch, self.yaw)
+
+
+Placed = Pose | Stance
 
 
 class Rect(NamedTuple):

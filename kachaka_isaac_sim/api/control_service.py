@@ -19,6 +19,7 @@ _REQUESTS: dict[str, type[Any] | None] = {
     "Reset": controls.Reset,
     "PowerButton": controls.PressPowerButton,
     "FrontStop": controls.SetFrontStop,
+    "Door": controls.SetDoor,
     "Teleport": controls.Teleport,
 }
 

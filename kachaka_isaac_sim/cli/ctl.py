@@ -53,6 +53,14 @@ def front_stop(switch: str) -> None:
     _call("FrontStop", enabled=switch == "on")
 
 
+@ctl.command()
+@click.argument("name")
+@click.argument("action", type=click.Choice(["open", "close"]))
+def door(name: str, action: str) -> None:
+    """Open or close a door of the layout."""
+    _call("Door", door=name, open=action == "open")
+
+
 @ctl.command(context_settings={"ignore_unknown_options": True})  # so that -1.5 is no option
 @click.argument("x", type=number)
 @click.argument("y", type=number)

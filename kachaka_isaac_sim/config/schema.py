@@ -233,8 +233,19 @@ class PeopleConfig(Section):
     leg_spacing: Positive
     torso_from: Annotated[Positive, Field(ge=0.5, le=1.2)]
     torso_size: tuple[Positive, Positive]
+    walking_speed: Positive
+    stride: Annotated[Positive, Field(le=2)]
+    foot_lift: Annotated[NonNegative, Field(le=0.4)]
+    berth: NonNegative
+    patience: Positive
     room: tuple[Position, ...]
     characters: tuple[Text, ...]
+
+
+class DoorConfig(Section):
+    travel_time: Positive
+    sensor_range: Positive
+    hold_time: Positive
 
 
 class DropConfig(Section):
@@ -287,6 +298,7 @@ class Config(Section):
     shelf: ShelfConfig
     charger: ChargerConfig
     people: PeopleConfig
+    door: DoorConfig
     drop: DropConfig
     map: MapConfig
     api: ApiConfig

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
@@ -23,13 +24,13 @@ _PROGRESS = 0.5  # m of driving that renews the patience
 _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
 _ROLLING = 0.1  # m/s above which a new route starts without a stop
 _TRIES = 4  # at a goal that is missed by a little
-_NO_POINTS = np.empty((0, 2))
 
 
 class BuiltinNavigator:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._config = robot, robot.config.navigation
         self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot)
+        self.route = Feed(NO_POINTS)
 
     def reset(self) -> None:
         self._obstacles.forget_older_than(0.0)
@@ -57,16 +58,19 @@ class BuiltinNavigator:
             self._obstacles.observe(known)
             if route := (yield from self._plan(known, goal, footprint)):
                 follower = Follower(robot, route, speed_limit)
+                self.route.publish(follower.ahead()[0][:, :2])
                 try:
                     if (yield from self._watch(follower.drive(), known, follower, footprint)):
                         return
                 except RobotError:
                     waited += _RETRY_TIME
                     yield from motion.stop(robot)
+                finally:
+                    self.route.publish(NO_POINTS)
                 if robot.localization.pose.distance_to(start) > _PROGRESS:
                     waited = 0.0
             elif not self._map.widen():
-                if not waited and not self._planner(known, footprint, _NO_POINTS).plan(start, goal):
+                if not waited and not self._planner(known, footprint, NO_POINTS).plan(start, goal):
                     raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
                 waited += _RETRY_TIME

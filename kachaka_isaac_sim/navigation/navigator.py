@@ -3,7 +3,8 @@
 from collections.abc import Generator
 from typing import Protocol, TypeVar
 
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.robot.robot import Velocity
 
@@ -15,6 +16,8 @@ Task = Generator[Velocity, None, T]
 
 
 class Navigator(Protocol):
+    route: Feed[Floats]  # the way that it means to go, as points (n, 2) of the map; may be empty
+
     def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         """Ends at rest at `goal` (map frame), or fails with UNREACHABLE."""
 

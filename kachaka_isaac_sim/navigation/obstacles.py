@@ -6,7 +6,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.robot.lidar import Scan
@@ -16,7 +16,6 @@ _CELL = 0.025  # m: one point is kept for each square of this size
 _EXPLAINED = 0.035  # m from a known obstacle
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
 _OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
-_NO_POINTS = np.empty((0, 2))
 
 
 class ObstacleMemory:
@@ -25,13 +24,13 @@ class ObstacleMemory:
         self._range = robot.config.navigation.obstacle_range
         self._last_scan: Scan | None = None
         self._seen: dict[tuple[int, int], tuple[float, float, int]] = {}  # cell: x, y, tick
-        self.points: Floats = _NO_POINTS  # map frame
+        self.points: Floats = NO_POINTS  # map frame
 
     def observe(self, known: ClearanceField) -> Floats:
         """Take in the latest scan, if it is new. Returns the points that it added."""
         scan = self._robot.lidar.scan.value
         if scan is self._last_scan or scan.time != self._robot.clock.time:
-            return _NO_POINTS  # an older scan was taken from another pose
+            return NO_POINTS  # an older scan was taken from another pose
         self._last_scan, pose = scan, self._robot.localization.pose
         count = len(self._seen)
         self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
@@ -40,7 +39,7 @@ class ObstacleMemory:
         added = self._add(scan.points[np.hypot(*scan.points.T) < self._range], known)
         if added or erased:
             self._collect()
-        return np.array(added) if added else _NO_POINTS
+        return np.array(added) if added else NO_POINTS
 
     def set_out(self, known: ClearanceField, footprint: Footprint, max_age: float) -> None:
         """Before a journey: drop what is old, and recall what stands in the blind sector."""

@@ -5,7 +5,7 @@ import math
 from typing import NamedTuple
 
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Pose, clamp
+from kachaka_isaac_sim.geometry import NO_POINTS, Pose, clamp
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.navigation.navigator import Task
@@ -26,6 +26,7 @@ class RemoteNavigator:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._numbers = robot, itertools.count(1)
         self.goal: Feed[RemoteGoal | None] = Feed(None)  # None cancels
+        self.route = Feed(NO_POINTS)  # the other process keeps its own
         self._answer: tuple[ErrorCode | None, str] | None = None
 
     def reset(self) -> None:

@@ -10,7 +10,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine, Renderer, Shot
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Placed
 from kachaka_isaac_sim.robot.detection import Detection, detect
 from kachaka_isaac_sim.robot.noise import Noise
 from kachaka_isaac_sim.robot.torches import FULL_INTENSITY, TorchLevels
@@ -24,7 +24,7 @@ class Exposure(NamedTuple):
 
     time: float
     number: int  # since the last reset; it seeds the frames' noise
-    poses: Mapping[str, Pose]
+    poses: Mapping[str, Placed]
     torches: TorchLevels
     on_charger: bool
 
@@ -39,7 +39,7 @@ class Cameras:
         self._count = 0
 
     def expose(
-        self, time: float, poses: Mapping[str, Pose], torches: TorchLevels, on_charger: bool
+        self, time: float, poses: Mapping[str, Placed], torches: TorchLevels, on_charger: bool
     ) -> None:
         self._developed = {}
         self._count += 1

@@ -45,6 +45,9 @@ def detect(
 ) -> list[Detection]:
     """`instances` holds each pixel's index in `bodies`, or -1."""
     rules, stretch = config.object_detection, range_per_depth(config.cameras.front)
+    if any(body.owner for body in bodies):  # a limb's pixels count for its person
+        indices = {body.name: index for index, body in enumerate(bodies)}
+        instances = np.array([*(indices[body.whole] for body in bodies), -1], np.int32)[instances]
     found = []
     for index, window in enumerate(ndimage.find_objects(instances + 1)):
         label = _LABELS.get(bodies[index].kind)

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kachaka_isaac_sim.commands.validation import validate_pose
-from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.world.parts import Body, Kind
+from kachaka_isaac_sim.world.parts import Body
 from kachaka_isaac_sim.world.placement import placement_problem
 from kachaka_isaac_sim.world.world import World
 
@@ -30,6 +29,21 @@ class SetFrontStop:
 
 
 @dataclass(frozen=True)
+class SetDoor:
+    """An automatic door that is not held open goes back to its sensor."""
+
+    door: str
+    open: bool
+
+    def apply(self, simulation: Simulation, _: Firmware) -> None:
+        doors = simulation.movers.doors
+        if self.door not in doors:
+            known = ", ".join(doors) or "none"
+            raise RobotError(ErrorCode.UNKNOWN_ID, f"{self.door[:40]!r}; the doors are: {known}")
+        doors[self.door].held_open = self.open
+
+
+@dataclass(frozen=True)
 class Reset:
     """Everything goes back to the start but the clock, and the odometry unless `clear_map`."""
 
@@ -38,7 +52,7 @@ class Reset:
     def apply(self, simulation: Simulation, _: Firmware) -> None:
         for firmware in simulation.robots:
             firmware.robot.coupling.lower_pin()
-        simulation.engine.load(simulation.first_world)
+        simulation.load(simulation.first_world)
         for firmware in simulation.robots:
             firmware.reset(self.clear_map)
         simulation.expose()
@@ -54,7 +68,7 @@ class Teleport:
         poses = {robot.name: pose}
         if shelf := robot.coupling.shelf_id.value:
             poses[shelf] = pose.compose(engine.pose_of(shelf).relative_to(robot.truth.pose))
-        _move_bodies(engine, poses)
+        _move_bodies(simulation, poses)
         robot.after_teleport()
         simulation.expose()
 
@@ -75,7 +89,7 @@ class ResetShelfPose:
         else:
             shelves = [shelf for shelf in memory.shelves.value if shelf.id not in towed]
         homes = {shelf.id: memory.location(shelf.home_id).pose for shelf in shelves}
-        _move_bodies(simulation.engine, homes)
+        _move_bodies(simulation, homes)
         for shelf_id, home in homes.items():
             memory.remember_shelf_at(shelf_id, home)
         simulation.expose()
@@ -96,9 +110,10 @@ def moved_bodies(
     return bodies
 
 
-def _move_bodies(engine: Engine, poses: Mapping[str, Pose]) -> None:
+def _move_bodies(simulation: Simulation, poses: Mapping[str, Pose]) -> None:
     """All of them or, if one has no room, none."""
-    movers = engine.world.bodies_of(Kind.ROBOT, Kind.SHELF)
-    moved_bodies(engine.world, {body.name: engine.pose_of(body.name) for body in movers}, poses)
+    engine, placed = simulation.engine, simulation.placements()
+    current = {name: Pose(*placed[engine.world.body(name).whole][:3]) for name in placed}
+    moved_bodies(engine.world, current, poses)
     for name, pose in poses.items():
         engine.teleport(name, pose)

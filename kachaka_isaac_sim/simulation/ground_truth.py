@@ -20,6 +20,8 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
         "shelves": {
             shelf.id: list(engine.pose_of(shelf.id)) for shelf in engine.world.site.shelves
         },
+        "doors": {name: door.opening for name, door in simulation.movers.doors.items()},
+        "movers": {name: list(each.pose) for name, each in simulation.movers.patrollers.items()},
         "battery": robot.battery.level,
         "charging": robot.battery.charging,
         "front_stop": robot.front_stop.state.value._asdict(),

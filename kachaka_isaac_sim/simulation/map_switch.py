@@ -39,7 +39,7 @@ class SwitchMap:
 
         firmware.commands.cancel_all()
         robot.coupling.lower_pin()
-        simulation.engine.load(world)
+        simulation.load(world)
         if shelf_id:
             robot.coupling.raise_pin()
         robot.enter_world()

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.geometry import Placed
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.movers.movers import Movers
 from kachaka_isaac_sim.world.parts import Kind
+from kachaka_isaac_sim.world.world import World
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -34,6 +37,7 @@ class Simulation:
         """`remote`: other processes navigate and localise for the robots."""
         self.config, self.engine = config, engine
         self.first_world = engine.world
+        self.movers = Movers(engine, config)
         self.clock = Clock(config.clock)
         self.robots = [
             Firmware(Robot(body.name, config, engine, self.clock, seed, remote), remote)
@@ -53,6 +57,7 @@ class Simulation:
         """Run one control period."""
         for firmware in self.robots:
             firmware.control()
+        self.movers.advance(self.clock.period)
         step, watchers = self.engine.step, self._watchers
         for _ in self._steps:
             step()
@@ -64,12 +69,21 @@ class Simulation:
         if self.clock.tick >= self._exposure_due:
             self.expose()
 
+    def load(self, world: World) -> None:
+        """Start afresh in `world`. The robots must have let go of their shelves."""
+        self.engine.load(world)
+        self.movers = Movers(self.engine, self.config)
+
+    def placements(self) -> dict[str, Placed]:
+        """Where each body that can move truly is."""
+        names = [shelf.id for shelf in self.engine.world.site.shelves]
+        names += [firmware.robot.name for firmware in self.robots]
+        return {name: self.engine.pose_of(name) for name in names} | self.movers.placed
+
     def expose(self) -> None:
         """Note what the cameras see now. Also call it when a request changes that at a stroke."""
         self._exposure_due = self.clock.tick + self._exposure_ticks
-        names = [shelf.id for shelf in self.engine.world.site.shelves]
-        names += [firmware.robot.name for firmware in self.robots]
-        poses = {name: self.engine.pose_of(name) for name in names}
+        poses = self.placements()
         for firmware in self.robots:
             robot = firmware.robot
             torches, on_charger = robot.torches.levels.value, robot.battery.charging

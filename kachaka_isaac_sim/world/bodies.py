@@ -11,7 +11,7 @@ from kachaka_isaac_sim.world.parts import Body, Kind, Part, Role, ball, box
 CHARGER_NAME = "charger"
 MAP_WALLS_NAME = "walls"  # the one body that holds all the walls of a map
 _REFERENCE_HEIGHT = 1.70  # m: the person whose sizes the config gives
-_KNEE_HEIGHT = 0.48  # m
+KNEE_HEIGHT = 0.48  # m
 _BOARD_THICKNESS = 0.02  # m
 
 
@@ -96,20 +96,27 @@ def standing_people(config: Config, poses: Iterable[Pose]) -> list[Body]:
 
 
 def person_body(people: PeopleConfig, name: str, pose: Pose, outfit: int) -> Body:
-    scale = people.height / _REFERENCE_HEIGHT
+    return Body(name, Kind.PERSON, pose, sum(person_parts(people, outfit), ()))
+
+
+def person_scale(people: PeopleConfig) -> float:
+    return people.height / _REFERENCE_HEIGHT
+
+
+def person_parts(people: PeopleConfig, outfit: int) -> list[tuple[Part, ...]]:
+    """The trunk's, then the thigh's and the shin's of the left leg and of the right."""
+    scale = person_scale(people)
     thickness, hips = people.leg_diameter * scale, people.torso_from * scale
-    knee = _KNEE_HEIGHT * scale
+    knee = KNEE_HEIGHT * scale
 
     def limb(y: float, bottom: float, top: float) -> Part:
         size = (thickness, thickness, top - bottom)
         return Part("capsule", size, (0.0, y, (bottom + top) / 2), f"trousers_{outfit % 2}")
 
-    sides = (people.leg_spacing * scale / 2, -people.leg_spacing * scale / 2)
     torso = Rect.centred(0, 0, people.torso_size[0] * scale, people.torso_size[1] * scale)
-    parts = (
-        *(limb(y, 0.0, knee + thickness / 2) for y in sides),
-        *(limb(y, knee - thickness / 2, hips + 1.5 * thickness) for y in sides),
-        box(torso, hips, people.height, "skin", Role.INVISIBLE),
-        *looks.person_trim(scale, sides, outfit % 2),
-    )
-    return Body(name, Kind.PERSON, pose, parts)
+    trunk = box(torso, hips, people.height, "skin", Role.INVISIBLE)
+    groups = [(trunk, *looks.person_trim(scale, outfit % 2))]
+    for y in (people.leg_spacing * scale / 2, -people.leg_spacing * scale / 2):
+        groups.append((limb(y, knee - thickness / 2, hips + 1.5 * thickness),))
+        groups.append((limb(y, 0.0, knee + thickness / 2), looks.shoe(scale, y)))
+    return groups

@@ -44,7 +44,7 @@ def charger_trim(tower: Part) -> list[Part]:
     ]
 
 
-def person_trim(scale: float, leg_offsets: Sequence[float], outfit: int) -> list[Part]:
+def person_trim(scale: float, outfit: int) -> list[Part]:
     """All but the legs, with the arms down."""
     shirt, trousers = f"shirt_{outfit}", f"trousers_{outfit}"
 
@@ -62,11 +62,15 @@ def person_trim(scale: float, leg_offsets: Sequence[float], outfit: int) -> list
         shape((-0.015, 0, 1.61), (0.19, 0.175, 0.18), "hair"),
         shape((0.093, 0, 1.565), (0.03, 0.025, 0.04), "skin"),
     ]
-    for side, leg in zip((1, -1), leg_offsets, strict=True):
+    for side in (1, -1):
         parts += [
             shape((0, 0.205 * side, 1.12), (0.09, 0.085, 0.58), shirt),
             shape((0, 0.21 * side, 0.8), (0.07, 0.04, 0.14), "skin"),
             shape((0.085, 0.033 * side, 1.59), (0.015, 0.02, 0.015), "hair"),
-            shape((0.025, leg / scale, 0.035), (0.23, 0.125, 0.075), "rubber"),
         ]
     return parts
+
+
+def shoe(scale: float, y: float) -> Part:
+    size = (0.23 * scale, 0.125 * scale, 0.075 * scale)
+    return blob((0.025 * scale, y, 0.035 * scale), size, "rubber")

@@ -29,6 +29,12 @@ def overlap(one: Body, other: Body) -> bool:
     )
 
 
+def reach_of(body: Body) -> float:
+    """The radius of a circle around the body's origin that holds all that collides."""
+    solids = (part_outline(part, Pose()) for part in body.parts if part.collides)
+    return max(math.hypot(x, y) for solid in solids for x, y in solid.exterior.coords)
+
+
 def _within_reach(body: Body, other: Body) -> list[Part]:
     """The solid parts of `body` that are near enough to `other` to be worth an exact test."""
     reach = max((math.hypot(*part.centre[:2]) + _radius(part) for part in other.parts), default=0)

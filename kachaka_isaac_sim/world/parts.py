@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
+from kachaka_isaac_sim.world.motion import Patrol, Sliding
 
 Span = tuple[float, float]
 
@@ -75,6 +76,8 @@ class Kind(enum.Enum):
     WALL = "wall"
     CEILING = "ceiling"
     FURNITURE = "furniture"
+    DOOR = "door"
+    BOX = "box"
     CHARGER = "charger"
     PERSON = "person"
     SHELF = "shelf"
@@ -89,3 +92,18 @@ class Body:
     kind: Kind
     pose: Pose
     parts: tuple[Part, ...]
+    motion: Patrol | Sliding | None = None
+    owner: str = ""  # of a limb: the body that it belongs to
+
+    @property
+    def whole(self) -> str:
+        """The name under which it is reported."""
+        return self.owner or self.name
+
+    @property
+    def is_scripted(self) -> bool:
+        return bool(self.motion or self.owner)
+
+    @property
+    def can_move(self) -> bool:
+        return self.is_scripted or self.kind in (Kind.ROBOT, Kind.SHELF)

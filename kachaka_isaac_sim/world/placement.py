@@ -13,8 +13,8 @@ def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str |
     """Why `body` cannot stand at its pose among `others`, to follow its name in a sentence."""
     floor = world.floor
     for other in others:
-        if other.name != body.name and overlap(body, other):
-            return f"is inside {other.name}"
+        if other.whole != body.whole and overlap(body, other):
+            return f"is inside {other.whole}"
     feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
     standing = body.pose.points_to_parent(np.array(feet)).tolist()
     if not all(floor.contains(x, y) for x, y in standing):

@@ -1,5 +1,6 @@
 """Everything that exists when a run starts."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -33,8 +34,16 @@ class World:
     def bodies_of(self, *kinds: Kind) -> list[Body]:
         return [body for body in self.bodies if body.kind in kinds]
 
+    @property
+    def movers(self) -> list[Body]:
+        return [body for body in self.bodies if body.is_scripted]
+
     def body(self, name: str) -> Body:
-        return next(body for body in self.bodies if body.name == name)
+        return self._by_name[name]
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Body]:
+        return {body.name: body for body in self.bodies}
 
     def floor_slabs(self, drop_depth: float) -> list[Part]:
         """The floor, and the bottom of each drop."""

@@ -1,7 +1,7 @@
 """The `Engine` protocol on the stage, whichever runtime steps it."""
 
-import math
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from kachaka_isaac_sim.config.schema import Config
@@ -10,7 +10,7 @@ from kachaka_isaac_sim.engines.isaac.chassis import StageChassis
 from kachaka_isaac_sim.engines.isaac.readings import Readings
 from kachaka_isaac_sim.engines.isaac.runtime import Column, Runtime
 from kachaka_isaac_sim.engines.isaac.stage.builder import write_stage
-from kachaka_isaac_sim.geometry import Pose, yaw_of
+from kachaka_isaac_sim.geometry import Placed, Pose, yaw_of
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
@@ -34,6 +34,8 @@ class StageEngine:
             return
         for body in world.bodies_of(Kind.ROBOT, Kind.SHELF):
             self.teleport(body.name, body.pose)
+        if world.movers:
+            self.move({body.name: body.pose for body in world.movers})
         for chassis in self._chassis.values():
             chassis.set_wheel_speeds(0.0, 0.0)
 
@@ -54,8 +56,7 @@ class StageEngine:
         return Pose(x, y, yaw_of(*orientation))
 
     def teleport(self, body: str, pose: Pose) -> None:
-        readings, half_turn = self._readings, pose.yaw / 2
-        placed = (pose.x, pose.y, 0.0, 0.0, 0.0, math.sin(half_turn), math.cos(half_turn))
+        readings, placed = self._readings, (*pose.position, *pose.orientation)
         if body in readings.robots:
             readings.set_row(Column.ROBOT_POSE, readings.robots[body], placed)
             for column in (Column.ROBOT_VELOCITY, Column.WHEEL_SPEED):
@@ -64,6 +65,12 @@ class StageEngine:
             readings.set_row(Column.BODY_POSE, readings.bodies[body], placed)
             readings.set_row(Column.BODY_VELOCITY, readings.bodies[body], 0.0)
         readings.renew(stepped=False)
+
+    def move(self, placed: Mapping[str, Placed]) -> None:
+        rows = [self._readings.bodies[name] for name in placed]
+        table = self._runtime.read(Column.BODY_POSE)
+        table[rows] = [(*place.position, *place.orientation) for place in placed.values()]
+        self._runtime.write(Column.BODY_POSE, table, rows)
 
     def check_cameras(self) -> None:
         self._runtime.check_cameras()

@@ -19,7 +19,8 @@ class Readings:
     def __init__(self, runtime: Runtime, world: World) -> None:
         self.runtime, self.paths, self._world = runtime, StagePaths(world), world
         self.robots = {body.name: row for row, body in enumerate(world.bodies_of(Kind.ROBOT))}
-        self.bodies = {body.name: row for row, body in enumerate(world.bodies_of(Kind.SHELF))}
+        loose = (*world.bodies_of(Kind.SHELF), *world.movers)
+        self.bodies = {body.name: row for row, body in enumerate(loose)}
         self._names: dict[int, str] = {}
         self._tables: dict[Column, Floats] = {}
         self._contacts: Contacts | None = None
@@ -66,7 +67,7 @@ class Readings:
         if actor not in self._names:
             path = self.runtime.path_of(actor)
             if (index := self.paths.body_index(path)) >= 0:
-                self._names[actor] = self._world.bodies[index].name
+                self._names[actor] = self._world.bodies[index].whole
             else:
                 self._names[actor] = path.removeprefix(f"{ROOT}/") if path.startswith(SCENE) else ""
         return self._names[actor]

@@ -11,6 +11,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import ChassisState
 from kachaka_isaac_sim.engines.mujoco.physics_model import RAY_GROUP, SIDES
 from kachaka_isaac_sim.geometry import Floats, Pose, yaw_of
+from kachaka_isaac_sim.world.world import World
 
 _RAY_GROUPS = (np.arange(6) == RAY_GROUP).astype(np.uint8)
 _WELD_ROTATION = slice(6, 10)  # of a weld's eq_data
@@ -27,9 +28,10 @@ class MujocoChassis:
     def __init__(self, name: str, config: Config) -> None:
         self._name, self._step_range = name, config.cliff.range
 
-    def bind(self, model: Any, data: Any) -> None:
+    def bind(self, model: Any, data: Any, world: World) -> None:
         """Call before use, and again with each new model."""
         self._model, self._data, name = model, data, self._name
+        self._world = world
         self._body: int = model.body(name).id
         self._weld: int | None = None
         self._shelf_body: int | None = None
@@ -83,7 +85,8 @@ class MujocoChassis:
             if not own.isdisjoint(pair)
             for body in pair
         }
-        return [self._model.body(body).name for body in sorted(touched - own - {_WORLD_BODY})]
+        names = (self._model.body(body).name for body in touched - own - {_WORLD_BODY})
+        return sorted({self._world.body(name).whole for name in names})
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         pose = planar_pose(self._qpos)

@@ -1,15 +1,17 @@
 """The `Engine` protocol on MuJoCo."""
 
+from collections.abc import Mapping
+
 import mujoco
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engines.mujoco import gl
 from kachaka_isaac_sim.engines.mujoco.chassis import MujocoChassis, planar_pose
-from kachaka_isaac_sim.engines.mujoco.geoms import wxyz
+from kachaka_isaac_sim.engines.mujoco.geoms import move_mocap, wxyz
 from kachaka_isaac_sim.engines.mujoco.physics_model import build_physics_model
 from kachaka_isaac_sim.engines.mujoco.renderer import MujocoRenderer
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
@@ -48,6 +50,10 @@ class MujocoEngine:
         self.data.qacc_warmstart[own] = 0.0
         mujoco.mj_forward(self.model, self.data)
 
+    def move(self, placed: Mapping[str, Placed]) -> None:
+        for name, place in placed.items():
+            move_mocap(self.data, self._mocaps[name], place)
+
     def check_cameras(self) -> None:
         gl.backend()
 
@@ -70,7 +76,8 @@ class MujocoEngine:
         self.close()
         self.world, self.data = world, mujoco.MjData(self.model)
         for chassis in self._chassis.values():
-            chassis.bind(self.model, self.data)
+            chassis.bind(self.model, self.data, world)
+        self._mocaps = {body.name: self.model.body(body.name).mocapid[0] for body in world.movers}
         self._qpos = {
             body.name: self.data.joint(body.name).qpos
             for body in world.bodies_of(Kind.ROBOT, Kind.SHELF)

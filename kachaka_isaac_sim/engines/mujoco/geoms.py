@@ -4,7 +4,7 @@ from typing import Any
 
 import mujoco
 
-from kachaka_isaac_sim.geometry import Pose, Vector3, quaternion_from_rpy
+from kachaka_isaac_sim.geometry import Placed, Vector3, quaternion_from_rpy
 from kachaka_isaac_sim.world.parts import Part
 
 
@@ -13,9 +13,15 @@ def wxyz(rpy: Vector3) -> list[float]:
     return [w, x, y, z]
 
 
-def placement(pose: Pose) -> dict[str, Any]:
+def placement(pose: Placed) -> dict[str, Any]:
     """The arguments that stand a body on the floor."""
-    return {"pos": [pose.x, pose.y, 0.0], "quat": wxyz((0.0, 0.0, pose.yaw))}
+    x, y, z, w = pose.orientation
+    return {"pos": pose.position, "quat": (w, x, y, z)}
+
+
+def move_mocap(data: Any, mocap: int, placed: Placed) -> None:
+    x, y, z, w = placed.orientation
+    data.mocap_pos[mocap], data.mocap_quat[mocap] = placed.position, (w, x, y, z)
 
 
 def shape_of(part: Part) -> dict[str, Any]:

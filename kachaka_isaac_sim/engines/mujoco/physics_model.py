@@ -32,7 +32,9 @@ def build_physics_model(world: World, config: Config) -> Any:
     _add_floor(spec, world, config.drop.depth)
     shelves = [shelf.name for shelf in world.bodies_of(Kind.SHELF)]
     for body in world.bodies:
-        frame = spec.worldbody.add_body(name=body.name, **placement(body.pose))
+        frame = spec.worldbody.add_body(
+            name=body.name, mocap=body.is_scripted, **placement(body.pose)
+        )
         if body.kind is Kind.ROBOT:
             _add_robot(spec, frame, body, config)
             for shelf in shelves:

@@ -11,7 +11,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.engines.mujoco import gl
-from kachaka_isaac_sim.engines.mujoco.geoms import wxyz
+from kachaka_isaac_sim.engines.mujoco.geoms import move_mocap
 from kachaka_isaac_sim.engines.mujoco.visual_model import build_visual_model
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.optics import FARTHEST, facing, off_axis_angles, range_per_depth
@@ -91,9 +91,7 @@ class MujocoRenderer:
     def _arrange(self, shot: Shot) -> None:
         model, data = self._model, self._data
         for name, pose in shot.poses.items():
-            mocap = model.body(name).mocapid[0]
-            data.mocap_pos[mocap] = (pose.x, pose.y, 0.0)
-            data.mocap_quat[mocap] = wxyz((0.0, 0.0, pose.yaw))
+            move_mocap(data, model.body(name).mocapid[0], pose)
         own = model.geom_bodyid == model.body(shot.robot).id
         model.geom_group[:] = np.where(own, _HIDDEN_GROUP, _SHOWN_GROUP)
         mujoco.mj_kinematics(model, data)
@@ -102,7 +100,7 @@ class MujocoRenderer:
             model, data, self._options, None, self._any_camera, everything, self._scene
         )
         for eye in self._scene.camera:
-            _aim(eye, shot.poses[shot.robot], shot.camera)
+            _aim(eye, Pose(*shot.poses[shot.robot][:3]), shot.camera)
 
     def _torchlight(
         self, camera: CameraConfig, depth: NDArray[np.float32], level: float

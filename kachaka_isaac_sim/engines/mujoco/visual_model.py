@@ -23,7 +23,7 @@ _LIGHTS = (  # direction, strength
 
 
 def build_visual_model(world: World, config: Config, width: int, height: int) -> Any:
-    """Body `i + 1` of the model is `world.bodies[i]`. Robots and shelves are mocap bodies."""
+    """Body `i + 1` of the model is `world.bodies[i]`. Those that can move are mocap bodies."""
     spec = mujoco.MjSpec()
     visual = spec.visual
     visual.global_.offwidth, visual.global_.offheight = width, height
@@ -43,8 +43,7 @@ def build_visual_model(world: World, config: Config, width: int, height: int) ->
 
     _add_parts(spec, spec.worldbody, world.floor_slabs(config.drop.depth))
     for body in world.bodies:
-        moves = body.kind in (Kind.ROBOT, Kind.SHELF)
-        frame = spec.worldbody.add_body(name=body.name, mocap=moves, **placement(body.pose))
+        frame = spec.worldbody.add_body(name=body.name, mocap=body.can_move, **placement(body.pose))
         parts = list(body.parts)
         if body.kind is Kind.ROBOT:
             parts += [*robot_wheels(config.body), robot_pin(config)]

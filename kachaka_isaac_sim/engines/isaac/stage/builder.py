@@ -22,7 +22,7 @@ from kachaka_isaac_sim.world.world import Scene, World
 
 
 def write_stage(file: Path, world: World, config: Config, characters: Sequence[str] = ()) -> None:
-    """The textures go into a folder beside `file`. People wear `characters` in turn."""
+    """The textures go into a folder beside `file`. Those who stand wear `characters` in turn."""
     stage = _new_stage(config)
     builder = _Builder(stage, world, config, texture_folder(file))
     if world.scene:
@@ -34,7 +34,8 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
     for body in world.bodies:
         if not world.scene or body.name != MAP_WALLS_NAME:
             builder.add_body(body)
-    for number, person in enumerate(world.bodies_of(Kind.PERSON) if characters else ()):
+    standing = [person for person in world.bodies_of(Kind.PERSON) if not person.is_scripted]
+    for number, person in enumerate(standing if characters else ()):
         look, character = builder.paths.look(person.name), characters[number % len(characters)]
         dress(stage, look, character, config.people.height)
     optics.add_overview_camera(stage, world.bodies_of(Kind.ROBOT)[0].pose)
@@ -84,6 +85,8 @@ class _Builder:
         look = self._looks.draw(self.paths.look(body.name), body.parts, body.kind.value)
         if body.kind in (Kind.WALL, Kind.CEILING):
             let_light_through(look)
+        elif body.is_scripted:
+            self._mechanics.add_scripted(body)
         elif body.kind is Kind.SHELF:
             self._mechanics.add_shelf(body)
         elif body.kind is Kind.ROBOT:

@@ -47,6 +47,9 @@ class Mechanics:
             self._paths.frame(body.name), _having(body, Role.CASTER), "shelf_caster"
         )
 
+    def add_scripted(self, body: Body) -> None:
+        UsdPhysics.RigidBodyAPI(self._make_rigid(body, mass=1.0)).CreateKinematicEnabledAttr(True)
+
     def add_robot(self, body: Body) -> None:
         base = self._make_rigid(body, self._config.body.mass)
         UsdPhysics.ArticulationRootAPI.Apply(base)

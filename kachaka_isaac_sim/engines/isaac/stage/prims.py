@@ -4,7 +4,7 @@ from typing import Any
 
 from pxr import Gf, Sdf, UsdGeom, Vt
 
-from kachaka_isaac_sim.geometry import Pose, Vector3, quaternion_from_rpy
+from kachaka_isaac_sim.geometry import Placed, Vector3, quaternion_from_rpy
 from kachaka_isaac_sim.world.box_mesh import Mesh
 from kachaka_isaac_sim.world.parts import Part
 
@@ -30,8 +30,9 @@ def place(prim: Any, at: Vector3, turn: Any = None, scale: Vector3 = (1.0, 1.0, 
     xform.AddScaleOp(double).Set(Gf.Vec3d(*scale))
 
 
-def stand(prim: Any, pose: Pose) -> None:
-    place(prim, (pose.x, pose.y, 0.0), rotation((0.0, 0.0, pose.yaw)))
+def stand(prim: Any, placed: Placed) -> None:
+    x, y, z, w = placed.orientation
+    place(prim, placed.position, Gf.Quatd(w, x, y, z))
 
 
 def apply_physx(prim: Any, schema: str, space: str, **values: bool | float | str) -> None:

@@ -12,7 +12,7 @@ from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.engines.isaac.paths import StagePaths
 from kachaka_isaac_sim.engines.isaac.stage.optics import torch_intensity
 from kachaka_isaac_sim.engines.isaac.stage.prims import stand
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.world.world import World
 
 
@@ -21,7 +21,7 @@ class Studio:
 
     def __init__(self, stage: Any, world: World, config: Config) -> None:
         self._stage, self._config, self._paths = stage, config, StagePaths(world)
-        self._shown: dict[str, Pose] = {}
+        self._shown: dict[str, Placed] = {}
         self._torches: dict[str, float] = {}
 
     def camera_path(self, shot: Shot) -> str:
@@ -58,7 +58,7 @@ class Studio:
         names = ("front", "back", "tof")
         return next(name for name in names if getattr(self._config.cameras, name) == shot.camera)
 
-    def _put_look(self, body: str, pose: Pose, in_world: bool) -> None:
+    def _put_look(self, body: str, pose: Placed, in_world: bool) -> None:
         look = self._stage.GetPrimAtPath(self._paths.look(body))
         stand(look, pose)
         UsdGeom.Xformable(look).SetResetXformStack(in_world)
