@@ -45,7 +45,7 @@ def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool 
     try:
         world = build_map_world("scene", occupancy, config, options)
     except InputError as error:
-        raise InputError(f"{path}: {error}; check its metersPerUnit") from None
+        raise InputError(f"{path}: {error}") from None
     return apply_options(dataclasses.replace(world, scene=scene), config, options)
 
 

@@ -90,17 +90,20 @@ class _Checks:
         return ErrorCode.STEP_DETECTED in errors and to_edge > 0.1, detail
 
     def camera(self) -> Outcome:
+        self._start_at(Pose(yaw=math.pi))
+        earlier = self._robot.cameras.colour("front")
         self._start_at(Pose(FLOOR.x_max - 1.0, 0.0, 0.0))
         pixels, depth = self._robot.cameras.colour("front"), self._robot.cameras.depth()
         assert depth is not None
         tof = self._robot.config.cameras.tof
         expected = (1.0 - tof.position[0]) / math.cos(tof.tilt)
         middle = float(np.median(depth[tof.size[1] // 2])) / 1000
+        change = float(np.abs(pixels.astype(int) - earlier).mean())  # a stale frame shows none
         detail = (
-            f"colour levels {pixels.mean():.0f} ± {pixels.std():.0f};"
+            f"colour levels {pixels.mean():.0f}, changed by {change:.0f} after a move;"
             f" ToF read {middle:.3f} m of {expected:.3f} m"
         )
-        return bool(pixels.std() > 10) and abs(middle - expected) < 0.03, detail
+        return change > 10 and abs(middle - expected) < 0.03, detail
 
     def detection(self) -> Outcome:
         self._start_at(_BEFORE_SHELF)

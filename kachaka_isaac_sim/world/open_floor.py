@@ -32,11 +32,8 @@ class OpenFloor:
         self._spin = math.hypot(config.body.front, config.body.width / 2) + config.navigation.margin
 
     def spawn(self) -> Pose:
-        """In the largest connected floor, the open place nearest to the map's origin."""
-        sizes = np.bincount(self._regions.ravel(), minlength=2)
-        room = np.where(self._regions == sizes[1:].argmax() + 1, self._room, 0.0)
-        if room.max(initial=0.0) < self._spin:
-            raise InputError(f"no free floor is {2 * self._spin:.2f} m across, for the robot")
+        """The open place that is nearest to the map's origin, on the floor that matters most."""
+        room = np.where(self._regions == self._main_region(), self._room, 0.0)
         wanted = min(_OPEN, room.max())
         if self._at(room, 0.0, 0.0) >= wanted:
             return Pose()
@@ -65,6 +62,23 @@ class OpenFloor:
                     return pose
         size = " × ".join(f"{side:.2f}" for side in needed.size)
         raise InputError(f"no free floor of {size} m is left for the charger")
+
+    def _main_region(self) -> int:
+        """The origin's, where mapping usually began. Else the largest, indoors if there is one."""
+        roomy = np.unique(self._regions[self._room >= self._spin]).tolist()
+        if not roomy:
+            raise InputError(f"no free floor is {2 * self._spin:.2f} m across, for the robot")
+        if (region := int(self._at(self._regions, 0.0, 0.0))) in roomy:
+            return region
+        areas = np.bincount(self._regions.ravel()) * self._cell**2
+        rim = math.ceil(self._spin / self._cell)
+        outskirts = self._regions.copy()
+        outskirts[rim:-rim, rim:-rim] = 0
+        outdoors = set(np.unique(outskirts).tolist())
+        indoors = [
+            each for each in roomy if each not in outdoors and areas[each] > areas[1:].max() / 4
+        ]
+        return int(max(indoors or roomy, key=lambda each: areas[each]))
 
     def _centres(self, chosen: np.ndarray) -> Floats:
         return np.asarray((np.argwhere(chosen)[:, ::-1] + 0.5) * self._cell + self._map.origin)

@@ -119,6 +119,6 @@ def test_what_a_scene_cannot_do_is_refused(tmp_path):
     serve = ("serve", "--engine", "physx", "--world", write_scene(tmp_path / "hall.usda"))
     assert_refused(run(*serve, "--engine", "mujoco"), "needs --engine physx")
     assert_refused(run(*serve, "--drop", "0", "1", "1", "1"), "--drop cannot cut")
-    assert_refused(run(*serve, "--x", "1.5"), "is inside walls")
+    assert_refused(run(*serve, "--x", "1.5"), "is not on free floor")
     write_scene(tmp_path / "hall.usda", boxes=ROOM[1:])
     assert_refused(run(*serve), "no solid floor")

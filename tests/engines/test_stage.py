@@ -11,7 +11,7 @@ from kachaka_isaac_sim.engines.isaac.paths import StagePaths
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.room import build_room
-from tests.engines.scenes import write_character, write_scene
+from tests.engines.scenes import ROOM, write_character, write_scene
 from tests.process import run
 
 pytestmark = pytest.mark.physx
@@ -60,8 +60,37 @@ def test_an_export_can_hold_a_scene_but_not_replace_it(tmp_path):
     stage = opened(tmp_path / "out.usda")
     assert stage.GetPrimAtPath("/World/scene/Hall/box_5")
     before = scene.read_bytes()
-    assert "that is the scene itself" in run("export-usd", scene, "--world", scene).stderr
+    assert "the scene is made of that file" in run("export-usd", scene, "--world", scene).stderr
     assert scene.read_bytes() == before
+
+
+def test_a_scene_keeps_its_materials_and_its_helpers_stay_hollow(tmp_path):
+    from pxr import UsdGeom, UsdPhysics, UsdShade
+
+    source = opened(write_scene(tmp_path / "hall.usda", solid=False))
+    paint = UsdShade.Material.Define(source, "/Looks/paint")
+    UsdShade.MaterialBindingAPI.Apply(source.GetPrimAtPath("/Hall/box_0")).Bind(paint)
+    UsdGeom.Cube.Define(source, "/Hall/helper").MakeInvisible()
+    source.Save()
+    assert run("export-usd", tmp_path / "out.usda", "--world", tmp_path / "hall.usda").stderr == ""
+    stage = opened(tmp_path / "out.usda")
+    floor = UsdShade.MaterialBindingAPI(stage.GetPrimAtPath("/World/scene/Hall/box_0"))
+    assert floor.ComputeBoundMaterial()[0].GetPath() == "/World/scene/Looks/paint"
+    assert not stage.GetPrimAtPath("/World/scene/Hall/helper").HasAPI(UsdPhysics.CollisionAPI)
+
+
+@pytest.mark.parametrize("ground", [[], [((0, 0, -0.05), (30, 30, 0.1))]])
+def test_the_robot_starts_indoors_and_on_the_floor(tmp_path, ground):
+    boxes = [*ROOM, ((14, 14, 1), (0.2, 0.2, 2)), *ground]
+    run(
+        "export-usd",
+        tmp_path / "out.usda",
+        "--world",
+        write_scene(tmp_path / "a.usda", boxes=boxes),
+    )
+    stage = opened(tmp_path / "out.usda")
+    for path in (ROBOT, "/World/bodies/charger"):
+        assert (np.abs(world_place(stage, path)[:2]) < (3.8, 2.8)).all()
 
 
 def test_bodies_are_labelled_and_lit(tmp_path):

@@ -1,5 +1,6 @@
 """Starts Isaac Sim's application. Its other modules can be imported only afterwards."""
 
+import signal
 import sys
 
 from isaacsim.simulation_app import SimulationApp
@@ -7,6 +8,7 @@ from isaacsim.simulation_app import SimulationApp
 _SETTINGS = (
     "--/telemetry/enableAnonymousData=false",
     "--/telemetry/enableAnonymousAppName=false",
+    "--/omni/replicator/captureOnPlay=false",
     # Without these two, a camera returns the frame before the one that was asked for.
     "--/app/hydraEngine/waitIdle=true",
     "--/app/updateOrder/checkForHydraRenderComplete=1000",
@@ -17,6 +19,7 @@ _running: list[SimulationApp] = []  # a process can start only one
 def kit_app(window: bool) -> SimulationApp:
     if not _running:
         arguments, sys.argv = sys.argv, sys.argv[:1]  # Kit would take our options for its own
+        on_interrupt = signal.getsignal(signal.SIGINT)  # its own unloads Kit under our feet
         try:
             launch_config = {
                 "headless": not window,
@@ -29,4 +32,5 @@ def kit_app(window: bool) -> SimulationApp:
             _running.append(SimulationApp(launch_config))
         finally:
             sys.argv = arguments
+            signal.signal(signal.SIGINT, on_interrupt)
     return _running[0]

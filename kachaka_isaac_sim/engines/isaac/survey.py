@@ -20,6 +20,8 @@ REACH = 45.0  # m from the start, along x and y, that are mapped
 _DEEPEST_FLOOR = 5.0  # m below z = 0
 _STEP_UP = 0.5  # m above z = 0 from which the floor is sought
 _FLOOR_PROBES = 15  # along each side
+_VOID_CELL = 0.25  # m
+_DEEPEST_DROP = 0.5  # m below the LiDAR
 _DOWN = (0.0, 0.0, -1.0)
 
 
@@ -46,9 +48,10 @@ def survey(
                 )
             height, resolution = floor + config.lidar.position[2], config.map.resolution
             origin, walls = _walls(runtime, area.grown(2 * resolution), height, resolution)
+            void = _void(runtime, origin, walls.shape, height, resolution)
         finally:
             runtime.close()
-    cells = np.where(walls, Cell.UNKNOWN, Cell.FREE).astype(np.uint8)
+    cells = np.where(walls | void, Cell.UNKNOWN, Cell.FREE).astype(np.uint8)
     cells[walls & ndimage.binary_dilation(~walls, np.ones((3, 3)), iterations=2)] = Cell.WALL
     return Scene(path, -floor), OccupancyMap(path.stem, cells, resolution, origin)
 
@@ -77,6 +80,24 @@ def _walls(
         first = (x + (column + 0.5) * resolution, y, height)
         _trace(runtime, first, (0.0, 1.0, 0.0), resolution, walls[:, column])
     return (x, y), walls
+
+
+def _void(
+    runtime: Runtime,
+    origin: tuple[float, float],
+    shape: tuple[int, ...],
+    height: float,
+    resolution: float,
+) -> NDArray[np.bool_]:
+    """Where there is no floor at all. A shallow drop is left for the step sensors to find."""
+    stride = round(_VOID_CELL / resolution)
+    ys, xs = (
+        (start + (np.arange(0, count, stride) + stride / 2) * resolution).tolist()
+        for start, count in zip(origin[::-1], shape, strict=True)
+    )
+    drops = [[runtime.cast_ray((x, y, height), _DOWN, _DEEPEST_DROP) for x in xs] for y in ys]
+    void: NDArray[np.bool_] = np.isinf(drops).repeat(stride, axis=0).repeat(stride, axis=1)
+    return void[: shape[0], : shape[1]]
 
 
 def _trace(

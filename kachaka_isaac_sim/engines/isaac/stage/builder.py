@@ -20,6 +20,8 @@ from kachaka_isaac_sim.world.bodies import MAP_WALLS_NAME, robot_pin, robot_whee
 from kachaka_isaac_sim.world.parts import Body, Kind
 from kachaka_isaac_sim.world.world import Scene, World
 
+_LAST_TIME_CODE = 1e8  # with none, Isaac Sim's timeline loops over a single frame
+
 
 def write_stage(file: Path, world: World, config: Config, characters: Sequence[str] = ()) -> None:
     """The textures go into a folder beside `file`. Those who stand wear `characters` in turn."""
@@ -59,6 +61,8 @@ def _new_stage(config: Config) -> Any:
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
     UsdPhysics.SetStageKilogramsPerUnit(stage, 1.0)
+    stage.SetStartTimeCode(0)
+    stage.SetEndTimeCode(_LAST_TIME_CODE)
     stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, ROOT).GetPrim())
     add_physics_scene(stage, config)
     return stage

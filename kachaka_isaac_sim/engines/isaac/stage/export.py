@@ -8,14 +8,15 @@ from pxr import UsdUtils
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engines.isaac.stage.builder import texture_folder, write_stage
+from kachaka_isaac_sim.engines.isaac.stage.scene import files_of
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.world.world import World
 
 
 def export_stage(file: Path, world: World, config: Config) -> None:
     """A file that is there already stays whole until the new one is complete."""
-    if world.scene and file.resolve() == world.scene.path.resolve():
-        raise InputError(f"{file}: that is the scene itself; export under another name")
+    if world.scene and file.resolve() in files_of(world.scene):
+        raise InputError(f"{file}: the scene is made of that file; export under another name")
     try:
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".kachaka-") as folder:
             draft = Path(folder) / file.name

@@ -15,6 +15,7 @@ from kachaka_isaac_sim.world.world import Scene
 
 def add_scene(stage: Any, scene: Scene) -> None:
     """Raises InputError if the file is broken, misses a part or holds no shapes."""
+    _muffler = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints no warnings
     source = _open(scene.path)
     scale = UsdGeom.GetStageMetersPerUnit(source)
     roll = math.pi / 2 if UsdGeom.GetStageUpAxis(source) == UsdGeom.Tokens.y else 0.0
@@ -23,9 +24,9 @@ def add_scene(stage: Any, scene: Scene) -> None:
     for root in source.GetPseudoRoot().GetChildren():
         references = stage.DefinePrim(f"{SCENE}/{root.GetName()}").GetReferences()
         references.AddReference(scene.path.resolve().as_posix(), root.GetPath())
+    _mend_ties(source, stage)
 
-    shapes = [prim for prim in _prims(stage) if prim.IsA(UsdGeom.Gprim)]
-    if not shapes:
+    if not any(prim.IsA(UsdGeom.Gprim) for prim in _prims(stage)):
         raise InputError(
             f"{scene.path}: it holds no shapes; save the scene with its floor and walls"
         )
@@ -35,11 +36,18 @@ def add_scene(stage: Any, scene: Scene) -> None:
         prim.SetActive(False)  # ours rules
 
 
+def files_of(scene: Scene) -> set[Path]:
+    source = _open(scene.path)
+    return {Path(layer.realPath).resolve() for layer in source.GetUsedLayers() if layer.realPath}
+
+
 def has_lights(stage: Any) -> bool:
     return any(prim.HasAPI(UsdLux.LightAPI) for prim in _prims(stage))
 
 
 def scene_bounds(stage: Any) -> Rect:
+    if any(prim.GetTypeName() == "Plane" for prim in _prims(stage)):  # as a collider it has no end
+        return Rect(-math.inf, -math.inf, math.inf, math.inf)
     cache = UsdGeom.BBoxCache(
         Usd.TimeCode.Default(), UsdGeom.Imageable.GetOrderedPurposeTokens(), False, True
     )
@@ -52,7 +60,6 @@ def _prims(stage: Any) -> Any:
 
 
 def _open(path: Path) -> Any:
-    _muffler = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints no warnings
     try:
         source = Usd.Stage.Open(str(path))
     except Tf.ErrorException as error:
@@ -64,6 +71,16 @@ def _open(path: Path) -> Any:
     return source
 
 
+def _mend_ties(source: Any, stage: Any) -> None:
+    """A reference loses what points out of it, such as a material in another root."""
+    for prim in source.Traverse():
+        root = prim.GetPath().GetPrefixes()[0]
+        for tie in prim.GetAuthoredRelationships():
+            if not all(target.HasPrefix(root) for target in tie.GetTargets()):
+                moved = [f"{SCENE}{target}" for target in tie.GetTargets()]
+                stage.GetRelationshipAtPath(f"{SCENE}{tie.GetPath()}").SetTargets(moved)
+
+
 def _make_solid(stage: Any) -> None:
     """Nothing can be changed inside an instance, so each becomes a plain copy."""
     holder = stage.GetPrimAtPath(SCENE)
@@ -71,4 +88,6 @@ def _make_solid(stage: Any) -> None:
         for prim in instances:
             prim.SetInstanceable(False)
     for prim in [prim for prim in _prims(stage) if prim.IsA(UsdGeom.Gprim)]:
-        UsdPhysics.CollisionAPI.Apply(prim)
+        shape = UsdGeom.Imageable(prim)
+        if shape.ComputeVisibility() != "invisible" and shape.ComputePurpose() != "guide":
+            UsdPhysics.CollisionAPI.Apply(prim)
