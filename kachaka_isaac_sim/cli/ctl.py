@@ -5,19 +5,20 @@ from typing import Any
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, number
+from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, address, number
 
 
 @click.group()
 @click.option(
-    "--target", default=f"{DEFAULT_HOST}:{DEFAULT_PORT}", metavar="HOST:PORT", show_default=True
+    "--target",
+    type=address,
+    default=f"{DEFAULT_HOST}:{DEFAULT_PORT}",
+    metavar="HOST:PORT",
+    show_default=True,
 )
 @click.pass_context
 def ctl(context: click.Context, target: str) -> None:
     """Look at or change a running simulator."""
-    host, _, port = target.rpartition(":")
-    if not host or not port.isdecimal():
-        raise click.BadParameter(f"{target!r} is not HOST:PORT", param_hint="'--target'")
     context.obj = target
 
 

@@ -35,3 +35,10 @@ def realtime(text: str) -> str:
     if not valid:
         raise click.BadParameter(f"{text!r} is not a factor above 0, 'max' or 'auto'")
     return text
+
+
+def address(text: str) -> str:
+    host, _, port = text.rpartition(":")
+    if not host or not port.isdecimal():
+        raise click.BadParameter(f"{text!r} is not HOST:PORT")
+    return text

@@ -30,7 +30,12 @@ class WorldChoice:
 
 _POSE: dict[str, Any] = {"type": (number,) * 3, "multiple": True, "metavar": "X Y YAW"}
 _OPTIONS = (
-    click.option("--world", default="room", metavar="room|FILE.usd", help="The site."),
+    click.option(
+        "--world",
+        default="room",
+        metavar="NAME|FILE|DIR",
+        help="room, home, office or warehouse; a layout, ROS map or USD file; or a snapshot.",
+    ),
     click.option("--x", type=number, help="The spawn pose's x (m).  [default: the world's own]"),
     click.option("--y", type=number, help="The spawn pose's y (m)."),
     click.option("--yaw", type=number, help="The spawn pose's heading (rad)."),

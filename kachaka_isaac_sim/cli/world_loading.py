@@ -10,9 +10,10 @@ from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
 from kachaka_isaac_sim.engines import survey_scene
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
+from kachaka_isaac_sim.storage.worlds import load_world
 from kachaka_isaac_sim.world.map_world import build_map_world
 from kachaka_isaac_sim.world.options import WorldOptions, apply_options
-from kachaka_isaac_sim.world.room import build_room
+from kachaka_isaac_sim.world.turned_map import DrawnMap
 from kachaka_isaac_sim.world.world import World
 
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
@@ -34,16 +35,14 @@ def is_usd_scene(choice: WorldChoice) -> bool:
 def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool = False) -> World:
     """`engine` surveys a USD scene."""
     options, path = _world_options(choice), Path(choice.world)
-    if choice.world == "room":
-        return build_room(config, options)
     if not is_usd_scene(choice):
-        raise InputError(f"--world {choice.world}: name a USD file, or room")
+        return load_world(choice.world, config, options)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file; check the path after --world")
     start = options.spawns[0] if options.spawns else Pose()
     scene, occupancy = survey_scene(engine, path, config, start[:2], window)
     try:
-        world = build_map_world("scene", occupancy, config, options)
+        world = build_map_world("scene", DrawnMap(occupancy, None), config, options)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return apply_options(dataclasses.replace(world, scene=scene), config, options)

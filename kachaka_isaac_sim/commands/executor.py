@@ -86,7 +86,7 @@ class Executor:
             return
         if self._shelves.carried:
             yield from self._shelves.put_away(self._shelves.carried)
-        yield from self._travel.dock_charger()
+        yield from self._travel.dock_charger(goal)
 
     def _rotate(self, angle: float) -> Task[None]:
         yield from motion.stop(self._robot)

@@ -81,7 +81,8 @@ class Shelves:
         if not shelf_id:
             raise RobotError(ErrorCode.NO_SHELF_DOCKED)
         yield from motion.stop(robot)
-        if robot.localization.pose.distance_to(robot.memory.charger.pose) < _NEAR_CHARGER:
+        here = robot.localization.pose
+        if any(here.distance_to(each.pose) < _NEAR_CHARGER for each in robot.memory.chargers):
             raise RobotError(ErrorCode.SHELF_ON_CHARGER)
         yield from motion.wait(robot, robot.config.pin.travel_time)
         distance = self._lane.way_out()

@@ -11,6 +11,7 @@ from kachaka_isaac_sim.robot.robot import Robot
 
 _SIGHTING_WEIGHT = 0.15  # of each new sighting in the running mean
 _CHARGER_TRIES = 2
+_SAME_CHARGER = 0.24  # m: no two stand nearer
 
 
 class Tracked:
@@ -52,10 +53,11 @@ class Travel:
         return (yield from self.go_to(goals[-1]))
 
     def is_charger_pose(self, pose: Pose) -> bool:
-        docked, charger = self._robot.memory.charger.pose, self._robot.config.charger
-        return (
-            pose.distance_to(docked) <= charger.contact_distance
-            and abs(wrap_angle(pose.yaw - docked.yaw)) <= charger.contact_angle
+        contact = self._robot.config.charger
+        return any(
+            pose.distance_to(charger.pose) <= contact.contact_distance
+            and abs(wrap_angle(pose.yaw - charger.pose.yaw)) <= contact.contact_angle
+            for charger in self._robot.memory.chargers
         )
 
     def leave_charger(self) -> Task[None]:
@@ -64,13 +66,16 @@ class Travel:
                 self._robot, self._docking.departure, self._docking.speed
             )
 
-    def dock_charger(self) -> Task[None]:
+    def dock_charger(self, docked: Pose) -> Task[None]:
         robot = self._robot
         yield from motion.stop(robot)
         for _ in range(_CHARGER_TRIES):
-            if robot.battery.charging:
+            if (
+                robot.battery.charging
+                and robot.localization.pose.distance_to(docked) < _SAME_CHARGER
+            ):
                 return
-            yield from self.go_to(robot.memory.charger.pose.ahead(self._docking.charger_approach))
+            yield from self.go_to(docked.ahead(self._docking.charger_approach))
             seen = robot.sighting.charger()
             if seen is None:
                 raise RobotError(ErrorCode.CHARGER_DOCKING_FAILED, "it is not in sight")

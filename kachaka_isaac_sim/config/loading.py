@@ -2,7 +2,6 @@
 
 import difflib
 import functools
-import reprlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from kachaka_isaac_sim.config.messages import broken_rule, dotted
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.yaml_file import parse_yaml, read_yaml
 from kachaka_isaac_sim.errors import InputError
@@ -99,15 +99,5 @@ def _explain(error: ErrorDetails, sources: Mapping[Keys, str]) -> str:
     related = [
         source for keys, source in sources.items() if keys[: len(place)] == place[: len(keys)]
     ]
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
-    rule = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    rule = rule.replace("valid tuple", "list").replace("Tuple", "the list")
-    if error["type"] == "missing":
-        rule = "is missing"
-    elif error["type"] == "string_type":
-        rule = "should be text; put it in quotes"
-    elif key == "version":
-        rule = "should be 1, the newest format that this release reads"
-    elif not isinstance(error["input"], Mapping):
-        rule += f", not {reprlib.repr(error['input'])}"
-    return ": ".join(filter(None, (" and ".join(dict.fromkeys(related)), key, rule)))
+    sourced = " and ".join(dict.fromkeys(related))
+    return ": ".join(filter(None, (sourced, dotted(place), broken_rule(error))))

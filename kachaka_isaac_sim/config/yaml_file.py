@@ -12,15 +12,20 @@ from kachaka_isaac_sim.errors import InputError
 MAX_BYTES = 1_000_000
 
 
-def read_text(path: Path) -> str:
-    """A file's text, whether it was saved as UTF-8, with or without a BOM, or as UTF-16."""
+def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot read it ({error.strerror}); check the path") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES} bytes; is it the right file?")
+    if len(data) > most:
+        raise InputError(f"{path}: larger than {most} bytes; is it the right file?")
+    return data
+
+
+def read_text(path: Path, most: int = MAX_BYTES) -> str:
+    """A file's text, whether it was saved as UTF-8, with or without a BOM, or as UTF-16."""
+    data = read_bytes(path, most)
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if utf16 else "utf-8-sig")

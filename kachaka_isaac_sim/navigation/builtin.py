@@ -15,7 +15,7 @@ from kachaka_isaac_sim.navigation.known_map import KnownMap
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
 from kachaka_isaac_sim.navigation.planner import Planner
-from kachaka_isaac_sim.navigation.route import Route, shape_route
+from kachaka_isaac_sim.navigation.route import Route, route_short_of, shape_route
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.robot.robot import Robot
 
@@ -23,6 +23,7 @@ _RETRY_TIME = 1.0  # s between looks at a blocked way
 _PROGRESS = 0.5  # m of driving that renews the patience
 _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
 _ROLLING = 0.1  # m/s above which a new route starts without a stop
+_STANDOFF = 0.5  # m before a blocked place, where the robot waits
 _TRIES = 4  # at a goal that is missed by a little
 
 
@@ -52,26 +53,37 @@ class BuiltinNavigator:
     def _travel(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         """Plan and drive, as often as it takes to reach the end of a route."""
         robot, patience = self._robot, self._config.patience
-        waited, doubted_memory = 0.0, False
+        waited, doubted_memory, earlier = 0.0, False, NO_POINTS
+        mapped: tuple[Pose, Route] | None = None  # from a start, with no regard for the LiDAR
         while True:
             start, known = robot.localization.pose, self._known(footprint)
             self._obstacles.observe(known)
-            if route := (yield from self._plan(known, goal, footprint)):
+            crowded = known.with_obstacles((), self._obstacles.points, self._reach(footprint))
+            route = yield from self._plan(crowded, goal, footprint, earlier)
+            arrives, earlier = bool(route), NO_POINTS
+            if not route:
+                if self._map.widen():
+                    continue
+                here = robot.localization.pose
+                if not mapped or mapped[0].distance_to(here) > self._config.position_tolerance:
+                    mapped = here, (yield from self._plan(known, goal, footprint, NO_POINTS))
+                if not mapped[1] and not waited:
+                    raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
+                # Drive up to what is in the way: a door may open, or a person make room.
+                fit = Fit(crowded, footprint, self._config.margin)
+                route = mapped[1] and route_short_of(mapped[1], fit, _STANDOFF)
+            if route:
                 follower = Follower(robot, route, speed_limit)
-                self.route.publish(follower.ahead()[0][:, :2])
                 try:
-                    if (yield from self._watch(follower.drive(), known, follower, footprint)):
+                    if (yield from self._follow(follower, known, footprint)) and arrives:
                         return
+                    earlier = follower.ahead()[0][:, :2] if arrives else NO_POINTS
                 except RobotError:
                     waited += _RETRY_TIME
                     yield from motion.stop(robot)
-                finally:
-                    self.route.publish(NO_POINTS)
                 if robot.localization.pose.distance_to(start) > _PROGRESS:
                     waited = 0.0
-            elif not self._map.widen():
-                if not waited and not self._planner(known, footprint, NO_POINTS).plan(start, goal):
-                    raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
+            else:
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
                 waited += _RETRY_TIME
             if waited > patience:
@@ -81,25 +93,36 @@ class BuiltinNavigator:
                 self._obstacles.set_out(known, footprint, max_age=2 * _RETRY_TIME)
                 waited, doubted_memory = patience, True
 
+    def _follow(
+        self, follower: Follower, known: ClearanceField, footprint: Footprint
+    ) -> Task[bool]:
+        self.route.publish(follower.ahead()[0][:, :2])
+        try:
+            return (yield from self._watch(follower.drive(), known, follower, footprint))
+        finally:
+            self.route.publish(NO_POINTS)
+
     def _known(self, footprint: Footprint) -> ClearanceField:
         return self._map.field(footprint, self._reach(footprint))
 
     def _reach(self, footprint: Footprint) -> float:
         return footprint.radius + max(self._config.preferred_clearance, self._config.margin, ROOMY)
 
-    def _planner(self, known: ClearanceField, footprint: Footprint, seen: Floats) -> Planner:
-        field = known.with_obstacles((), seen, self._reach(footprint))
-        return Planner(field, footprint, self._config.margin, self._config.preferred_clearance)
-
-    def _plan(self, known: ClearanceField, goal: Pose, footprint: Footprint) -> Task[Route | None]:
-        robot = self._robot
-        planner = self._planner(known, footprint, self._obstacles.points)
-        if robot.drive.linear > _ROLLING and (route := self._plan_rolling(planner, goal)):
+    def _plan(
+        self, field: ClearanceField, goal: Pose, footprint: Footprint, earlier: Floats
+    ) -> Task[Route]:
+        """Empty if there is no way. A small detour from the `earlier` route is tried first."""
+        robot, config = self._robot, self._config
+        planners = [
+            Planner(field, footprint, config.margin, config.preferred_clearance, along)
+            for along in ([earlier, NO_POINTS] if len(earlier) else [NO_POINTS])
+        ]
+        if robot.drive.linear > _ROLLING and (route := self._plan_rolling(planners[0], goal)):
             return route
         yield from motion.stop(robot)
         start = robot.localization.pose
-        plan = planner.plan(start, goal)
-        return None if plan is None else shape_route(plan[1], start, plan[0], goal.yaw)
+        plan = next(filter(None, (planner.plan(start, goal) for planner in planners)), None)
+        return [] if plan is None else shape_route(plan[1], start, plan[0], goal.yaw)
 
     def _plan_rolling(self, planner: Planner, goal: Pose) -> Route | None:
         """A route that begins by going straight on for as far as it takes to stop."""

@@ -1,5 +1,6 @@
 """How far each place on the map is from the nearest obstacle."""
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -20,6 +21,7 @@ class ClearanceField:
         self.values, self.first_centre, self.resolution = values, first_centre, resolution
 
     @classmethod
+    @functools.lru_cache(maxsize=4)  # robots share a map, and return to it with each reset
     def of_map(cls, occupancy: OccupancyMap) -> "ClearanceField":
         """Unknown space is an obstacle, and so is all beyond the map."""
         free = np.pad(occupancy.cells == Cell.FREE, 2)
@@ -28,6 +30,18 @@ class ClearanceField:
         resolution = occupancy.resolution
         first_centre = np.array(occupancy.origin) - 1.5 * resolution
         return cls((cells * resolution).astype(np.float32), first_centre, resolution)
+
+    def cropped(self, area: Rect) -> "ClearanceField":
+        """A view. Beyond it, the values at its edge go on."""
+        size = self.values.shape[::-1]
+        low, high = (
+            np.subtract(corner, self.first_centre) / self.resolution
+            for corner in (area[:2], area[2:])
+        )
+        low = np.clip(low, 0, np.subtract(size, 2)).astype(int)
+        high = np.clip(high, low + 2, size).astype(int)
+        values = self.values[low[1] : high[1], low[0] : high[0]]
+        return ClearanceField(values, self.first_centre + low * self.resolution, self.resolution)
 
     def at(self, points: Floats) -> Floats:
         """Interpolated at points of shape (..., 2)."""

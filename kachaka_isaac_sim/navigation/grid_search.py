@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -13,11 +14,15 @@ _CELL = 0.05  # m, roughly: a whole number of the map's cells
 _CROWDING_COST = 5.0  # extra metres for each metre driven at the least clearance
 _OFF_GRID = 0.01  # m of clearance forgiven, as a cell's centre misses the middle of a gap
 _NEAR_END = 0.35  # m around the start and the goal, where the robot may stand across its way
+_CORRIDOR = 1.5  # m either side of an earlier route
 _NEIGHBOURS = [(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0, 1) if rows or columns]
 
 
 class GridSearch:
-    def __init__(self, fit: Fit, preferred_clearance: float, start: Pose, goal: Pose) -> None:
+    def __init__(
+        self, fit: Fit, preferred_clearance: float, start: Pose, goal: Pose, along: Floats
+    ) -> None:
+        """If `along` has points (n, 2), it looks only near them."""
         self._fit, self._start, self._goal = fit, start, goal
         self._narrowest = fit.footprint.half_width + fit.margin - _OFF_GRID
         self._comfortable = max(fit.footprint.radius + preferred_clearance, self._narrowest + STEP)
@@ -27,6 +32,8 @@ class GridSearch:
         self._rows, self._columns = len(clearance), len(clearance[0])
 
         passable = clearance >= self._narrowest
+        if len(along):
+            passable &= self._corridor(along)
         for end in (start, goal):
             near = self._around(end.x, end.y, _NEAR_END)
             passable[near] |= clearance[near] >= fit.footprint.inner_radius - self._cell
@@ -36,24 +43,33 @@ class GridSearch:
 
     def path(self) -> Floats | None:
         """Points (n, 2) from the start to the goal."""
-        count = self._cost.size
+        cost = self._cost.ravel()
+        cells = np.flatnonzero(np.isfinite(cost)).astype(np.int32)
+        nodes = np.full(len(cost), -1, np.int32)
+        nodes[cells] = np.arange(len(cells), dtype=np.int32)
+        start, goal = (nodes[self._index(end.x, end.y)] for end in (self._start, self._goal))
+        if min(start, goal) < 0:
+            return None
         steps = np.array(
             [rows * self._columns + columns for rows, columns in _NEIGHBOURS], np.int32
         )
         lengths = np.array([math.hypot(*step) * self._cell for step in _NEIGHBOURS])
-        neighbours = np.clip(np.arange(count, dtype=np.int32)[:, np.newaxis] + steps, 0, count - 1)
-        weights = self._cost.ravel()[neighbours] * lengths
-        starts = np.arange(0, neighbours.size + 1, len(steps), dtype=np.int32)
-        graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), (count, count))
-        self._to_go, onward = csgraph.dijkstra(
-            graph, indices=self._index(*self._goal[:2]), return_predecessors=True
-        )
-        cells = [self._index(*self._start[:2])]
-        if math.isinf(self._to_go[cells[0]]):
+        neighbours = cells[:, np.newaxis] + steps
+        weights = cost[neighbours]
+        weights *= lengths
+        # A step into a closed cell costs infinity, so it may as well point at any node.
+        targets = np.maximum(nodes, 0)[neighbours]
+        firsts = np.arange(0, neighbours.size + 1, len(steps), dtype=np.int32)
+        graph = sparse.csr_array((weights.ravel(), targets.ravel(), firsts), (len(cells),) * 2)
+        to_go, onward = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
+        self._to_go = np.full(len(cost), np.inf)
+        self._to_go[cells] = to_go
+        if math.isinf(to_go[start]):
             return None
-        while onward[cells[-1]] >= 0:
-            cells.append(onward[cells[-1]])
-        rows, columns = np.divmod(np.array(cells[1:-1], dtype=int), self._columns)
+        way = [start]
+        while onward[way[-1]] >= 0:
+            way.append(onward[way[-1]])
+        rows, columns = np.divmod(cells[way[1:-1]], self._columns)
         between = np.stack((columns, rows), axis=1) * self._cell + self._fit.field.first_centre
         return np.concatenate(([self._start[:2]], between, [self._goal[:2]]))
 
@@ -77,6 +93,12 @@ class GridSearch:
     def close_gap(self, x: float, y: float) -> None:
         """Keep later paths out of a gap that the footprint turned out not to pass."""
         self._cost[self._around(x, y, 2 * self._cell)] = np.inf
+
+    def _corridor(self, along: Floats) -> NDArray[np.bool_]:
+        inside = np.zeros((self._rows, self._columns), dtype=bool)
+        for x, y in (*along[:: round(_CORRIDOR / STEP / 2)].tolist(), along[-1]):
+            inside[self._around(x, y, _CORRIDOR)] = True
+        return inside
 
     def _cost_of(self, clearance: Floats) -> Floats:
         crowding = (self._comfortable - clearance) / (self._comfortable - self._narrowest)

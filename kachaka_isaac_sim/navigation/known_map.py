@@ -17,9 +17,8 @@ class KnownMap:
 
     def __init__(self, robot: Robot) -> None:
         self._robot, self._window = robot, Rect(0, 0, 0, 0)
-        self._part = robot.memory.floor_plan.cropped(self._window)
-        self._field = ClearanceField.of_map(self._part)
         self._detour = _FIRST_DETOUR
+        self._crop()
 
     def survey(self, goal: Pose) -> None:
         ends = np.array([self._robot.localization.pose[:2], goal[:2]])
@@ -28,7 +27,7 @@ class KnownMap:
 
     def widen(self) -> bool:
         """False if the whole map is in view already."""
-        if self._part is self._robot.memory.floor_plan:
+        if self._field.values.shape == self._whole.values.shape:
             return False
         self._detour *= _WIDENING
         self._crop()
@@ -48,6 +47,5 @@ class KnownMap:
         return self._field.with_obstacles(rects, np.empty((0, 2)), reach)
 
     def _crop(self) -> None:
-        part = self._robot.memory.floor_plan.cropped(self._window.grown(self._detour))
-        if part is not self._part:
-            self._part, self._field = part, ClearanceField.of_map(part)
+        self._whole = ClearanceField.of_map(self._robot.memory.floor_plan)
+        self._field = self._whole.cropped(self._window.grown(self._detour))

@@ -8,7 +8,7 @@ import itertools
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import Allowance, Fit, Move
 from kachaka_isaac_sim.navigation.footprint import Footprint
@@ -26,9 +26,15 @@ _DESPERATE_SHARE = 0.4  # of its clearance that it keeps if there is no other wa
 
 class Planner:
     def __init__(
-        self, field: ClearanceField, footprint: Footprint, margin: float, preferred: float
+        self,
+        field: ClearanceField,
+        footprint: Footprint,
+        margin: float,
+        preferred: float,
+        along: Floats = NO_POINTS,
     ) -> None:
-        self._field, self._footprint = field, footprint
+        """With the points of an earlier route in `along`, it seeks only small detours from that."""
+        self._field, self._footprint, self._along = field, footprint, along
         self._margin, self._preferred = margin, preferred
 
     def plan(self, start: Pose, goal: Pose) -> tuple[list[Move], Fit] | None:
@@ -52,7 +58,7 @@ class Planner:
             moves = direct_moves(fit, start, End(*goal))
             if moves is not None:
                 return moves
-        grid = GridSearch(fit, self._preferred, start, goal)
+        grid = GridSearch(fit, self._preferred, start, goal, self._along)
         for _ in range(_GAPS_TO_TRY):
             path = grid.path()
             if path is None:

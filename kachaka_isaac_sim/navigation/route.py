@@ -12,6 +12,7 @@ from kachaka_isaac_sim.navigation.fit import ROOMY, STEP, Fit, Move, line_poses,
 _WIDEST_ARC = 1.5  # m of radius
 _TIGHTEST_ARC = 0.1
 _LAST_STRAIGHT = 0.2  # m kept before a stop, for the steering to settle
+_WORTH_DRIVING = 0.2  # m
 _ARC_CLEARANCE_SHARE = 0.75  # of the clearance of the sharp corner
 
 
@@ -93,3 +94,22 @@ def _rounded(fit: Fit, corner: Pose, yaw: float, room: float, reverse: bool) -> 
 def _without_repeats(poses: Floats) -> Floats:
     apart = np.hypot(*np.diff(poses[:, :2], axis=0).T) > 1e-4
     return np.asarray(poses[np.append(apart, True)])
+
+
+def route_short_of(route: Route, crowded: Fit, standoff: float) -> Route:
+    """The part that ends `standoff` before the first place where `crowded` has less room."""
+    poses = np.concatenate([leg.poses for leg in route])
+    needed = np.minimum(np.concatenate([leg.clearance for leg in route]), ROOMY)
+    driven = np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
+    blocked = crowded.clearance(poses) < needed
+    left = int(np.searchsorted(driven, driven[blocked].min(initial=driven[-1]) - standoff))
+    if driven[max(left - 1, 0)] < _WORTH_DRIVING:
+        return []
+    short: Route = []
+    for leg in route:
+        if left >= len(leg.poses):
+            short.append(leg)
+        elif left > 1 and isinstance(leg, Run):
+            short.append(Run(leg.poses[:left], leg.clearance[:left], leg.reverse))
+        left -= len(leg.poses)
+    return short

@@ -8,6 +8,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.world.layout import Location, Shelf
 from kachaka_isaac_sim.world.occupancy import OccupancyMap
+from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.site import Site
 from kachaka_isaac_sim.world.world import World
 
@@ -15,14 +16,16 @@ Named = TypeVar("Named", Location, Shelf)
 
 
 class Memory:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, robot: str) -> None:
+        self._number = [body.name for body in world.bodies_of(Kind.ROBOT)].index(robot)
         self.map_id, self.map = Feed(world.site.id), Feed(world.site.map)
         self.locations, self.shelves = Feed(world.site.locations), Feed(world.site.shelves)
         self._adopted: OccupancyMap | None = None
         self.learn(world)
 
     def learn(self, world: World) -> None:
-        self.floor_plan, self.charger = world.floor_plan, world.site.charger
+        self.floor_plan, self.chargers = world.floor_plan, world.site.chargers
+        self.charger = self.chargers[self._number % len(self.chargers)]  # its own
         self.map_id.update(world.site.id)
         self.map.update(self._adopted or world.site.map)
         self.locations.update(world.site.locations)

@@ -1,5 +1,7 @@
 """Puts the robot's parts together and runs them in order."""
 
+import math
+
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
@@ -23,7 +25,8 @@ from kachaka_isaac_sim.robot.sighting import Sighting
 from kachaka_isaac_sim.robot.speaker import Speaker
 from kachaka_isaac_sim.robot.surroundings import Surroundings
 from kachaka_isaac_sim.robot.torches import Torches
-from kachaka_isaac_sim.world.bodies import CHARGER_NAME, shelf_outline
+from kachaka_isaac_sim.world.bodies import shelf_outline
+from kachaka_isaac_sim.world.parts import Kind
 
 Velocity = tuple[float, float]  # m/s forward, rad/s counter-clockwise
 
@@ -46,7 +49,7 @@ class Robot:
         self._noise = noise = Noise(seed, name)
         self.truth = truth = chassis.state()  # for sensors and front ends, never for decisions
 
-        self.memory = Memory(engine.world)
+        self.memory = Memory(engine.world, name)
         self.lidar = Lidar(config, chassis, clock, noise.stream("lidar"))
         self.imu = Imu(config.imu, clock, noise.stream("imu"), truth)
         self.odometry = Odometry(config, clock, noise.stream("odometry"), truth)
@@ -127,7 +130,7 @@ class Robot:
     def enter_world(self, restart_odometry: bool = False) -> None:
         """The engine has just loaded a world."""
         self.memory.learn(self._engine.world)
-        self._charger = self._engine.world.body(CHARGER_NAME).pose
+        self._chargers = self._engine.world.bodies_of(Kind.CHARGER)
         self.after_teleport(restart_odometry)
         self.localization.restart_local_frame()
         self._look_around()
@@ -160,11 +163,12 @@ class Robot:
         self.remote_velocity.ignore_stragglers()
 
     def _feel_charger(self) -> bool:
-        pose, charger = self.truth.pose, self.config.charger
-        docked = (
-            pose.distance_to(self._charger) <= charger.contact_distance
-            and abs(wrap_angle(pose.yaw - self._charger.yaw)) <= charger.contact_angle
-            and not self.coupling.towing
-        )
-        self.safety.harmless_contact = CHARGER_NAME if docked else ""
-        return docked
+        (x, y, yaw), contact = self.truth.pose, self.config.charger
+        self.safety.harmless_contact = ""
+        for charger in () if self.coupling.towing else self._chargers:
+            if (
+                math.hypot(x - charger.pose.x, y - charger.pose.y) <= contact.contact_distance
+                and abs(wrap_angle(yaw - charger.pose.yaw)) <= contact.contact_angle
+            ):
+                self.safety.harmless_contact = charger.name
+        return bool(self.safety.harmless_contact)

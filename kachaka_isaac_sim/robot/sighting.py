@@ -8,7 +8,8 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Chassis, Engine
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.noise import NoiseStream
-from kachaka_isaac_sim.world.bodies import CHARGER_NAME, shelf_outline
+from kachaka_isaac_sim.world.bodies import shelf_outline
+from kachaka_isaac_sim.world.parts import Kind
 
 
 class Sighting:
@@ -28,8 +29,9 @@ class Sighting:
         return {shelf_id: pose for shelf_id, pose in seen.items() if pose is not None}
 
     def charger(self) -> Pose | None:
-        """The pose that the robot has when docked."""
-        return self._look_at(self._engine.world.body(CHARGER_NAME).pose)
+        """The pose that the robot has when docked, at the nearest one."""
+        chargers = (body.pose for body in self._engine.world.bodies_of(Kind.CHARGER))
+        return self._look_at(min(chargers, key=self._chassis.state().pose.distance_to))
 
     def _look_at(self, target: Pose) -> Pose | None:
         sighting, draw = self._config, self._noise.next

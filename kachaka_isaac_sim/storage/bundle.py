@@ -4,14 +4,24 @@ import base64
 import binascii
 import codecs
 import collections
+import dataclasses
 import json
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
-from kachaka_isaac_sim.config.values import NonNegative, Section, name_problem, require
+from kachaka_isaac_sim.config.values import NonNegative, Section, require
 from kachaka_isaac_sim.errors import InputError, KachakaSimError, TooLargeError
 from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.storage.fields import (
+    MOST_LOCATIONS,
+    MOST_SHELVES,
+    Id,
+    Name,
+    Number,
+    Resolution,
+    Triple,
+)
 from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
 from kachaka_isaac_sim.world.map_image import decode_cells, encode_png
 from kachaka_isaac_sim.world.occupancy import OccupancyMap
@@ -20,51 +30,42 @@ from kachaka_isaac_sim.world.site import Site
 FORMAT = "kachaka-sim-map"
 VERSION = 1
 _MOST_VALUES = 50_000
-FINEST, COARSEST = 0.005, 0.25  # m a pixel
+_Code = Annotated[int, Field(ge=0, le=1000)]
 
 
 class ForeignBundleError(KachakaSimError):
     """The data does not even claim to be a bundle."""
 
 
-def _named(slashes: bool) -> AfterValidator:
-    def check(text: str) -> str:
-        problem = name_problem(text, slashes)
-        require(not problem, problem)
-        return text
-
-    return AfterValidator(check)
-
-
-_Id = Annotated[str, _named(slashes=False)]
-_Name = Annotated[str, _named(slashes=True)]
-_Number = Annotated[float, Field(ge=-10_000, le=10_000)]
-_Pose = tuple[_Number, _Number, _Number]
-
-
 class _Location(Section):
-    id: _Id
-    name: _Name
-    pose: _Pose
+    id: Id
+    name: Name
+    pose: Triple
     type: LocationType
+    is_default: bool = False
+    undock_aligning_to_wall: bool = False
+    undock_avoiding_obstacles: bool = False
 
 
 class _Shelf(Section):
-    id: _Id
-    name: _Name
-    pose: _Pose
-    home_id: _Id
+    id: Id
+    name: Name
+    pose: Triple
+    home_id: Id
     size: tuple[NonNegative, NonNegative, NonNegative]
+    appearance: _Code = Shelf.appearance
+    speed_mode: _Code = Shelf.speed_mode
+    spoken_names: tuple[Name, ...] = ()
 
 
 class _Bundle(Section):
     format: Literal["kachaka-sim-map"]
     version: Literal[1]
-    name: _Name
-    resolution: Annotated[float, Field(ge=FINEST, le=COARSEST)]
-    origin: tuple[_Number, _Number]
-    locations: Annotated[tuple[_Location, ...], Field(max_length=2000, fail_fast=True)]
-    shelves: Annotated[tuple[_Shelf, ...], Field(max_length=200, fail_fast=True)]
+    name: Name
+    resolution: Resolution
+    origin: tuple[Number, Number]
+    locations: Annotated[tuple[_Location, ...], Field(max_length=MOST_LOCATIONS, fail_fast=True)]
+    shelves: Annotated[tuple[_Shelf, ...], Field(max_length=MOST_SHELVES, fail_fast=True)]
     png: str  # base64
 
     @model_validator(mode="after")
@@ -87,11 +88,18 @@ def encode_bundle(site: Site) -> bytes:
         "name": site.map.name,
         "resolution": site.map.resolution,
         "origin": site.map.origin,
-        "locations": [vars(location) for location in site.locations],
-        "shelves": [vars(shelf) for shelf in site.shelves],
+        "locations": [*map(_without_defaults, site.locations)],
+        "shelves": [*map(_without_defaults, site.shelves)],
         "png": base64.b64encode(encode_png(site.map)).decode(),
     }
     return json.dumps(document, ensure_ascii=False).encode()
+
+
+def _without_defaults(entry: Location | Shelf) -> dict[str, object]:
+    unset = {
+        field.name: field.default for field in dataclasses.fields(entry) if field.name != "type"
+    }
+    return {key: value for key, value in vars(entry).items() if value != unset.get(key)}
 
 
 def bundle_name(data: bytes) -> str:
@@ -108,9 +116,13 @@ def decode_bundle(data: bytes, site_id: str) -> Site:
     return Site(
         site_id,
         OccupancyMap(bundle.name, cells, bundle.resolution, bundle.origin),
-        tuple(Location(e.id, e.name, Pose(*e.pose), e.type) for e in bundle.locations),
-        tuple(Shelf(e.id, e.name, Pose(*e.pose), e.home_id, e.size) for e in bundle.shelves),
+        tuple(Location(**_arguments(each)) for each in bundle.locations),
+        tuple(Shelf(**_arguments(each)) for each in bundle.shelves),
     )
+
+
+def _arguments(entry: _Location | _Shelf) -> dict[str, Any]:
+    return vars(entry) | {"pose": Pose(*entry.pose)}
 
 
 def _parse(data: bytes) -> _Bundle:

@@ -1,15 +1,16 @@
 """The robot, a shelf, the charger and a person, built from the numbers in the config."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from kachaka_isaac_sim.config.schema import BodyConfig, Config, PeopleConfig, ShelfConfig
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.world import looks
 from kachaka_isaac_sim.world.parts import Body, Kind, Part, Role, ball, box
 
-CHARGER_NAME = "charger"
+_CHARGER_NAME = "charger"
 MAP_WALLS_NAME = "walls"  # the one body that holds all the walls of a map
+RESERVED_NAMES = (MAP_WALLS_NAME, _CHARGER_NAME, "world")
 _REFERENCE_HEIGHT = 1.70  # m: the person whose sizes the config gives
 KNEE_HEIGHT = 0.48  # m
 _BOARD_THICKNESS = 0.02  # m
@@ -80,12 +81,16 @@ def shelf_body(shelf: ShelfConfig, name: str, pose: Pose) -> Body:
     return Body(name, Kind.SHELF, pose, parts)
 
 
-def charger_body(config: Config, docked_pose: Pose) -> Body:
-    """Its frame is the pose of a robot that has backed onto it."""
+def chargers_at(config: Config, docked_poses: Sequence[Pose]) -> list[Body]:
+    """The frame of each is the pose of a robot that has backed onto it."""
     depth, width, height = config.charger.size
     face = config.body.rear - config.charger.gap
     tower = box(Rect(face - depth, -width / 2, face, width / 2), 0.0, height, "charger")
-    return Body(CHARGER_NAME, Kind.CHARGER, docked_pose, (tower, *looks.charger_trim(tower)))
+    parts = (tower, *looks.charger_trim(tower))
+    return [  # no id has a slash
+        Body(_CHARGER_NAME + (f"/{number}" if number > 1 else ""), Kind.CHARGER, pose, parts)
+        for number, pose in enumerate(docked_poses, 1)
+    ]
 
 
 def standing_people(config: Config, poses: Iterable[Pose]) -> list[Body]:

@@ -15,17 +15,21 @@ def room_decor(floor: Rect, height: float) -> list[Body]:
         "north": (Pose(0.0, floor.y_max, -math.pi / 2), length, _north()),
         "south": (Pose(0.0, floor.y_min, math.pi / 2), length, _south()),
     }
-    ceiling = (
-        box(floor.grown(0.1), height, height + 0.05, "ceiling", Role.TRIM),
-        Part("cylinder", (0.6, 0.6, 0.06), (0.0, 0.0, height - 0.03), "lamp", Role.TRIM),
-    )
     return [
         *(
             Body(f"decor_{name}", Kind.FURNITURE, pose, (_skirting(span), *parts))
             for name, (pose, span, parts) in walls.items()
         ),
-        Body("ceiling", Kind.CEILING, Pose(), ceiling),
+        ceiling_body(floor, height),
     ]
+
+
+def ceiling_body(floor: Rect, height: float) -> Body:
+    parts = (
+        box(floor.grown(0.1), height, height + 0.05, "ceiling", Role.TRIM),
+        Part("cylinder", (0.6, 0.6, 0.06), (*floor.centre, height - 0.03), "lamp", Role.TRIM),
+    )
+    return Body("ceiling", Kind.CEILING, Pose(), parts)
 
 
 def _skirting(span: float) -> Part:

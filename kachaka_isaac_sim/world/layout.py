@@ -1,7 +1,7 @@
 """The named places and shelves that a robot has been taught."""
 
 import enum
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kachaka_isaac_sim.config.schema import ShelfConfig
@@ -23,6 +23,10 @@ class Location:
     name: str
     pose: Pose
     type: LocationType = LocationType.PLAIN
+    # Only reported:
+    is_default: bool = False
+    undock_aligning_to_wall: bool = False
+    undock_avoiding_obstacles: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,15 +36,22 @@ class Shelf:
     pose: Pose
     home_id: str
     size: Vector3  # as reported: width, depth, height
+    # Only reported, with the numbers of the gRPC API:
+    appearance: int = 2  # three drawers
+    speed_mode: int = 2  # normal
+    spoken_names: tuple[str, ...] = ()  # none: its name
 
 
-def default_location_id(locations: Iterable[Location]) -> str:
-    return next((each.id for each in locations if each.type is LocationType.PLAIN), "")
+def default_location_id(locations: Sequence[Location]) -> str:
+    chosen = (each.id for each in locations if each.is_default)
+    plain = (each.id for each in locations if each.type is LocationType.PLAIN)
+    return next(chosen, next(plain, ""))
 
 
-def charger_location(docked_pose: Pose) -> Location:
-    """With the id and the name that a real robot gives it."""
-    return Location("home", "充電ドック", docked_pose, LocationType.CHARGER)
+def charger_location(docked_pose: Pose, number: int = 1) -> Location:
+    """The first has the id and the name that a real robot gives it."""
+    suffix = number if number > 1 else ""
+    return Location(f"home{suffix}", f"充電ドック{suffix}", docked_pose, LocationType.CHARGER)
 
 
 def numbered_shelf(config: ShelfConfig, number: int, pose: Pose) -> Shelf:

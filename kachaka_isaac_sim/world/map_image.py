@@ -28,7 +28,7 @@ def encode_png(occupancy: OccupancyMap) -> bytes:
 
 def decode_cells(data: bytes) -> NDArray[np.uint8]:
     """The real palette means what it does on a robot. Else dark is wall and light is floor."""
-    image = _open(data)
+    image = open_picture(data)
     grey, channels = np.asarray(image.convert("L")), [np.asarray(band) for band in image.split()]
     cells = np.full(grey.shape, Cell.UNKNOWN, dtype=np.uint8)
     cells[grey < _DARK] = Cell.WALL
@@ -43,7 +43,7 @@ def decode_cells(data: bytes) -> NDArray[np.uint8]:
     return cells[::-1]
 
 
-def _open(data: bytes) -> Image.Image:
+def open_picture(data: bytes) -> Image.Image:
     """As RGBA. The size is checked before any pixel is unpacked."""
     too_large = TooLargeError(f"the picture has more than {MAX_PIXELS} pixels")
     try:

@@ -1,5 +1,6 @@
 """The robot's map: what a LiDAR would have drawn of the fixed things."""
 
+import dataclasses
 import enum
 import math
 from collections.abc import Iterable
@@ -12,7 +13,7 @@ from scipy import ndimage
 
 from kachaka_isaac_sim.geometry import Floats, Rect
 from kachaka_isaac_sim.world.outlines import part_outline
-from kachaka_isaac_sim.world.parts import Body
+from kachaka_isaac_sim.world.parts import Body, Span
 
 _BORDER = 0.25  # m of unknown space around the floor
 
@@ -59,16 +60,31 @@ class OccupancyMap:
 def draw_map(
     name: str, floor: Rect, bodies: Iterable[Body], scan_height: float, resolution: float
 ) -> OccupancyMap:
-    """Surfaces become walls; what they enclose, and all beyond the floor, stays unknown."""
+    """All beyond the floor stays unknown."""
     area = floor.grown(_BORDER)
     columns, rows = (math.ceil(extent / resolution - 1e-6) for extent in area.size)
     xs = area.x_min + (np.arange(columns) + 0.5) * resolution
     ys = area.y_min + (np.arange(rows) + 0.5) * resolution
 
-    solid = np.zeros((rows, columns), dtype=bool)
+    on_floor = np.outer(
+        (ys > floor.y_min) & (ys < floor.y_max), (xs > floor.x_min) & (xs < floor.x_max)
+    )
+    cells = np.where(on_floor, Cell.FREE, Cell.UNKNOWN).astype(np.uint8)
+    empty = OccupancyMap(name, cells, resolution, (area.x_min, area.y_min))
+    return with_bodies(empty, bodies, (scan_height, scan_height))
+
+
+def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) -> OccupancyMap:
+    """The surfaces of what reaches into `heights` become walls, and their insides unknown."""
+    resolution, (low, high) = occupancy.resolution, heights
+    ys, xs = (
+        start + (np.arange(count) + 0.5) * resolution
+        for start, count in zip(occupancy.origin[::-1], occupancy.cells.shape, strict=True)
+    )
+    solid = np.zeros(occupancy.cells.shape, dtype=bool)
     for body in bodies:
         for part in body.parts:
-            if part.collides and part.bottom <= scan_height <= part.top:
+            if part.collides and part.bottom <= high and low <= part.top:
                 # Grown by just under half a cell, the outline covers the centre of every cell
                 # that it cuts, so no thin leg falls between two centres.
                 outline = part_outline(part, body.pose).buffer(
@@ -79,12 +95,8 @@ def draw_map(
                 up = slice(*np.searchsorted(ys, (y_min, y_max)))
                 solid[up, across] |= shapely.contains_xy(outline, xs[across], ys[up, np.newaxis])
 
-    on_floor = np.outer(
-        (ys > floor.y_min) & (ys < floor.y_max), (xs > floor.x_min) & (xs < floor.x_max)
-    )
-    free = on_floor & ~solid
-    cells = np.full(solid.shape, Cell.UNKNOWN, dtype=np.uint8)
-    cells[free] = Cell.FREE
-    cells[solid & ndimage.binary_dilation(free, np.ones((3, 3)), iterations=2)] = Cell.WALL
+    cells = occupancy.cells.copy()
+    cells[solid] = Cell.UNKNOWN
+    cells[solid & ndimage.maximum_filter(cells == Cell.FREE, size=5)] = Cell.WALL
     cells.flags.writeable = False
-    return OccupancyMap(name, cells, resolution, (area.x_min, area.y_min))
+    return dataclasses.replace(occupancy, cells=cells)

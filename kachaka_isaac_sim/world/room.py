@@ -27,7 +27,7 @@ def build_room(config: Config, options: WorldOptions) -> World:
         *_walls(),
         *room_furniture(),
         *room_decor(FLOOR, _WALL_HEIGHT),
-        bodies.charger_body(config, _CHARGER),
+        *bodies.chargers_at(config, [_CHARGER]),
     )
     placed = (
         *bodies.standing_people(config, [Pose(*person) for person in config.people.room]),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kachaka_isaac_sim.world.layout import Location, LocationType, Shelf
 from kachaka_isaac_sim.world.occupancy import OccupancyMap
+from kachaka_isaac_sim.world.turned_map import TurnedMap
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,12 @@ class Site:
     map: OccupancyMap
     locations: tuple[Location, ...]  # at least one is a charger
     shelves: tuple[Shelf, ...]
+    turned: TurnedMap | None = None  # what `map` was resampled from
+
+    @property
+    def chargers(self) -> list[Location]:
+        return [each for each in self.locations if each.type is LocationType.CHARGER]
 
     @property
     def charger(self) -> Location:
-        return next(each for each in self.locations if each.type is LocationType.CHARGER)
+        return self.chargers[0]

@@ -1,5 +1,7 @@
 """Locations and shelves."""
 
+from typing import cast
+
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.api.geometry_messages import pose_message
@@ -60,6 +62,8 @@ def _location_message(location: Location) -> pb2.Location:
         name=location.name,
         pose=pose_message(location.pose),
         type=pb2.LocationType.Name(location.type),
+        undock_shelf_aligning_to_wall=location.undock_aligning_to_wall,
+        undock_shelf_avoiding_obstacles=location.undock_avoiding_obstacles,
     )
 
 
@@ -70,8 +74,10 @@ def _shelf_message(shelf: Shelf) -> pb2.Shelf:
         name=shelf.name,
         pose=pose_message(shelf.pose),
         size=pb2.ShelfSize(width=width, depth=depth, height=height),
-        appearance=pb2.SHELF_APPEARANCE_KACHAKA_SHELF_3DRAWERS,
-        recognizable_names=[pb2.RecognizableName(name=shelf.name)],
+        appearance=cast(pb2.ShelfAppearance, shelf.appearance),
+        recognizable_names=[
+            pb2.RecognizableName(name=name) for name in shelf.spoken_names or [shelf.name]
+        ],
         home_location_id=shelf.home_id,
-        speed_mode=pb2.SHELF_SPEED_MODE_NORMAL,
+        speed_mode=cast(pb2.ShelfSpeedMode, shelf.speed_mode),
     )

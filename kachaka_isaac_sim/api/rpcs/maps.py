@@ -14,7 +14,7 @@ from kachaka_isaac_sim.commands.validation import validate_pose
 from kachaka_isaac_sim.errors import InputError, TooLargeError
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError, require_within
 from kachaka_isaac_sim.simulation.map_switch import SwitchMap
-from kachaka_isaac_sim.storage import bundle
+from kachaka_isaac_sim.storage import bundle, fields
 from kachaka_isaac_sim.storage.map_store import MapStore
 from kachaka_isaac_sim.world.layout import charger_location
 from kachaka_isaac_sim.world.map_image import decode_cells, encode_png
@@ -171,7 +171,7 @@ async def _receive(chunks: AsyncIterator[Chunk], settings: Chunk) -> tuple[bytes
 
 
 def _site_of_image(data: bytes, settings: pb2.ImportImageAsMapRequest) -> Site:
-    require_within("resolution", settings.resolution, bundle.FINEST, bundle.COARSEST)
+    require_within("resolution", settings.resolution, fields.FINEST, fields.COARSEST)
     if not settings.HasField("charger_pose"):
         raise RobotError(ErrorCode.INVALID_REQUEST, "there is no charger_pose")
     charger = pose_from_message(settings.charger_pose)

@@ -1,0 +1,85 @@
+"""Loading a large ROS map, and planning a route across it.
+
+Run: python -m benchmarks.large_map
+"""
+
+import math
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from kachaka_isaac_sim.commands.model import MoveToPose, Order
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.simulation.requests import StartCommand
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.storage.worlds import load_world
+from kachaka_isaac_sim.world.options import WorldOptions
+
+_RESOLUTION = 0.03  # m
+_ROOM = 5.0  # m
+_RUNS = 3
+
+
+def write_building(folder: Path, width: float, length: float) -> Path:
+    """Rooms with a doorway in each wall. The walls are ragged, and specks lie about."""
+    generator = np.random.default_rng(0)
+    rows, columns, room = (round(metres / _RESOLUTION) for metres in (width, length, _ROOM))
+    row, column = np.ogrid[:rows, :columns]
+
+    def is_doorway(cells: np.ndarray) -> np.ndarray:
+        return np.asarray(abs(cells % room - room / 3) < 0.5 / _RESOLUTION)
+
+    ragged = 3 + (generator.random((rows, columns)) < 0.1)
+    walls = ((row % room < ragged) & ~is_doorway(column)) | (
+        (column % room < ragged) & ~is_doorway(row)
+    )
+    walls |= (generator.random((rows, columns)) < 1e-4) & (row > room / 2) & (row < rows - room / 2)
+    walls[:3] = walls[-3:] = walls[:, :3] = walls[:, -3:] = True
+    Image.fromarray(np.where(walls, 0, 254).astype(np.uint8)[::-1]).save(folder / "building.pgm")
+    file = folder / "building.yaml"
+    file.write_text(f"image: building.pgm\nresolution: {_RESOLUTION}\norigin: [0, 0, 0]\n")
+    return file
+
+
+def measure(file: Path, goal: Pose) -> tuple[float, float, float]:
+    """Seconds to load and to plan, and the real-time factor of the drive."""
+    config, started = load_config(), time.perf_counter()
+    world = load_world(str(file), config, WorldOptions(spawns=[Pose(1.5, 1.5, 0.0)]))
+    simulation = Simulation(config, create_engine("mujoco", world, config), seed=0)
+    loaded, firmware = time.perf_counter(), simulation.robots[0]
+    simulation.apply(StartCommand(Order(MoveToPose(*goal))))
+    while firmware.commands.running.value and not len(firmware.navigator.route.value):
+        simulation.advance()
+    planned = time.perf_counter()
+    while firmware.commands.running.value:
+        simulation.advance()
+    if outcome := firmware.commands.history.value[-1].message:
+        raise RuntimeError(outcome)
+    return (
+        loaded - started,
+        planned - loaded,
+        simulation.clock.time / (time.perf_counter() - planned),
+    )
+
+
+def main() -> None:
+    for shrink in (math.sqrt(10), 1.0):
+        width, length = 30 / shrink, 50 / shrink
+        goal = Pose(_ROOM * round(length / _ROOM) - 1.5, width - 1.5, 0.0)
+        with tempfile.TemporaryDirectory() as folder:
+            file = write_building(Path(folder), width, length)
+            runs = [measure(file, goal) for _ in range(_RUNS)]
+        load, plan, factor = map(statistics.median, zip(*runs, strict=True))
+        print(
+            f"{width:.1f} × {length:.1f} m: load {load:.2f} s, plan {plan:.3f} s, drive {factor:.0f}×"
+        )
+
+
+if __name__ == "__main__":
+    main()
