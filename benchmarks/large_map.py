@@ -76,9 +76,7 @@ def main() -> None:
             file = write_building(Path(folder), width, length)
             runs = [measure(file, goal) for _ in range(_RUNS)]
         load, plan, factor = map(statistics.median, zip(*runs, strict=True))
-        print(
-            f"{width:.1f} × {length:.1f} m: load {load:.2f} s, plan {plan:.3f} s, drive {factor:.0f}×"
-        )
+        print(f"{width:.1f} × {length:.1f} m: load {load:.2f} s, plan {plan:.3f} s, {factor:.0f}×")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,10 @@ from kachaka_isaac_sim.engines import create_engine
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.simulation import requests
 from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.storage.worlds import load_world
 from kachaka_isaac_sim.world.occupancy import draw_map
 from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Body, Kind, box
-from kachaka_isaac_sim.world.room import build_room
 
 STAGE_ENGINES = [
     pytest.param("physx", marks=pytest.mark.physx),
@@ -27,11 +27,19 @@ def block(outline, height=1.0, name="block"):
 
 
 def make_simulation(
-    *settings, engine="mujoco", seed=0, profile="spec", at=(0, 0, 0), mapped=(), unmapped=(), **room
+    *settings,
+    engine="mujoco",
+    world="room",
+    seed=0,
+    profile="spec",
+    at=None,
+    mapped=(),
+    unmapped=(),
+    **options,
 ):
     """`mapped` and `unmapped` are more bodies, which the robot's map shows or does not."""
     config = load_config(settings=settings, profile=profile)
-    world = build_room(config, WorldOptions(spawns=[Pose(*at)], **room))
+    world = load_world(str(world), config, WorldOptions(spawns=at and [Pose(*at)], **options))
     if mapped:
         fixed = [*world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER), *mapped]
         occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
