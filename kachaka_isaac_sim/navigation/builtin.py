@@ -24,6 +24,7 @@ _PROGRESS = 0.5  # m of driving that renews the patience
 _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route to change it
 _ROLLING = 0.1  # m/s above which a new route starts without a stop
 _STANDOFF = 0.5  # m before a blocked place, where the robot waits
+_NEARBY = 1.3  # m within which it goes around things on its way there
 _TRIES = 4  # at a goal that is missed by a little
 
 
@@ -54,7 +55,7 @@ class BuiltinNavigator:
         """Plan and drive, as often as it takes to reach the end of a route."""
         robot, patience = self._robot, self._config.patience
         waited, doubted_memory, earlier = 0.0, False, NO_POINTS
-        mapped: tuple[Pose, Route] | None = None  # from a start, with no regard for the LiDAR
+        mapped: Route = []  # with no regard for the LiDAR
         while True:
             start, known = robot.localization.pose, self._known(footprint)
             self._obstacles.observe(known)
@@ -64,14 +65,10 @@ class BuiltinNavigator:
             if not route:
                 if self._map.widen():
                     continue
-                here = robot.localization.pose
-                if not mapped or mapped[0].distance_to(here) > self._config.position_tolerance:
-                    mapped = here, (yield from self._plan(known, goal, footprint, NO_POINTS))
-                if not mapped[1] and not waited:
+                mapped = mapped or (yield from self._plan(known, goal, footprint, NO_POINTS))
+                if not mapped and not waited:
                     raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
-                # Drive up to what is in the way: a door may open, or a person make room.
-                fit = Fit(crowded, footprint, self._config.margin)
-                route = mapped[1] and route_short_of(mapped[1], fit, _STANDOFF)
+                route = yield from self._approach(known, crowded, goal, footprint)
             if route:
                 follower = Follower(robot, route, speed_limit)
                 try:
@@ -92,6 +89,19 @@ class BuiltinNavigator:
                 # What blocked the way may have left while it was out of sight.
                 self._obstacles.set_out(known, footprint, max_age=2 * _RETRY_TIME)
                 waited, doubted_memory = patience, True
+
+    def _approach(
+        self, known: ClearanceField, crowded: ClearanceField, goal: Pose, footprint: Footprint
+    ) -> Task[Route]:
+        """A route up to what is in the way: a door may then open, or a person make room."""
+        points, here = self._obstacles.points, self._robot.localization.pose
+        nearby = points[np.hypot(*(points - here[:2]).T) < _NEARBY]
+        field = known.with_obstacles((), nearby, self._reach(footprint))
+        route = yield from self._plan(field, goal, footprint, NO_POINTS)
+        route = route or (yield from self._plan(known, goal, footprint, NO_POINTS))
+        return route and route_short_of(
+            route, Fit(crowded, footprint, self._config.margin), _STANDOFF
+        )
 
     def _follow(
         self, follower: Follower, known: ClearanceField, footprint: Footprint

@@ -85,5 +85,6 @@ class ObstacleMemory:
         last = len(scan.ranges) - 1
         rays = np.rint((np.arctan2(y, x) + math.pi) * (last / math.tau)).astype(int)
         # The rays on both sides must agree, or the edge of a leg would flicker.
-        nearest = scan.ranges[(rays[:, np.newaxis] + (-1, 0, 1)) % last].min(axis=1)
+        reach = np.where((scan.ranges > 0) | scan.masked, scan.ranges, np.inf)  # no echo: no thing
+        nearest = reach[(rays[:, np.newaxis] + (-1, 0, 1)) % last].min(axis=1)
         self._drop(nearest > np.hypot(x, y) + _SEEN_THROUGH)

@@ -22,6 +22,7 @@ class Scan(NamedTuple):
     time: float
     ranges: Floats  # m, evenly from -π to π of the laser's frame; 0.0 is invalid
     points: Floats  # the valid returns in the robot's frame, shape (n, 2)
+    masked: NDArray[np.bool_]  # the rays that the blind sector or a towed shelf keeps from seeing
 
 
 class Lidar:
@@ -92,14 +93,18 @@ class Lidar:
         if lidar.dropouts[1]:
             valid &= generator.random(len(valid)) >= generator.uniform(*lidar.dropouts)
         points = directions[:, :2] * distances[:, np.newaxis] + self._origin[:2]
+        masked = np.ones(count, dtype=bool)
+        masked[seeing] = False
         if towing:  # the real robot filters out its own shelf's legs
             outline = self._towed_outline
-            valid &= (np.abs(points[:, 0]) > outline.x_max) | (np.abs(points[:, 1]) > outline.y_max)
+            own = (np.abs(points[:, 0]) <= outline.x_max) & (np.abs(points[:, 1]) <= outline.y_max)
+            valid &= ~own
+            masked[seeing] = own
         ranges = np.zeros(count)
         ranges[seeing] = np.where(valid, distances, 0.0)
         points = points[valid]
         ranges.flags.writeable = points.flags.writeable = False
-        return Scan(self._clock.time, ranges, points)
+        return Scan(self._clock.time, ranges, points, masked)
 
 
 def _level_directions(bearings: Floats) -> Floats:

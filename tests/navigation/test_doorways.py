@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from kachaka_isaac_sim.commands import model
@@ -35,3 +36,14 @@ def test_a_shelf_is_not_taken_through_a_gap_that_is_too_narrow(tmp_path):
     rig = Rig.towing(world=doorway(tmp_path, 0.5, 0.0), at=(-1.5, 0, 0))
     assert rig.do(model.MoveToPose(1.5, 0, 0)) == 19001
     assert rig.collisions == 0
+
+
+def test_what_has_left_a_doorway_is_forgotten_though_no_echo_comes_from_beyond(tmp_path):
+    more = """doors: [{between: [[4, -0.4], [4, 0.4]], type: doorway}]
+boxes: [{size: [0.3, 0.3, 0.3], path: [[4.3, 0], [4.3, 2]], speed: 0.1, pause: 100}]
+"""
+    rig = Rig(world=write_layout(tmp_path, f"  - [[4, 3], [20, 3]]\n{more}"), at=(2, 0, 0))
+    rig.start(model.MoveToPose(6, 0, 0))
+    rig.run_until(lambda: rig.simulation.placements()["moving_box_1"].y > 0.5)
+    assert not (np.abs(rig.firmware.navigator._obstacles.points[:, 1]) < 0.1).any()
+    assert rig.finish() is None
