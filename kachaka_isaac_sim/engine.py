@@ -1,7 +1,7 @@
 """What the firmware needs of a physics engine. Only the simulation thread calls any of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,3 +104,14 @@ class Engine(Protocol):
         """Valid until the next `load`. Making the first one may be slow."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class LeapingEngine(Engine, Protocol):
+    """One that can take a longer step, and take it back."""
+
+    def leap(self, steps: int) -> None:
+        """Advance by that many physics periods at once."""
+
+    def undo_leap(self) -> None:
+        """Call right after `leap`."""

@@ -56,6 +56,10 @@ class Safety:
         if touched := self._chassis.touching():
             self._count(touched)
 
+    def has_news(self) -> bool:
+        """Whether `watch` would find anything."""
+        return self._chassis.steps_seen() != self._over or bool(self._chassis.touching())
+
     def pause(self, *causes: ErrorCode) -> None:
         self.paused = True
         self.errors.update(tuple(dict.fromkeys((ErrorCode.PAUSED, *self.errors.value, *causes))))

@@ -117,3 +117,4 @@ def _move_bodies(simulation: Simulation, poses: Mapping[str, Pose]) -> None:
     moved_bodies(engine.world, current, poses)
     for name, pose in poses.items():
         engine.teleport(name, pose)
+    simulation.unsettle()

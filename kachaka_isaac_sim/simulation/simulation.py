@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.engine import Engine
+from kachaka_isaac_sim.engine import Engine, LeapingEngine
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Placed
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.robot.robot import Robot
+from kachaka_isaac_sim.simulation.adaptive_clock import AdaptiveClock
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.movers.movers import Movers
 from kachaka_isaac_sim.world.parts import Kind
@@ -33,7 +35,14 @@ class LoggedRequest(NamedTuple):
 
 
 class Simulation:
-    def __init__(self, config: Config, engine: Engine, seed: int, remote: bool = False) -> None:
+    def __init__(
+        self,
+        config: Config,
+        engine: Engine,
+        seed: int,
+        remote: bool = False,
+        adaptive: bool = False,
+    ) -> None:
         """`remote`: other processes navigate and localise for the robots."""
         self.config, self.engine = config, engine
         self.first_world = engine.world
@@ -46,6 +55,11 @@ class Simulation:
         self.requested: Event[LoggedRequest] = Event()
         self._steps = range(config.clock.physics_rate // config.clock.control_rate)
         self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
+        self._is_adaptive = adaptive
+        self.adaptive_clock: AdaptiveClock | None = None
+        self._start_clock()
+        for firmware in self.robots:
+            firmware.robot.coupling.shelf_id.listen(self.unsettle)
         self._exposure_ticks = config.clock.control_rate // config.cameras.rate
         self.expose()
 
@@ -57,12 +71,16 @@ class Simulation:
         """Run one control period."""
         for firmware in self.robots:
             firmware.control()
-        self.movers.advance(self.clock.period)
-        step, watchers = self.engine.step, self._watchers
-        for _ in self._steps:
-            step()
-            for watch in watchers:
-                watch()
+        self.movers.advance()
+        adaptive = self.adaptive_clock
+        if adaptive and adaptive.wants_a_look():
+            adaptive.look(self.placements())
+        if not (adaptive and adaptive.leap()):
+            step, watchers = self.engine.step, self._watchers
+            for _ in self._steps:
+                step()
+                for watch in watchers:
+                    watch()
         self.clock.advance()
         for firmware in self.robots:
             firmware.robot.sense(firmware.commands.moving)
@@ -73,6 +91,12 @@ class Simulation:
         """Start afresh in `world`. The robots must have let go of their shelves."""
         self.engine.load(world)
         self.movers = Movers(self.engine, self.config)
+        self._start_clock()
+
+    def unsettle(self, _: object = None) -> None:
+        """Call when a body has been moved by decree."""
+        if self.adaptive_clock:
+            self.adaptive_clock.unsettle()
 
     def placements(self) -> dict[str, Placed]:
         """Where each body that can move truly is."""
@@ -101,3 +125,13 @@ class Simulation:
                 self.advance()
             with contextlib.suppress(RobotError):  # it was refused in that run too
                 self.apply(request, robot)
+
+    def _start_clock(self) -> None:
+        if self._is_adaptive:
+            if not isinstance(self.engine, LeapingEngine):
+                raise InputError(
+                    "--adaptive-clock needs an engine that can roll back; use --engine mujoco"
+                )
+            robots = [firmware.robot for firmware in self.robots]
+            self.adaptive_clock = AdaptiveClock(self.engine, robots, self.config)
+            self.unsettle()

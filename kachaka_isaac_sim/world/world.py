@@ -20,7 +20,7 @@ class Scene(NamedTuple):
     lift: float = 0.0  # m by which it is raised, to bring its floor to z = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class World:
     """The world frame is the map frame."""
 

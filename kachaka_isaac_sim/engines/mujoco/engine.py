@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import mujoco
+import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engines.mujoco import gl
@@ -15,8 +16,12 @@ from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
+_WHOLE_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
+
 
 class MujocoEngine:
+    _stride: int  # physics periods in a step
+
     def __init__(self, world: World, config: Config) -> None:
         self._config = config
         self._renderer: MujocoRenderer | None = None
@@ -27,15 +32,29 @@ class MujocoEngine:
 
     def load(self, world: World) -> None:
         if world is self.world:
+            self._set_stride(1)
             mujoco.mj_resetData(self.model, self.data)
             mujoco.mj_forward(self.model, self.data)
         else:
             self._build(world)
 
     def step(self) -> None:
+        if self._stride != 1:
+            self._set_stride(1)
         # The halves run in this order so that rays and sensors see the poses after the step.
         mujoco.mj_step2(self.model, self.data)
         mujoco.mj_step1(self.model, self.data)
+
+    def leap(self, steps: int) -> None:
+        if self._stride != steps:
+            self._set_stride(steps)
+        mujoco.mj_getState(self.model, self.data, self._before_leap, _WHOLE_STATE)
+        mujoco.mj_step2(self.model, self.data)
+        mujoco.mj_step1(self.model, self.data)
+
+    def undo_leap(self) -> None:
+        mujoco.mj_setState(self.model, self.data, self._before_leap, _WHOLE_STATE)
+        self._set_stride(1)
 
     def chassis(self, robot: str) -> MujocoChassis:
         return self._chassis[robot]
@@ -67,6 +86,10 @@ class MujocoEngine:
             self._renderer.close()
         self._renderer = None
 
+    def _set_stride(self, steps: int) -> None:
+        self._stride, self.model.opt.timestep = steps, steps * self._config.clock.physics_period
+        mujoco.mj_step1(self.model, self.data)  # what it has prepared depends on the step's length
+
     def _build(self, world: World) -> None:
         try:
             self.model = build_physics_model(world, self._config)
@@ -75,6 +98,7 @@ class MujocoEngine:
             raise InputError(f"the config gives a body that cannot be built: {reason}") from None
         self.close()
         self.world, self.data = world, mujoco.MjData(self.model)
+        self._stride, self._before_leap = 1, np.empty(mujoco.mj_stateSize(self.model, _WHOLE_STATE))
         for chassis in self._chassis.values():
             chassis.bind(self.model, self.data, world)
         self._mocaps = {body.name: self.model.body(body.name).mocapid[0] for body in world.movers}

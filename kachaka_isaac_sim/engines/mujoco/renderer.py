@@ -73,23 +73,26 @@ class MujocoRenderer:
     def _draw(
         self, shot: Shot, as_ids: bool, with_depth: bool
     ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        self._arrange(shot)
-        flags = self._scene.flags
-        flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = as_ids
+        self.arrange(shot, as_ids)
         width, height = shot.camera.size
-        viewport = mujoco.MjrRect(0, 0, width, height)
         pixels = np.empty((height, width, 3), dtype=np.uint8)
         depth = np.empty((height, width) if with_depth else (0, 0), dtype=np.float32)
-        self._gl.make_current()
-        mujoco.mjr_render(viewport, self._scene, self._context)
-        mujoco.mjr_readPixels(pixels, depth if with_depth else None, viewport, self._context)
+        self.read_into(pixels, depth if with_depth else None)
         # The buffer holds 1 at the near plane and 0 at the far one, linear in 1 / depth.
         depth *= np.float32(1 / _NEAR - 1 / FARTHEST)
         depth += np.float32(1 / FARTHEST)
         return pixels[::-1], np.reciprocal(depth[::-1])
 
-    def _arrange(self, shot: Shot) -> None:
-        model, data = self._model, self._data
+    def read_into(self, pixels: NDArray[np.uint8], depth: NDArray[np.float32] | None) -> None:
+        """Draws what was arranged. The rows run upward."""
+        viewport = mujoco.MjrRect(0, 0, pixels.shape[1], pixels.shape[0])
+        self._gl.make_current()
+        mujoco.mjr_render(viewport, self._scene, self._context)
+        mujoco.mjr_readPixels(pixels, depth, viewport, self._context)
+
+    def arrange(self, shot: Shot, as_ids: bool) -> None:
+        model, data, flags = self._model, self._data, self._scene.flags
+        flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = as_ids
         for name, pose in shot.poses.items():
             move_mocap(data, model.body(name).mocapid[0], pose)
         own = model.geom_bodyid == model.body(shot.robot).id

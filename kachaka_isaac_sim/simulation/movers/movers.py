@@ -15,6 +15,7 @@ from kachaka_isaac_sim.world.outlines import reach_of
 from kachaka_isaac_sim.world.parts import Kind
 
 _FORESIGHT = 0.8  # s of a robot's motion that a person keeps out of
+_NEAR = 1.2  # m
 _OPEN_ENOUGH = 0.9  # of a door's travel
 
 Circle = tuple[float, float, float]  # x, y, radius
@@ -42,11 +43,16 @@ class Movers:
             for name in (*self._robots, *self._shelves, *self.doors, *self.patrollers)
         }
         self.placed: dict[str, Placed] = {body.name: body.pose for body in world.movers}
+        self._scan_periods = config.clock.control_rate // config.lidar.rate
+        self._periods, self._is_near = 0, False
         self._place({name: door.pose for name, door in self.doors.items()})
 
-    def advance(self, seconds: float) -> None:
-        if not self.placed:
+    def advance(self) -> None:
+        """Call in each control period. Far from every robot, things move once for each scan."""
+        self._periods += 1
+        if not self.placed or (self._periods < self._scan_periods and not self._is_near):
             return
+        seconds, self._periods = self._periods * self._config.clock.control_period, 0
         robots, shelves = (
             [*map(self._engine.pose_of, names)] for names in (self._robots, self._shelves)
         )
@@ -63,6 +69,11 @@ class Movers:
                     limbs = self._gait.limbs(each.pose, each.walked, each.effort)
                     moved.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
         self._place(moved)
+        self._is_near = any(
+            math.dist(robot[:2], self.placed[name][:2]) < _NEAR + self._reach[name]
+            for name in (*self.doors, *self.patrollers)
+            for robot in robots
+        )
 
     def _place(self, moved: dict[str, Placed]) -> None:
         if moved:
