@@ -27,7 +27,8 @@ class Server(NamedTuple):
 
 @contextmanager
 def server(*options: str) -> Iterator[Server]:
-    command = [sys.executable, "-m", "kachaka_isaac_sim", "serve", "--port", "0", *options]
+    command = [sys.executable, "-m", "kachaka_isaac_sim", "serve", "--headless", "--port", "0"]
+    command += options
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:

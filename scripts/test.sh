@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs lint, types, import rules and tests.
+#   --browser   also work the viewer in the Chromium that is on PATH
 #   --install   also install the package into new environments, and use it there
 #   --physx     also run the tests of the USD stage, with NVIDIA's PhysX in .venv-physx (1.2 GB),
 #               and check our calls against Isaac Sim's sources, which go there too

@@ -8,6 +8,7 @@ settings.load_profile("seeded")
 
 # Suites that need more than the base install. Each is a marker and an option of the same name.
 SUITES = {
+    "browser": "work the viewer in the Chromium that is on PATH",
     "install": "build the package and install it into new environments",
     "physx": "build the USD stage and run it on PhysX",
     "isaac": "run the engine tests in Isaac Sim, in an environment that has it",

@@ -14,8 +14,9 @@ def run(*arguments, command=KACHAKA_SIM, **options):
 
 
 @contextlib.contextmanager
-def started(*arguments, command=(*KACHAKA_SIM, "serve"), **options):
+def started(*arguments, command=(*KACHAKA_SIM, "serve"), viewer=False, **options):
     """Yields the process and its address."""
+    arguments = (*(["--viewer-port", "0"] if viewer else ["--headless"]), *arguments)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*command, "--port", "0", *arguments], **pipes, **options) as process:
         try:

@@ -39,10 +39,16 @@ def launch(options: ServeOptions) -> None:
         simulation = Simulation(config, engine, options.seed, remote=nav2)
         runner = Runner(simulation, _pace(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
-        with serving(runner, maps, options.host, options.port) as server, _ros(options, runner):
+        with (
+            serving(runner, maps, options.host, options.port) as server,
+            _ros(options, runner),
+            _viewer(options, runner) as viewer_address,
+        ):
             _log.info(
                 "engine %s, seed %d, realtime %s", engine_name, options.seed, options.realtime
             )
+            if viewer_address:
+                _log.info("viewer at %s", viewer_address)
             if not _is_loopback(options.host):
                 _log.warning(
                     "warning: the API has no login, so anyone who can reach %s controls this robot",
@@ -82,6 +88,14 @@ def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object
     from kachaka_isaac_sim.ros.node import ros_front_end
 
     return ros_front_end(runner)
+
+
+def _viewer(options: ServeOptions, runner: Runner) -> AbstractContextManager[str | None]:
+    if options.headless:
+        return nullcontext()
+    from kachaka_isaac_sim.viewer.server import viewing
+
+    return viewing(runner, options.viewer_port)
 
 
 def _user_data_dir() -> Path:

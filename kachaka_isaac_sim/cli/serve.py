@@ -36,6 +36,12 @@ from kachaka_isaac_sim.cli.world_choice import world_options
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
 @click.option("--headless", is_flag=True, help="Open no viewer or window.")
 @click.option(
+    "--viewer-port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    help="The viewer takes this port of 127.0.0.1, or the next free one. 0 takes any.",
+)
+@click.option(
     "--ros/--no-ros", default=None, help="The ROS 2 node.  [default: on where ROS can be imported]"
 )
 @click.option(

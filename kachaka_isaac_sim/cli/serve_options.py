@@ -15,6 +15,7 @@ class ServeOptions(WorldChoice):
     seed: int
     no_cameras: bool
     headless: bool
+    viewer_port: int
     ros: bool | None
     navigator: str
     data_dir: Path | None

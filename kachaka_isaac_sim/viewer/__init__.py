@@ -1,0 +1,1 @@
+"""The browser front end. `server.viewing` is its one entrance."""
