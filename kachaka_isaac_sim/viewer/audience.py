@@ -46,7 +46,9 @@ class Audience:
         if now >= self._roll_due:
             self._roll_due = now + _ROLL_PERIOD
             for tab in tabs:
-                tab.camera.fov = FIELD_OF_VIEW + (-_NUDGE if tab.camera.fov > FIELD_OF_VIEW else _NUDGE)
+                tab.camera.fov = FIELD_OF_VIEW + (
+                    -_NUDGE if tab.camera.fov > FIELD_OF_VIEW else _NUDGE
+                )
         return [tab for tab in tabs if now - self._heard.get(tab.client_id, now) < _PATIENCE]
 
     async def _greet(self, tab: viser.ClientHandle) -> None:

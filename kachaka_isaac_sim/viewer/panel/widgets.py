@@ -30,7 +30,7 @@ def on_change(widget: viser.GuiInputHandle[Any], action: Callable[[Any], None]) 
 
 def show_checked(checkbox: viser.GuiCheckboxHandle, checked: bool) -> None:
     if checkbox.value != checked:
-        checkbox.value = checked
+        checkbox.value = checked  # type: ignore[misc]  # mypy does not see the setter
 
 
 class Chooser:

@@ -11,7 +11,8 @@ from trimesh.exchange.gltf import export_glb
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
-from kachaka_isaac_sim.geometry import Floats, Pose, quaternion_from_rpy, rotation_matrix
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect, quaternion_from_rpy, rotation_matrix
+from kachaka_isaac_sim.viewer.scene.shadows import Shadow
 from kachaka_isaac_sim.world.box_mesh import Mesh, box_mesh
 from kachaka_isaac_sim.world.materials import MATERIALS, texture_of
 from kachaka_isaac_sim.world.parts import Part
@@ -21,6 +22,7 @@ Group = tuple[Pose, Iterable[Part]]  # parts, and where their frame stands in th
 _GAMMA = 2.2  # glTF's plain colours are linear
 _ROUGHNESS = 0.8
 _SIDES = 20
+_DECAL_HEIGHT = 0.005  # m
 
 
 def merged_meshes(groups: Iterable[Group]) -> dict[tuple[str, bool], Mesh]:
@@ -38,7 +40,7 @@ def merged_meshes(groups: Iterable[Group]) -> dict[tuple[str, bool], Mesh]:
     return {key: _joined(meshes) for key, meshes in pieces.items()}
 
 
-def glb_model(groups: Iterable[Group]) -> bytes | None:
+def glb_model(groups: Iterable[Group], shadow: Shadow | None) -> bytes | None:
     """None if there are no parts."""
     meshes = [
         trimesh.Trimesh(
@@ -50,7 +52,19 @@ def glb_model(groups: Iterable[Group]) -> bytes | None:
         )
         for (material, of_boxes), mesh in merged_meshes(groups).items()
     ]
+    if shadow:
+        meshes.append(_decal(shadow))
     return export_glb(trimesh.Scene(meshes), include_normals=True) if meshes else None
+
+
+def _decal(shadow: Shadow) -> trimesh.Trimesh:
+    paint = PBRMaterial(baseColorTexture=shadow.image, alphaMode="BLEND", metallicFactor=1.0)
+    return trimesh.Trimesh(
+        np.column_stack([shadow.area.corners(), np.full(4, _DECAL_HEIGHT)]),
+        [(0, 1, 2), (0, 2, 3)],
+        visual=TextureVisuals(Rect(0, 0, 1, 1).corners(), paint),
+        process=False,
+    )
 
 
 @functools.cache

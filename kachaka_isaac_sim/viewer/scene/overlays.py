@@ -12,7 +12,7 @@ from kachaka_isaac_sim.viewer.scene.nodes import WORLD, Line, place, pointer, ra
 
 _RING = pointer(0.34)
 _STALE_SCAN = 1.0  # s, after which the LiDAR is taken to be asleep
-_POINT_SIZE = 0.03  # m
+_POINT_SIZE = 0.04  # m
 
 
 class RobotOverlay:

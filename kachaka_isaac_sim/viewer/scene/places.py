@@ -1,5 +1,7 @@
 """Marks the locations, and names them and the shelves."""
 
+from typing import Literal
+
 import numpy as np
 import viser
 
@@ -40,14 +42,18 @@ class Places:
         self._mark(locations)
         for each in locations:
             if each.type is not LocationType.SHELF_HOME:
-                self._label(each.name or each.id, (each.pose.x, each.pose.y, _LABEL_GAP))
+                self._label(
+                    each.name or each.id, (each.pose.x, each.pose.y - _LABEL_GAP, 0.0), "top-center"
+                )
         names = {shelf.id: shelf.name or shelf.id for shelf in moment.world.site.shelves}
         if len(moment.robots) > 1:
             names |= {robot.name: robot.name for robot in moment.robots}
         self._carried_labels = {}
         for body, name in names.items():
             top = max(part.top for part in moment.world.body(body).parts)
-            self._carried_labels[body] = self._label(name, (0.0, 0.0, top + _LABEL_GAP))
+            self._carried_labels[body] = self._label(
+                name, (0.0, 0.0, top + _LABEL_GAP), "bottom-center"
+            )
 
     def _mark(self, locations: tuple[Location, ...]) -> None:
         for kind in {each.type for each in locations}:
@@ -60,12 +66,14 @@ class Places:
                 thickness_units="screen",
             )
 
-    def _label(self, text: str, position: Vector3) -> viser.LabelHandle:
+    def _label(
+        self, text: str, position: Vector3, anchor: Literal["top-center", "bottom-center"]
+    ) -> viser.LabelHandle:
         label = self._scene.add_label(
             f"{_PLACES}/{len(self._labels)}",
             text,
             position=position,
-            anchor="bottom-center",
+            anchor=anchor,
             font_size_mode="scene" if len(self._locations) > _CROWD else "screen",
             font_scene_height=0.14,
             font_screen_scale=0.9,
