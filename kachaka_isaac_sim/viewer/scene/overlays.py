@@ -4,7 +4,7 @@ import numpy as np
 import viser
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.geometry import NO_POINTS
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.robot.lidar import Scan
 from kachaka_isaac_sim.viewer import theme
 from kachaka_isaac_sim.viewer.moment import RobotMoment
@@ -12,7 +12,7 @@ from kachaka_isaac_sim.viewer.scene.nodes import WORLD, Line, place, pointer, ra
 
 _RING = pointer(0.34)
 _STALE_SCAN = 1.0  # s, after which the LiDAR is taken to be asleep
-_POINT_SIZE = 0.04  # m
+_POINT_SIZE = 0.028  # m
 
 
 class RobotOverlay:
@@ -35,7 +35,7 @@ class RobotOverlay:
 
     def show(self, robot: RobotMoment, time: float, chosen: bool) -> None:
         self._trail.show(np.array(robot.trail).reshape(-1, 3)[:, :2])
-        self._route.show(robot.route)
+        self._route.show(_still_ahead(robot.route, robot.pose))
         self._ring.show(_RING if chosen else NO_POINTS)
         place(self._ring.node, robot.pose)
         scan = robot.scan
@@ -43,3 +43,7 @@ class RobotOverlay:
         if self._cloud.visible and scan is not self._scan:
             self._scan, points = scan, robot.scanned_from.points_to_parent(scan.points)
             self._cloud.points = raised(points, self._scan_height).astype(np.float32)
+
+
+def _still_ahead(route: Floats, pose: Pose) -> Floats:
+    return route[np.linalg.norm(route - pose[:2], axis=1).argmin() :] if len(route) else route
