@@ -10,9 +10,10 @@ import trimesh
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.viewer.scene.cutaway import CUT_HEIGHT, shown_parts
-from kachaka_isaac_sim.viewer.scene.framing import FIELD_OF_VIEW, overview
+from kachaka_isaac_sim.viewer.scene.framing import FIELD_OF_VIEW, known_area, overview
 from kachaka_isaac_sim.viewer.scene.meshes import glb_model, merged_meshes
-from kachaka_isaac_sim.viewer.scene.shadows import shadow_of
+from kachaka_isaac_sim.viewer.scene.shadows import dim_unknown, shadow_of
+from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Body, Kind, Part, box
 from kachaka_isaac_sim.world.room import build_room
@@ -74,3 +75,17 @@ def test_the_first_view_is_just_wide_enough_for_the_site(area, aspect):
     rays = np.column_stack([area.corners(), np.zeros(4)]) - position
     on_screen = np.array([rays @ right / aspect, rays @ np.cross(right, ahead)]) / (rays @ ahead)
     assert 0.8 < np.abs(on_screen).max() / math.tan(FIELD_OF_VIEW / 2) < 1
+
+
+def test_what_the_map_does_not_know_is_dimmed_and_left_out_of_the_view():
+    cells = np.full((10, 20), Cell.UNKNOWN, np.uint8)
+    cells[2:4, 6:10] = Cell.FREE
+    plan = OccupancyMap("", cells, 0.5, (-1.0, 1.0))
+    assert known_area(plan) == Rect(2.0, 2.0, 4.0, 3.0)
+
+    post = box(Rect.centred(7.0, 4.0, 0.1, 0.1), 0.0, 1.0, "teal")
+    shadow = shadow_of([(Pose(), [post])], Rect(0.0, 1.0, 8.0, 5.0))
+    dim_unknown(shadow, plan)
+    alpha = np.asarray(shadow.image)[..., 3]
+    lit = np.argwhere(alpha == 0).mean(axis=0) / alpha.shape
+    assert lit == pytest.approx((2.5 / 4, 3 / 8), abs=0.01)

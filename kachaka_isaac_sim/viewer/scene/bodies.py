@@ -8,7 +8,7 @@ from kachaka_isaac_sim.viewer.moment import Moment
 from kachaka_isaac_sim.viewer.scene.cutaway import shown_floor, shown_parts
 from kachaka_isaac_sim.viewer.scene.meshes import glb_model
 from kachaka_isaac_sim.viewer.scene.nodes import WORLD, place
-from kachaka_isaac_sim.viewer.scene.shadows import shadow_of
+from kachaka_isaac_sim.viewer.scene.shadows import dim_unknown, shadow_of
 from kachaka_isaac_sim.world.bodies import robot_wheels
 from kachaka_isaac_sim.world.parts import Body, Kind
 from kachaka_isaac_sim.world.world import World
@@ -33,7 +33,9 @@ class Bodies:
         self._world, self._moving = world, {}
         fixed = [(body.pose, shown_parts(body)) for body in world.bodies if not body.can_move]
         floor = (Pose(), shown_floor(world, self._config.drop.depth))
-        self._add("fixed", glb_model([floor, *fixed], shadow_of(fixed, world.floor)))
+        if shadow := shadow_of(fixed, world.floor):
+            dim_unknown(shadow, world.floor_plan)
+        self._add("fixed", glb_model([floor, *fixed], shadow))
         for number, body in enumerate(world.bodies):
             if body.can_move and (node := self._add(str(number), self._model(body))):
                 self._moving[body.name] = node

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kachaka_isaac_sim.geometry import Floats, Rect
+from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 
 FIELD_OF_VIEW = math.radians(35)  # vertical
 _PITCH = math.radians(54)
@@ -17,6 +18,16 @@ _WORTH_TURNING = 1.25  # times larger
 class View(NamedTuple):
     position: Floats
     target: Floats
+
+
+def known_area(plan: OccupancyMap) -> Rect:
+    """A real map has wide margins of nothing."""
+    known = plan.cells != Cell.UNKNOWN
+    if not known.any():
+        return plan.extent
+    columns, rows = (np.flatnonzero(known.any(axis)) for axis in (0, 1))
+    corners = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)])
+    return Rect(*(plan.origin + corners * plan.resolution).ravel().tolist())
 
 
 def overview(area: Rect, aspect: float) -> View:

@@ -1,4 +1,4 @@
-"""Soft shade on the floor under things.
+"""Soft shade on the floor: under things, and where the map knows nothing.
 
 It is painted once. viser's cast shadows end 20 m from the camera, and cost three more passes.
 """
@@ -7,15 +7,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 from kachaka_isaac_sim.world.parts import Part
 
 _FINEST = 0.02  # m for each pixel
 _LARGEST = 2048  # px
 _BLUR = 0.07  # m
 _DARKNESS = 150  # of 255
+_UNKNOWN_DARKNESS = 185
 _FLAT = 0.03  # m: a rug casts none
 
 
@@ -46,3 +48,20 @@ def shadow_of(groups: Iterable[tuple[Pose, Iterable[Part]]], floor: Rect | None)
     image = Image.new("RGBA", alpha.size)
     image.putalpha(alpha.filter(ImageFilter.GaussianBlur(_BLUR / pixel)))
     return Shadow(area, image)
+
+
+def dim_unknown(shadow: Shadow, plan: OccupancyMap) -> None:
+    unknown = Image.fromarray((plan.cells[::-1] == Cell.UNKNOWN) * np.uint8(_UNKNOWN_DARKNESS))
+    area, extent = shadow.area, plan.extent
+    left, top = (area.x_min - extent.x_min), (extent.y_max - area.y_max)
+    window = [
+        each / plan.resolution for each in (left, top, left + area.size[0], top + area.size[1])
+    ]
+    dimmed = unknown.transform(
+        shadow.image.size,
+        Image.Transform.EXTENT,
+        window,
+        Image.Resampling.BILINEAR,
+        fillcolor=_UNKNOWN_DARKNESS,
+    )
+    shadow.image.putalpha(ImageChops.lighter(shadow.image.getchannel("A"), dimmed))

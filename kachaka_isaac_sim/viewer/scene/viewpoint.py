@@ -7,7 +7,7 @@ import numpy as np
 import viser
 
 from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
-from kachaka_isaac_sim.viewer.scene.framing import FIELD_OF_VIEW, View, overview
+from kachaka_isaac_sim.viewer.scene.framing import FIELD_OF_VIEW, View, known_area, overview
 from kachaka_isaac_sim.viewer.scene.nodes import WORLD
 from kachaka_isaac_sim.world.world import World
 
@@ -29,24 +29,26 @@ class Viewpoint:
         self._home = server.initial_camera
         self._home.fov, self._home.near = FIELD_OF_VIEW, _NEAR
         self._world_node = server.scene.add_frame(WORLD, show_axes=False)
-        self._floor: Rect | None = None
+        self._world: World | None = None
+        self._site_area = _AROUND_ROBOT
         self._aims: dict[int, _Aim] = {}
         server.on_client_disconnect(self._forget)
 
     def show(self, tabs: Sequence[viser.ClientHandle], world: World, follow: Pose | None) -> None:
-        self._floor = world.floor
+        if world is not self._world:
+            self._world, self._site_area = world, known_area(world.floor_plan)
         self._world_node.position = (-follow.x, -follow.y, 0.0) if follow else (0.0, 0.0, 0.0)
-        area = _AROUND_ROBOT if follow else world.floor
+        area = _AROUND_ROBOT if follow else self._site_area
         for tab in tabs:
             if tab.camera.image_height and tab.camera.image_width and self._needs_aim(tab, area):
                 self._aim(tab, area)
 
     def floor_point(self, origin: Vector3, direction: Vector3) -> tuple[float, float] | None:
-        if origin[2] <= 0 or direction[2] >= 0 or self._floor is None:
+        if origin[2] <= 0 or direction[2] >= 0 or self._world is None:
             return None
         hit = np.subtract(origin, np.multiply(direction, origin[2] / direction[2]))
         x, y, _ = (hit - self._world_node.position).tolist()
-        return (x, y) if self._floor.contains(x, y) else None
+        return (x, y) if self._world.floor.contains(x, y) else None
 
     def _needs_aim(self, tab: viser.ClientHandle, area: Rect) -> bool:
         """A view that the user has moved stays as it is when the window changes shape."""
