@@ -83,9 +83,8 @@ def main() -> None:
             figures[title].append(value)
     print("| | Median | Range |\n|---|---|---|")
     for title, values in figures.items():
-        print(
-            f"| {title} | {statistics.median(values):.3g} | {min(values):.3g} to {max(values):.3g} |"
-        )
+        spread = f"{min(values):.3g} to {max(values):.3g}"
+        print(f"| {title} | {statistics.median(values):.3g} | {spread} |")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def launch(options: ServeOptions) -> None:
     window = not options.headless
     world = chosen_world(options, config, engine_name, window)
     with background_log(), closing(create_engine(engine_name, world, config, window)) as engine:
-        simulation = Simulation(config, engine, options.seed, remote=nav2)
+        simulation = Simulation(config, engine, options.seed, nav2, options.adaptive_clock)
         runner = Runner(simulation, _pace(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
         with (

@@ -34,6 +34,7 @@ from kachaka_isaac_sim.cli.world_choice import world_options
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all noise.")
 @world_options
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
+@click.option("--adaptive-clock", is_flag=True, help="Take longer steps while nothing is near.")
 @click.option("--headless", is_flag=True, help="Open no viewer or window.")
 @click.option(
     "--viewer-port",

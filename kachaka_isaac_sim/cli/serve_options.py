@@ -14,6 +14,7 @@ class ServeOptions(WorldChoice):
     realtime: str
     seed: int
     no_cameras: bool
+    adaptive_clock: bool
     headless: bool
     viewer_port: int
     ros: bool | None

@@ -66,7 +66,10 @@ def doors(layout: schema.Layout) -> Iterator[Entry]:
             edge = trim((-0.48 * width, -0.42 * width), (-proud, proud), (0.0, height), "metal")
             sliding = Sliding(width, door.type == "automatic", door.open)
             name = door.id or f"door_{index + 1}"
-            yield ("doors", index), Body(name, Kind.DOOR, pose, (leaf, edge), sliding)
+            yield (
+                ("doors", index),
+                Body(name, Kind.DOOR, pose.ahead(width * door.open), (leaf, edge), sliding),
+            )
 
 
 def furniture(layout: schema.Layout) -> Iterator[Entry]:

@@ -45,7 +45,6 @@ class Movers:
         self.placed: dict[str, Placed] = {body.name: body.pose for body in world.movers}
         self._scan_periods = config.clock.control_rate // config.lidar.rate
         self._periods, self._is_near = 0, False
-        self._place({name: door.pose for name, door in self.doors.items()})
 
     def advance(self) -> None:
         """Call in each control period. Far from every robot, things move once for each scan."""
@@ -92,7 +91,7 @@ class Movers:
             circles.append((pose.x, pose.y, self._reach[name]))
         for name, door in self.doors.items():
             if door.opening < _OPEN_ENOUGH:
-                circles.append((*self._engine.world.body(name).pose[:2], self._reach[name]))
+                circles.append((*door.shut[:2], self._reach[name]))
         return circles
 
 
