@@ -97,11 +97,14 @@ class Engine(Protocol):
         Shelves must have been released. Each `Chassis` stays valid.
         """
 
+    def rebuild(self, world: World) -> None:
+        """Go on in a world with the same robots and shelves, which keep their motion and pins."""
+
     def check_cameras(self) -> None:
         """Raises UnavailableError if `renderer` would. May be slow; any thread may call it."""
 
     def renderer(self) -> Renderer:
-        """Valid until the next `load`. Making the first one may be slow."""
+        """Valid until the next `load` or `rebuild`. Making the first one may be slow."""
 
     def close(self) -> None: ...
 

@@ -113,7 +113,7 @@ class Rig:
 
     def finish(self):
         """Runs until idle, and returns the last error code, or None."""
-        self.run_until(lambda: self.commands.running.value is None)
+        self.run_until(lambda: not self.commands.is_busy)
         return self.results[-1]
 
     def do(self, command, **options):

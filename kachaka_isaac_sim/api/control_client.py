@@ -18,7 +18,7 @@ def call_control(target: str, method: str, **arguments: object) -> Any:
             f"/{SERVICE}/{method}"
         )
         try:
-            reply = call(json.dumps(arguments).encode(), timeout=_TIMEOUT)
+            reply = call(json.dumps(arguments, default=str).encode(), timeout=_TIMEOUT)
         except grpc.RpcError as error:
             raise _explained(error, target) from None
     return json.loads(reply)

@@ -9,8 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from kachaka_isaac_sim.api.control_client import SERVICE
 from kachaka_isaac_sim.api.link import Context, Link
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation import controls
+from kachaka_isaac_sim.simulation.faults.requests import ClearFaults, InjectFault
 from kachaka_isaac_sim.simulation.ground_truth import ground_truth
 
 # A method's JSON holds the fields of its request. Every method replies with the ground truth.
@@ -20,6 +22,8 @@ _REQUESTS: dict[str, type[Any] | None] = {
     "PowerButton": controls.PressPowerButton,
     "FrontStop": controls.SetFrontStop,
     "Door": controls.SetDoor,
+    "Fault": InjectFault,
+    "ClearFaults": ClearFaults,
     "Teleport": controls.Teleport,
 }
 
@@ -45,7 +49,7 @@ def _method(link: Link, kind: type[Any] | None) -> Callable[..., Any]:
         except ValidationError as error:
             first = error.errors()[0]
             reason = f"{'.'.join(map(str, first['loc'])) or 'the request'}: {first['msg']}"
-        except RobotError as error:
+        except (InputError, RobotError) as error:
             reason = str(error)
         return await context.abort(grpc.StatusCode.INVALID_ARGUMENT, reason)
 

@@ -44,8 +44,8 @@ class FrameReader:
         """Wait for an exposure that the caller has not had, then `develop` the newest."""
         await self.require_cameras(context)
         await self._link.read(self._cameras.exposure, request.metadata.cursor)
-        (cursor, exposure), content = await self._link.call(
-            lambda: (self._cameras.exposure.latest, develop())
+        cursor, exposure, content = await self._link.call(
+            lambda: self._cameras.read(camera, develop)
         )
         header = self._link.header(exposure.time, frames.CAMERAS[camera])
         return Frame(pb2.Metadata(cursor=cursor), header, content)

@@ -58,7 +58,10 @@ class ResultDesk:
         self._tickets[command_id] = _Ticket(peer, self._loop.time())
 
     def on_finished(self, outcome: Outcome) -> None:
-        self._backlog.append(outcome)
+        if outcome.is_lost:
+            self._tickets.pop(outcome.id, None)
+        else:
+            self._backlog.append(outcome)
         self._advance()
 
     def on_running(self, running: Running | None) -> None:

@@ -16,6 +16,7 @@ from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.simulation.runner import Runner
 from kachaka_isaac_sim.storage.map_store import MapStore
 
+_LAST_PORT = 65535
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
     # Well above every upload limit, so that too much gets an error result and not a broken call.
@@ -41,6 +42,8 @@ class ApiServer:
         bracketed = f"[{host}]" if ":" in host else host
         for index in range(len(runner.simulation.robots)):
             port = first_port + index if first_port else 0
+            if port > _LAST_PORT:
+                raise InputError(f"--port {first_port} leaves too few ports for the robots")
             _check_free(host, port)
             link = Link(runner, index)
             server = grpc.aio.server(

@@ -8,6 +8,7 @@ import grpc
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.api.link import Link
+from kachaka_isaac_sim.api.network_faults import FaultyNetwork
 from kachaka_isaac_sim.api.rpcs.cameras import CameraRpcs
 from kachaka_isaac_sim.api.rpcs.commands import CommandRpcs
 from kachaka_isaac_sim.api.rpcs.control import ControlRpcs
@@ -41,12 +42,13 @@ def kachaka_handler(link: Link, maps: MapStore) -> grpc.GenericRpcHandler:
         StatusRpcs(link),
     )
     service = pb2.DESCRIPTOR.services_by_name["KachakaApi"]
-    handlers = {}
+    handlers, network = {}, FaultyNetwork(link)
     for method in service.methods:
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower()
         (implementation,) = (getattr(topic, name) for topic in topics if hasattr(topic, name))
+        around = network.around_streaming if method.server_streaming else network.around_unary
         handlers[method.name] = _HANDLER_KINDS[method.client_streaming, method.server_streaming](
-            implementation,
+            around(implementation),
             request_deserializer=getattr(pb2, method.input_type.name).FromString,
             response_serializer=getattr(pb2, method.output_type.name).SerializeToString,
         )

@@ -62,6 +62,29 @@ def door(name: str, action: str) -> None:
     _call("Door", door=name, open=action == "open")
 
 
+@ctl.command()
+@click.argument("name")
+@click.argument("settings", metavar="[KEY=VALUE]...", nargs=-1)
+def fault(name: str, settings: tuple[str, ...]) -> None:
+    """Make something go wrong: now, at=SECONDS or on=EVENT. A wrong name lists the right ones."""
+    from kachaka_isaac_sim.config.yaml_file import parse_yaml
+
+    values = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write {setting!r} as KEY=VALUE, such as seconds=5")
+        values[key] = parse_yaml(text, key)
+    _call("Fault", name=name, settings=values)
+
+
+@ctl.command()
+@click.argument("name", default="")
+def clear_faults(name: str) -> None:
+    """End the faults of that name, or all, and forget those that are still to come."""
+    _call("ClearFaults", name=name)
+
+
 @ctl.command(context_settings={"ignore_unknown_options": True})  # so that -1.5 is no option
 @click.argument("x", type=number)
 @click.argument("y", type=number)

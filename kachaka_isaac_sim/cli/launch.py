@@ -21,6 +21,7 @@ from kachaka_isaac_sim.ros import ros_problem
 from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.storage.map_store import MapStore
+from kachaka_isaac_sim.world.parts import Kind
 
 _log = logging.getLogger(__name__)
 
@@ -35,6 +36,8 @@ def launch(options: ServeOptions) -> None:
     config = chosen_config(options, *(["cameras.enabled=false"] if options.no_cameras else []))
     window = not options.headless
     world = chosen_world(options, config, engine_name, window)
+    if nav2 and len(world.bodies_of(Kind.ROBOT)) > 1:
+        raise InputError("--navigator nav2 drives one robot; use --robots 1 or --navigator builtin")
     with background_log(), closing(create_engine(engine_name, world, config, window)) as engine:
         simulation = Simulation(config, engine, options.seed, nav2, options.adaptive_clock)
         runner = Runner(simulation, _pace(options.realtime))
@@ -56,8 +59,7 @@ def launch(options: ServeOptions) -> None:
                 )
             if config.cameras.enabled:
                 threading.Thread(target=_warn_if_blind, args=[engine], daemon=True).start()
-            for firmware in simulation.robots:
-                narrate(firmware)
+            narrate(simulation)
             for stop_signal in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop_signal, lambda *_: runner.stop())
             for address in server.addresses:

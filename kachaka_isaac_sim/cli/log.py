@@ -7,9 +7,8 @@ import queue
 import threading
 from collections.abc import Iterator
 
-from kachaka_isaac_sim.commands.model import Outcome, Running
-from kachaka_isaac_sim.robot.error_codes import ErrorCode
-from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.commentary import Remark, commentary
+from kachaka_isaac_sim.simulation.simulation import Simulation
 
 _log = logging.getLogger(__name__)
 
@@ -52,26 +51,11 @@ def background_log() -> Iterator[None]:
         writer.join(_LAST_WRITES)
 
 
-def narrate(firmware: Firmware) -> None:
-    """Log what a person beside the robot would notice."""
-    robot = firmware.robot
+def narrate(simulation: Simulation) -> None:
+    """Log what a person beside the robots would notice."""
+    several = len(simulation.robots) > 1
 
-    def say(text: str) -> None:
-        _log.info("[%8.2f s] %s", robot.clock.time, text)
+    def say(line: Remark) -> None:
+        _log.info("[%8.2f s] %s%s", line.time, f"{line.robot}: " * several, line.text)
 
-    def on_running(running: Running | None) -> None:
-        if running:
-            say(f"{running.id} started: {running.command}")
-
-    def on_finished(outcome: Outcome) -> None:
-        failure = outcome.error and f"failed with {outcome.error:d}: {outcome.message}"
-        say(f"{outcome.id} {failure or 'succeeded'}")
-
-    def on_errors(errors: tuple[ErrorCode, ...]) -> None:
-        say(", ".join(f"{code:d} {code.title_en}" for code in errors) or "resumed")
-
-    firmware.commands.running.listen(on_running)
-    firmware.commands.finished.listen(on_finished)
-    robot.safety.errors.listen(on_errors)
-    robot.safety.collided.listen(lambda collision: say(f"collided with {collision.other}"))
-    robot.speaker.spoke.listen(lambda text: say(f"says {text!r}"))
+    commentary(simulation).listen(say)

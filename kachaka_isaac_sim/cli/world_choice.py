@@ -22,6 +22,7 @@ class WorldChoice:
     shelf: tuple[tuple[float, float, float], ...]
     person: tuple[tuple[float, float, float], ...]
     no_people: bool
+    robots: int | None
     dome_light: float | None
     profile: str
     config: Path | None
@@ -48,6 +49,9 @@ _OPTIONS = (
     ),
     click.option("--shelf", **_POSE, help="A shelf, in place of the world's own. Repeatable."),
     click.option("--person", **_POSE, help="A person, in place of the world's own. Repeatable."),
+    click.option(
+        "--robots", type=click.IntRange(1, 200), help="How many robots.  [default: the world's own]"
+    ),
     click.option("--no-people", is_flag=True, help="Remove the world's people."),
     click.option(
         "--dome-light",

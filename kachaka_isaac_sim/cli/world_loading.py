@@ -58,4 +58,5 @@ def _world_options(choice: WorldChoice) -> WorldOptions:
         drops=[Rect.centred(*drop) for drop in choice.drop],
         shelves=poses(choice.shelf) or None,
         people=poses(choice.person) if choice.person or choice.no_people else None,
+        robots=choice.robots,
     )

@@ -20,7 +20,7 @@ class AutoHoming:
         if not self.enabled.value:
             return
         robot = self._robot
-        busy = self._commands.running.value or robot.manual.enabled.value or robot.safety.paused
+        busy = self._commands.is_busy or robot.manual.enabled.value or robot.safety.paused
         if busy or robot.battery.charging:
             self._restart_timer()
         elif robot.clock.tick >= self._due:

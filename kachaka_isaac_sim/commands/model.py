@@ -109,7 +109,7 @@ MovingCommand = (
 Command = MovingCommand | Speak | Lock
 
 
-def snake_name(kind: type[Command]) -> str:
+def snake_name(kind: type) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower()
 
 
@@ -135,3 +135,4 @@ class Outcome(NamedTuple):
     error: ErrorCode | None
     message: str
     start_time: float
+    is_lost: bool = False  # a fault keeps it from those who wait for it

@@ -33,6 +33,15 @@ class _Active(NamedTuple):
     start_time: float
 
 
+@dataclasses.dataclass
+class Quirks:
+    """A real robot's misbehaviour, which faults switch on."""
+
+    stuck: bool = False  # a move stands still; ending that command ends this
+    results_to_lose: int = 0
+    pending_time: float = 0.0  # s for which a new command does not show as running
+
+
 class CommandServer:
     def __init__(self, robot: Robot, navigator: Navigator) -> None:
         self._robot, self._config = robot, robot.config.commands
@@ -41,6 +50,8 @@ class CommandServer:
         self._queue: collections.deque[_Job] = collections.deque()
         self._active: _Active | None = None
         self._locked_until: int | None = None
+        self._failure: RobotError | None = None
+        self.quirks = Quirks()
         self.moving = False  # whether a command is moving the robot, not speaking or locked
 
         self.running: Feed[Running | None] = Feed(None)
@@ -48,6 +59,10 @@ class CommandServer:
         self.finished: Event[Outcome] = Event()  # emitted before `running` moves on
         self.dropped: Event[tuple[str, ...]] = Event()  # at each reset: the ids that get no outcome
         robot.safety.pause_began.listen(self._end_all_for_pause)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._active is not None
 
     @property
     def queued(self) -> list[Running]:
@@ -89,6 +104,11 @@ class CommandServer:
         self._end_all(ErrorCode.CANCELLED)
         self._start_next()
 
+    def fail_move(self, error: RobotError) -> None:
+        """Have the running command brake and fail, if it is one that moves the robot."""
+        if self._active and isinstance(self._active.job.order.command, model.MovingCommand):
+            self._failure = error
+
     def proceed(self) -> None:
         if self._locked_until is None:
             raise RobotError(ErrorCode.NOT_LOCKED)
@@ -121,14 +141,21 @@ class CommandServer:
     def _start_next(self) -> None:
         if self._active is None and self._queue:
             job = self._name_carried_shelf(self._queue.popleft())
-            command = job.order.command
-            self._active = _Active(job, self._run(job.order), self._robot.clock.time)
-            self.moving = isinstance(command, model.MovingCommand)
-            if isinstance(command, model.Lock):  # now, so that a prompt Proceed finds it
-                self._locked_until = self._robot.clock.deadline(command.duration_sec)
-            self.running.publish(Running(job.id, command))
+            pending = self.quirks.pending_time
+            self._active = _Active(job, self._run(job, pending), self._robot.clock.time)
+            if pending:
+                self.running.update(None)
+            else:
+                self._begin(job)
         elif self._active is None:
             self.running.update(None)
+
+    def _begin(self, job: _Job) -> None:
+        command = job.order.command
+        self.moving = isinstance(command, model.MovingCommand)
+        if isinstance(command, model.Lock):  # now, so that a prompt Proceed finds it
+            self._locked_until = self._robot.clock.deadline(command.duration_sec)
+        self.running.publish(Running(job.id, command))
 
     def _name_carried_shelf(self, job: _Job) -> _Job:
         if not isinstance(job.order.command, model.UndockShelf):
@@ -136,8 +163,11 @@ class CommandServer:
         command = model.UndockShelf(self._robot.coupling.shelf_id.value)
         return job._replace(order=dataclasses.replace(job.order, command=command))
 
-    def _run(self, order: Order) -> Task[None]:
-        robot, command = self._robot, order.command
+    def _run(self, job: _Job, pending: float) -> Task[None]:
+        robot, order, command = self._robot, job.order, job.order.command
+        if pending:
+            yield from motion.wait(robot, pending)
+            self._begin(job)
         if robot.safety.paused:
             raise RobotError(ErrorCode.ISSUED_IN_PAUSE)
         if isinstance(command, model.Lock):
@@ -156,16 +186,33 @@ class CommandServer:
         """Runs within the time limit, and ends with the robot at rest however it went."""
         clock = self._robot.clock
         deadline = clock.deadline(self._config.time_limit)
+        if self._robot.safety.lasting:
+            raise RobotError(ErrorCode.FATAL_FAULT)
         try:
             with closing(self._executor.run(command)) as task:
                 for velocity in task:
                     if clock.tick >= deadline:
                         raise RobotError(ErrorCode.TIME_LIMIT)
                     yield velocity
+                    if self.quirks.stuck:
+                        deadline += yield from self._stay_stuck()
+                    if self._failure:
+                        raise self._failure
         except RobotError:
             yield from motion.stop(self._robot)
             raise
         yield from motion.stop(self._robot)
+
+    def _stay_stuck(self) -> Task[int]:
+        """Returns for how many ticks."""
+        since, self.moving = self._robot.clock.tick, False
+        try:
+            while self.quirks.stuck and not self._failure:
+                yield STILL
+        finally:
+            self.quirks.stuck = False
+        self.moving = True
+        return self._robot.clock.tick - since
 
     def _stay_locked(self) -> Task[None]:
         while self._locked_until is not None and self._robot.clock.tick < self._locked_until:
@@ -193,9 +240,12 @@ class CommandServer:
         if self._active:
             self._active.task.close()
         self._active, self._locked_until, self.moving = None, None, False
+        self._failure = None
 
     def _report(self, job: _Job, error: RobotError | None, start_time: float) -> None:
         code, message = (error.code, str(error)) if error else (None, "")
-        outcome = Outcome(job.id, job.order.command, code, message, start_time)
+        is_lost = self.quirks.results_to_lose > 0
+        self.quirks.results_to_lose -= is_lost
+        outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost)
         self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
         self.finished.emit(outcome)

@@ -1,7 +1,8 @@
 """Fetching, docking, carrying and leaving shelves."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from kachaka_isaac_sim.commands.shelf_lane import ShelfLane
 from kachaka_isaac_sim.commands.travel import Tracked, Travel
@@ -61,7 +62,10 @@ class Shelves:
         ahead = {name: pose for name, pose in seen.items() if pose.x > -self._half_depth}
         if not ahead:
             raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "there is no shelf ahead")
-        yield from self._dock(min(ahead, key=lambda name: ahead[name].distance_to(Pose())))
+        with self._claiming(
+            nearest := min(ahead, key=lambda name: ahead[name].distance_to(Pose()))
+        ):
+            yield from self._dock(nearest)
 
     def dock_any_at(self, location: Location) -> Task[None]:
         self._require_none_carried()
@@ -74,7 +78,8 @@ class Shelves:
         }
         if min(away.values(), default=math.inf) > _AT_LOCATION:
             raise RobotError(ErrorCode.SHELF_NOT_FOUND, f"no shelf stands at {location.id}")
-        yield from self._dock(min(away, key=away.__getitem__))
+        with self._claiming(nearest := min(away, key=away.__getitem__)):
+            yield from self._dock(nearest)
 
     def undock(self) -> Task[None]:
         robot, shelf_id = self._robot, self.carried
@@ -102,14 +107,28 @@ class Shelves:
     def _fetch(self, shelf_id: str) -> Task[None]:
         if self.carried == shelf_id:
             return
-        if self.carried:
-            yield from self.put_away(self.carried)
         robot = self._robot
-        yield from motion.stop(robot)
-        remembered = robot.memory.shelf(shelf_id).pose
-        if not self._lined_up(remembered.relative_to(robot.localization.pose)):
-            yield from self._travel.go_to_any(self._approaches(remembered))
-        yield from self._dock(shelf_id)
+        with self._claiming(shelf_id):
+            if self.carried:
+                yield from self.put_away(self.carried)
+            yield from motion.stop(robot)
+            remembered = robot.memory.shelf(shelf_id).pose
+            if not self._lined_up(remembered.relative_to(robot.localization.pose)):
+                yield from self._travel.go_to_any(self._approaches(remembered))
+            yield from self._dock(shelf_id)
+
+    @contextmanager
+    def _claiming(self, shelf_id: str) -> Iterator[None]:
+        """The first robot of a fleet to want a shelf gets it."""
+        for peer in self._robot.peers:
+            if shelf_id in (peer.intent.shelf, peer.coupling.shelf_id.value):
+                raise RobotError(ErrorCode.SHELF_TAKEN, f"{shelf_id} is with {peer.name}")
+        intent = self._robot.intent
+        intent.shelf = shelf_id
+        try:
+            yield
+        finally:
+            intent.shelf = ""
 
     def _approaches(self, shelf: Pose, sides: Iterable[float] = (0.0, math.pi)) -> list[Pose]:
         """Poses from which to drive in, the best first."""

@@ -1,5 +1,6 @@
 """The built-in navigator: plans on the robot's map, and plans again for what the LiDAR finds."""
 
+import math
 from contextlib import closing
 
 import numpy as np
@@ -10,13 +11,16 @@ from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
 from kachaka_isaac_sim.navigation.follower import Follower
-from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.footprint import Footprint, robot_footprint
 from kachaka_isaac_sim.navigation.known_map import KnownMap
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
 from kachaka_isaac_sim.navigation.planner import Planner
+from kachaka_isaac_sim.navigation.refuge import find_refuge
 from kachaka_isaac_sim.navigation.route import Route, route_short_of, shape_route
+from kachaka_isaac_sim.navigation.traffic import PLANNING_BERTH, Traffic
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.manual import STILL
 from kachaka_isaac_sim.robot.robot import Robot
 
 _RETRY_TIME = 1.0  # s between looks at a blocked way
@@ -25,13 +29,19 @@ _CLOSER_THAN_PLANNED = 0.02  # m by which a new obstacle must narrow the route t
 _ROLLING = 0.1  # m/s above which a new route starts without a stop
 _STANDOFF = 0.5  # m before a blocked place, where the robot waits
 _NEARBY = 1.3  # m within which it goes around things on its way there
+_IN_TRAFFIC = 4  # times the patience, while other robots are trying to get by
+_YIELD_RATE = 1.5  # m farther that it will go out of the way, for each try that has failed
+_PASSED = 0.8  # m by which the other has drawn away again
+_CLAIM_TICKS = 3  # between claims
+_CLAIMS_BEFORE_DETOUR = 4
 _TRIES = 4  # at a goal that is missed by a little
 
 
 class BuiltinNavigator:
     def __init__(self, robot: Robot) -> None:
         self._robot, self._config = robot, robot.config.navigation
-        self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot)
+        self._traffic = Traffic(robot)
+        self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot, self._traffic)
         self.route = Feed(NO_POINTS)
 
     def reset(self) -> None:
@@ -45,29 +55,40 @@ class BuiltinNavigator:
             raise RobotError(ErrorCode.UNREACHABLE, "it is not on the map's free floor")
         self._map.survey(goal)
         self._obstacles.set_out(self._known(footprint), footprint, config.obstacle_memory)
-        for _ in range(_TRIES):
-            yield from self._travel(goal, footprint, speed_limit)
-            if (miss := robot.localization.pose.distance_to(goal)) <= config.position_tolerance:
-                return
+        intent = robot.intent
+        intent.underway, intent.held = True, False
+        try:
+            for _ in range(_TRIES):
+                yield from self._travel(goal, footprint, speed_limit)
+                if (miss := robot.localization.pose.distance_to(goal)) <= config.position_tolerance:
+                    return
+        finally:
+            intent.underway, intent.giving_way_to = False, ""
         raise RobotError(ErrorCode.UNREACHABLE, f"stopped {miss:.2f} m short")
 
     def _travel(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         """Plan and drive, as often as it takes to reach the end of a route."""
         robot, patience = self._robot, self._config.patience
-        waited, doubted_memory, earlier = 0.0, False, NO_POINTS
+        tries, waited, doubted_memory, earlier = 0, 0.0, False, NO_POINTS
         mapped: Route = []  # with no regard for the LiDAR
         while True:
             start, known = robot.localization.pose, self._known(footprint)
             self._obstacles.observe(known)
-            crowded = known.with_obstacles((), self._obstacles.points, self._reach(footprint))
+            crowded = self._crowded(known, footprint, self._obstacles.points)
             route = yield from self._plan(crowded, goal, footprint, earlier)
-            arrives, earlier = bool(route), NO_POINTS
-            if not route:
-                if self._map.widen():
-                    continue
+            arrives, earlier, hindered = bool(route), NO_POINTS, True
+            if arrives:
+                robot.intent.route = _points_of(route)
+            elif self._map.widen():
+                continue
+            else:
                 mapped = mapped or (yield from self._plan(known, goal, footprint, NO_POINTS))
-                if not mapped and not waited:
+                if not mapped and not tries:
                     raise RobotError(ErrorCode.UNREACHABLE, "the map leaves no room")
+                robot.intent.route = _points_of(mapped)
+                if (yield from self._give_way(crowded, footprint, speed_limit, tries)):
+                    tries, mapped = 0, []
+                    continue
                 route = yield from self._approach(known, crowded, goal, footprint)
             if route:
                 follower = Follower(robot, route, speed_limit)
@@ -75,14 +96,17 @@ class BuiltinNavigator:
                     if (yield from self._follow(follower, known, footprint)) and arrives:
                         return
                     earlier = follower.ahead()[0][:, :2] if arrives else NO_POINTS
+                    hindered = follower.is_held
                 except RobotError:
-                    waited += _RETRY_TIME
                     yield from motion.stop(robot)
-                if robot.localization.pose.distance_to(start) > _PROGRESS:
-                    waited = 0.0
             else:
+                robot.intent.held = True
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
-                waited += _RETRY_TIME
+            if robot.localization.pose.distance_to(start) > _PROGRESS:
+                tries, waited = 0, 0.0
+            elif hindered:
+                in_traffic = any(peer.intent.underway for peer in self._traffic.neighbours())
+                tries, waited = tries + 1, waited + _RETRY_TIME / (_IN_TRAFFIC if in_traffic else 1)
             if waited > patience:
                 if doubted_memory:
                     raise RobotError(ErrorCode.UNREACHABLE, "the way stays blocked")
@@ -96,21 +120,93 @@ class BuiltinNavigator:
         """A route up to what is in the way: a door may then open, or a person make room."""
         points, here = self._obstacles.points, self._robot.localization.pose
         nearby = points[np.hypot(*(points - here[:2]).T) < _NEARBY]
-        field = known.with_obstacles((), nearby, self._reach(footprint))
+        field = self._crowded(known, footprint, nearby)
         route = yield from self._plan(field, goal, footprint, NO_POINTS)
         route = route or (yield from self._plan(known, goal, footprint, NO_POINTS))
         return route and route_short_of(
             route, Fit(crowded, footprint, self._config.margin), _STANDOFF
         )
 
+    def _give_way(
+        self, crowded: ClearanceField, footprint: Footprint, speed_limit: float, tries: int
+    ) -> Task[bool]:
+        """Step aside for a robot that has no way either. The one nearer a refuge goes first."""
+        robot, here = self._robot, self._robot.localization.pose
+        rivals = [
+            peer
+            for peer in self._traffic.neighbours()
+            if peer.intent.underway
+            and peer.intent.held
+            and not peer.intent.giving_way_to
+            and len(peer.intent.route)
+        ]
+        if not rivals or robot.intent.giving_way_to:
+            return False
+        rival = min(rivals, key=lambda peer: here.distance_to(peer.localization.pose))
+        theirs = rival.intent.route
+        theirs = theirs[np.hypot(*(theirs - rival.localization.pose[:2]).T).argmin() :]
+        width = robot_footprint(robot.config, rival.coupling.towing).half_width
+        berth = footprint.radius + width + 2 * PLANNING_BERTH + self._config.margin
+        refuge = find_refuge(Fit(crowded, footprint, self._config.margin), here, theirs, berth)
+        if refuge is None or not _PROGRESS / 2 < here.distance_to(refuge) <= _YIELD_RATE * (
+            tries + 1
+        ):
+            return False
+        robot.intent.giving_way_to = rival.name
+        try:
+            yield from self._travel(refuge, footprint, speed_limit)
+            yield from self._await_passing(rival)
+        except RobotError:
+            return False
+        finally:
+            robot.intent.giving_way_to = ""
+        return True
+
+    def _await_passing(self, rival: Robot) -> Task[None]:
+        robot, nearest = self._robot, math.inf
+        robot.intent.held, deadline = True, robot.clock.deadline(self._config.patience)
+        while rival.intent.underway and robot.clock.tick < deadline:
+            away = robot.localization.pose.distance_to(rival.localization.pose)
+            if away > nearest + _PASSED:
+                return
+            if rival.intent.is_driving:
+                deadline = robot.clock.deadline(self._config.patience)
+            nearest = min(nearest, away)
+            yield STILL
+
     def _follow(
         self, follower: Follower, known: ClearanceField, footprint: Footprint
     ) -> Task[bool]:
+        """False if the route must change: for what a scan shows, or for a robot on it."""
+        robot, held_claims = self._robot, 0
         self.route.publish(follower.ahead()[0][:, :2])
+        robot.intent.held = False
+        if robot.peers:
+            self._traffic.claim(follower)
         try:
-            return (yield from self._watch(follower.drive(), known, follower, footprint))
+            with closing(follower.drive()) as drive:
+                for velocity in drive:
+                    yield velocity
+                    added = self._obstacles.observe(known)
+                    if len(added) and _narrows(added, follower, footprint):
+                        return False
+                    if robot.peers and robot.clock.tick % _CLAIM_TICKS == 0:
+                        hinderer = self._traffic.claim(follower)
+                        robot.intent.held = follower.is_held
+                        stuck = follower.is_held and hinderer and not hinderer.intent.is_driving
+                        held_claims = held_claims + 1 if stuck else 0
+                        if held_claims > _CLAIMS_BEFORE_DETOUR:
+                            return False
+            return True
         finally:
             self.route.publish(NO_POINTS)
+
+    def _crowded(self, known: ClearanceField, footprint: Footprint, seen: Floats) -> ClearanceField:
+        reach = self._reach(footprint)
+        field = known.with_obstacles((), seen, reach)
+        for x, y, radius in self._traffic.standing().tolist():
+            field.add_disc(x, y, radius + PLANNING_BERTH, reach)
+        return field
 
     def _known(self, footprint: Footprint) -> ClearanceField:
         return self._map.field(footprint, self._reach(footprint))
@@ -147,21 +243,15 @@ class BuiltinNavigator:
             return None
         return shape_route(fit, start, [Move(lead.x, lead.y), *moves], goal.yaw)
 
-    def _watch(
-        self,
-        task: Task[None],
-        known: ClearanceField,
-        follower: Follower | None = None,
-        footprint: Footprint | None = None,
-    ) -> Task[bool]:
-        """Run `task` while taking in scans. False if one showed the route to be in danger."""
-        with closing(task):
-            for velocity in task:
-                yield velocity
-                added = self._obstacles.observe(known)
-                if len(added) and follower and footprint and _narrows(added, follower, footprint):
-                    return False
-        return True
+    def _watch(self, task: Task[None], known: ClearanceField) -> Task[None]:
+        """Run `task` while taking in scans."""
+        for velocity in task:
+            yield velocity
+            self._obstacles.observe(known)
+
+
+def _points_of(route: Route) -> Floats:
+    return np.concatenate([NO_POINTS, *(leg.poses[:, :2] for leg in route)])
 
 
 def _narrows(points: Floats, follower: Follower, footprint: Footprint) -> bool:

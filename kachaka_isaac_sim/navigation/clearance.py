@@ -62,10 +62,13 @@ class ClearanceField:
             centres = np.stack(np.meshgrid(xs, ys), axis=-1)
             np.minimum(window, rect.signed_distance(pose.points_from_parent(centres)), out=window)
         for x, y in points.tolist():
-            window, xs, ys = field._window(x, y, reach)
-            distances = np.sqrt((xs - x) ** 2 + (ys[:, np.newaxis] - y) ** 2)
-            np.minimum(window, distances - _POINT_RADIUS, out=window)
+            field.add_disc(x, y, _POINT_RADIUS, reach)
         return field
+
+    def add_disc(self, x: float, y: float, radius: float, reach: float) -> None:
+        window, xs, ys = self._window(x, y, reach + radius - _POINT_RADIUS)
+        distances = np.sqrt((xs - x) ** 2 + (ys[:, np.newaxis] - y) ** 2)
+        np.minimum(window, distances - radius, out=window)
 
     def _window(
         self, x: float, y: float, reach: float

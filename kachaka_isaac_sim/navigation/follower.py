@@ -1,5 +1,6 @@
 """Drives a route."""
 
+import itertools
 import math
 
 import numpy as np
@@ -7,9 +8,11 @@ from scipy import ndimage
 
 from kachaka_isaac_sim.geometry import Floats, Pose, wrap_angle
 from kachaka_isaac_sim.navigation import motion
+from kachaka_isaac_sim.navigation.fit import STEP
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.navigation.route import Route, Run, Turn
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.manual import STILL
 from kachaka_isaac_sim.robot.robot import Robot
 
 _TURN_RATE_SHARE = 0.75  # that a bend may use; the rest is for corrections
@@ -27,14 +30,21 @@ class Follower:
         # As in Nav2, a speed limit lowers the turn rate in proportion.
         self._turn_rate = drive.max_angular_vel * min(speed_limit / drive.max_linear_vel_auto, 1.0)
         self._leg = self._sample = 0
+        self._poses = np.concatenate([leg.poses for leg in route])
+        self._clearance = np.concatenate([leg.clearance for leg in route])
+        self._firsts = [0, *itertools.accumulate(len(leg.poses) for leg in route)]  # of each leg
+        self._barrier = len(self._poses)  # the first pose that it may not enter
+        self.is_held = False
 
     def ahead(self) -> tuple[Floats, Floats]:
         """The poses still to come, and the clearance that each was planned with."""
-        legs = self._route[self._leg :]
-        return (
-            np.concatenate([leg.poses for leg in legs])[self._sample :],
-            np.concatenate([leg.clearance for leg in legs])[self._sample :],
-        )
+        at = self._firsts[self._leg] + self._sample
+        return self._poses[at:], self._clearance[at:]
+
+    def hold_after(self, count: int | None) -> None:
+        """Stop after that many of the poses ahead, and wait. None frees it."""
+        at = self._firsts[self._leg] + self._sample
+        self._barrier = len(self._poses) if count is None else at + count
 
     def drive(self) -> Task[None]:
         """Fails with BLOCKED if the robot is held up or leaves the route."""
@@ -48,6 +58,10 @@ class Follower:
 
     def _turn(self, leg: Turn, last: bool) -> Task[None]:
         robot = self._robot
+        while self._barrier < self._firsts[self._leg + 1]:
+            self.is_held = True
+            yield STILL
+        self.is_held = False
         first_yaw, last_yaw = leg.poses[[0, -1], 2].tolist()
         angle = last_yaw - first_yaw + wrap_angle(first_yaw - robot.localization.pose.yaw)
         if last or abs(angle) > _LOOSE_TURN:
@@ -77,7 +91,11 @@ class Follower:
             if remaining <= motion.DISTANCE_TOLERANCE:
                 return
             soon = min(at + 1, last)
-            wanted = way * min(speeds[soon], motion.approach_speed(remaining, braking))
+            stop_at = min(max(self._barrier - self._firsts[self._leg] - 1, 0), last)
+            allowed = remaining - remainders[stop_at]
+            self.is_held = stop_at < last and allowed < STEP
+            speed_cap = 0.0 if self.is_held else motion.approach_speed(allowed, braking)
+            wanted = way * min(speeds[soon], speed_cap)
             speed = robot.drive.next_speed(wanted)
             hold.check(wanted)
             stall.check(remaining, speed)

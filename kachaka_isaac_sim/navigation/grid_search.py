@@ -73,6 +73,14 @@ class GridSearch:
         between = np.stack((columns, rows), axis=1) * self._cell + self._fit.field.first_centre
         return np.concatenate(([self._start[:2]], between, [self._goal[:2]]))
 
+    def reachable(self) -> tuple[Floats, Floats]:
+        """The places (n, 2) from which there is a way to the goal, and the cost of each."""
+        self.path()
+        cells = np.flatnonzero(np.isfinite(self._to_go))
+        rows, columns = np.divmod(cells, self._columns)
+        places = np.stack((columns, rows), axis=1) * self._cell + self._fit.field.first_centre
+        return places, self._to_go[cells]
+
     def cost_to_go(self, x: float, y: float) -> float:
         """As of the last `path`."""
         return float(self._to_go[self._index(x, y)])

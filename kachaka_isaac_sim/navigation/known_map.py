@@ -38,8 +38,9 @@ class KnownMap:
         outline = shelf_outline(shelf_config)
         body = robot.localization.pose.points_to_parent(footprint.disc_centres)
         rects: list[tuple[Pose, Rect]] = []
+        towed = {each.coupling.shelf_id.value for each in (robot, *robot.peers)}
         for shelf in robot.memory.shelves.value:
-            if shelf.id != robot.coupling.shelf_id.value:
+            if shelf.id not in towed:
                 # A shelf counts whole, unless the robot has to get out from under it.
                 under = outline.signed_distance(shelf.pose.points_from_parent(body)).min() < 0
                 pieces = shelf_legs(shelf_config) if under else [outline]

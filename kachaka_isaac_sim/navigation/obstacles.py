@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.traffic import Traffic
 from kachaka_isaac_sim.robot.lidar import Scan
 from kachaka_isaac_sim.robot.robot import Robot
 
@@ -19,8 +20,8 @@ _OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
 
 
 class ObstacleMemory:
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
+    def __init__(self, robot: Robot, traffic: Traffic) -> None:
+        self._robot, self._traffic = robot, traffic
         self._range = robot.config.navigation.obstacle_range
         self._last_scan: Scan | None = None
         self._seen: dict[tuple[int, int], tuple[float, float, int]] = {}  # cell: x, y, tick
@@ -62,7 +63,10 @@ class ObstacleMemory:
     def _add(self, points: Floats, known: ClearanceField) -> list[tuple[float, float]]:
         """`points` are in the robot's frame. Returns those of cells that were empty."""
         hits, added = self._robot.localization.pose.points_to_parent(points), []
-        for x, y in hits[known.at(hits) > _EXPLAINED].tolist():
+        hits = hits[known.at(hits) > _EXPLAINED]
+        if self._robot.peers and len(hits):
+            hits = hits[~self._traffic.are_peers(hits, self._range)]
+        for x, y in hits.tolist():
             cell = (math.floor(x / _CELL), math.floor(y / _CELL))
             if cell not in self._seen:
                 added.append((x, y))

@@ -36,12 +36,16 @@ class Battery:
         self._curve = np.array(config.battery.voltage_curve).T
         self.level = config.battery.initial_level
         self.charging = False
+        self.used_energy = 0.0  # Wh, over the whole run
         self._rate = 0.0  # %/h
         self._report_due = 0
         self.state = Feed(self._reading())
 
     def advance(self, truth: ChassisState, towing: bool, on_charger: bool) -> None:
         self._rate = self._charge_rate() if on_charger else -self._drain_rate(truth, towing)
+        self.used_energy -= (
+            min(self._rate, 0.0) / 100 * self._watt_hours * self._clock.period / _HOUR
+        )
         self.level = min(max(self.level + self._rate * self._clock.period / _HOUR, 0.0), 100.0)
         if on_charger != self.charging or self._clock.tick >= self._report_due:
             self.report(on_charger)

@@ -1,7 +1,7 @@
 """The two colour cameras and the ToF camera. Nothing is rendered until someone asks."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,17 +36,45 @@ class Cameras:
         self._config, self._engine, self._robot, self._noise = config, engine, robot, noise
         self.exposure = Feed(Exposure(0.0, 0, {}, TorchLevels(), on_charger=False))
         self._developed: dict[str, Any] = {}
-        self._count = 0
+        self._count, self._shown = 0, self.exposure.value
+        self._sound_config, self._image_noise = config, 0.0
+        self._stale: dict[CameraName, Exposure] = {}
 
     def expose(
         self, time: float, poses: Mapping[str, Placed], torches: TorchLevels, on_charger: bool
     ) -> None:
         self._developed = {}
         self._count += 1
-        self.exposure.publish(Exposure(time, self._count, poses, torches, on_charger))
+        self._shown = Exposure(time, self._count, poses, torches, on_charger)
+        self.exposure.publish(self._shown)
 
     def reset(self) -> None:
         self._count = 0
+
+    def degrade(self, image_noise: float, miss_rate: float) -> None:
+        detection = self._sound_config.object_detection.model_copy(update={"miss_rate": miss_rate})
+        self._config = self._sound_config.model_copy(update={"object_detection": detection})
+        self._image_noise, self._developed = image_noise, {}
+
+    def mend(self) -> None:
+        self._config, self._image_noise, self._developed = self._sound_config, 0.0, {}
+
+    def keep_stale_frames(self) -> None:
+        self._stale = dict.fromkeys(get_args(CameraName), self.exposure.value)
+
+    def drop_stale_frames(self) -> None:
+        self._stale = {}
+
+    def read(self, camera: CameraName, develop: Callable[[], T]) -> tuple[int, Exposure, T]:
+        """A cursor, and what `develop` makes of the latest exposure or a stale one."""
+        cursor, latest = self.exposure.latest
+        if (stale := self._stale.pop(camera, None)) is None:
+            return cursor, latest, develop()
+        developed, self._developed, self._shown = self._developed, {}, stale
+        try:
+            return cursor, stale, develop()
+        finally:
+            self._developed, self._shown = developed, latest
 
     def check(self) -> None:
         """Raises UnavailableError with the reason. May be slow; any thread may call it."""
@@ -56,12 +84,22 @@ class Cameras:
 
     def colour(self, side: Literal["front", "back"]) -> NDArray[np.uint8]:
         """RGB, indexed [row, column]."""
-        torch = getattr(self.exposure.value.torches, side) / FULL_INTENSITY
-        return self._once(side, lambda renderer: renderer.colour(self._shot(side), torch))
+        torch = getattr(self._shown.torches, side) / FULL_INTENSITY
+
+        def take(renderer: Renderer) -> NDArray[np.uint8]:
+            pixels = renderer.colour(self._shot(side), torch)
+            if not self._image_noise:
+                return pixels
+            grain = self._noise.for_frame(side, self._shown.number).standard_normal(
+                pixels.shape, np.float32
+            )
+            return np.asarray((pixels + self._image_noise * grain).clip(0, 255), dtype=np.uint8)
+
+        return self._once(side, take)
 
     def depth(self) -> NDArray[np.uint16] | None:
         """Millimetres along the ToF camera's axis, 0 where invalid. None while it is off."""
-        cameras, exposure = self._config.cameras, self.exposure.value
+        cameras, exposure = self._config.cameras, self._shown
         if exposure.on_charger and not cameras.tof_on_charger:
             return None
 
@@ -79,13 +117,13 @@ class Cameras:
                 *renderer.instances(self._shot("front")),
                 self._engine.world.bodies,
                 self._config,
-                self._noise.for_frame("detection", self.exposure.value.number),
+                self._noise.for_frame("detection", self._shown.number),
             )
 
         return self._once("detections", look)
 
     def _shot(self, name: CameraName) -> Shot:
-        return Shot(self._robot, getattr(self._config.cameras, name), self.exposure.value.poses)
+        return Shot(self._robot, getattr(self._config.cameras, name), self._shown.poses)
 
     def _once(self, product: str, make: Callable[[Renderer], T]) -> T:
         """All readers of one exposure share one rendering."""

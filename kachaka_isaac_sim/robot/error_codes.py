@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from kachaka_isaac_sim.errors import KachakaSimError
 
-Severity = Literal["Ignore", "Warn", "Error", "Bug"]
+Severity = Literal["Ignore", "Warn", "Error", "Bug", "Fatal"]
 
 
 class ErrorCode(enum.IntEnum):
@@ -39,6 +39,7 @@ class ErrorCode(enum.IntEnum):
     UNKNOWN_LOCATION = 10253, "Error", "No location has that id", "その目的地は登録されていません"
     NEEDS_SHELF = 10254, "Error", "This needs a carried shelf", "先に家具を載せてください"
     ALREADY_CARRYING = 10255, "Error", "A shelf is docked already", "すでに家具を載せています"
+    FATAL_FAULT = 10264, "Error", "A fault keeps the robot from moving", "故障のため動けません"
     SHELF_NOT_FOUND = 11005, "Error", "The shelf is not where it was left", "家具が見つかりません"
     CHARGING_WITH_SHELF = 11019, "Error", "No charging with a shelf", "家具ごとの充電はできません"
     SHELF_DOCKING_FAILED = 11103, "Error", "Could not dock the shelf", "家具を載せられませんでした"
@@ -49,6 +50,7 @@ class ErrorCode(enum.IntEnum):
     SHELF_ON_CHARGER = 14605, "Error", "A shelf may not stand at the charger", "充電ドック上です"
     NO_SHELF_DOCKED = 14606, "Error", "No shelf is docked", "載せている家具がありません"
     UNREACHABLE = 19001, "Error", "There is no way to the destination", "目的地へ行けません"
+    LIDAR_FAULT = 21004, "Fatal", "The LiDAR has failed; restart", "LiDAR の異常です"
     PAUSED = 21051, "Warn", "Kachaka is paused", "一時停止しています"
     STEP_DETECTED = 21052, "Error", "Step detected", "段差を検知しました"
 
@@ -62,7 +64,7 @@ class ErrorCode(enum.IntEnum):
     UNKNOWN_ID = (
         -8,
         "Error",
-        "No map, sound or shortcut has that id",
+        "Nothing has that id",
         "その ID は登録されていません",
     )
     BLOCKED = -9, "Error", "Something blocks the way", "障害物があって進めません"
@@ -76,6 +78,7 @@ class ErrorCode(enum.IntEnum):
     TOO_LARGE = -12, "Error", "The data is over a size limit", "データが上限を超えています"
     STORAGE_FAILED = -13, "Error", "The data folder cannot be used", "データフォルダを使えません"
     NAV2_UNAVAILABLE = -14, "Error", "Nav2 does not answer", "Nav2 が応答しません"
+    SHELF_TAKEN = -15, "Error", "Another robot has that shelf", "その家具は他のロボットが使用中です"
     COLLISION = -18, "Error", "Stopped by a collision", "衝突したため停止しました"
 
 

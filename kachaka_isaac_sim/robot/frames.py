@@ -63,5 +63,7 @@ def layout_transforms(locations: Sequence[Location], shelves: Sequence[Shelf]) -
     return [
         *(planar_transform(MAP, location.id, location.pose) for location in locations),
         *(planar_transform(MAP, shelf.id, shelf.pose) for shelf in shelves),
-        *(Transform(each.id, _CHARGER) for each in locations if each.type is LocationType.CHARGER),
+        Transform(
+            next(each.id for each in locations if each.type is LocationType.CHARGER), _CHARGER
+        ),
     ]

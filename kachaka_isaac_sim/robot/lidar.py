@@ -27,7 +27,8 @@ class Scan(NamedTuple):
 
 class Lidar:
     def __init__(self, config: Config, chassis: Chassis, clock: Clock, noise: NoiseStream) -> None:
-        self._config = lidar = config.lidar
+        self._config = self._sound_config = lidar = config.lidar
+        self.is_broken = False
         self._chassis, self._clock, self._noise = chassis, clock, noise
         self.mount = Pose(*lidar.position[:2], lidar.yaw)
         self._origin = np.array(lidar.position)
@@ -41,6 +42,13 @@ class Lidar:
     def keep_awake(self, seconds: float) -> None:
         self._awake_until = max(self._awake_until, self._clock.deadline(seconds))
 
+    def degrade(self, noise: float, dropouts: float) -> None:
+        worse = {"noise": noise, "dropouts": (dropouts, dropouts)}
+        self._config = self._sound_config.model_copy(update=worse)
+
+    def mend(self) -> None:
+        self._config = self._sound_config
+
     def sense(self, towing: bool, in_use: bool, on_charger: bool) -> bool:
         """Whether there is a new scan. `in_use`: the robot moves, or may at any moment."""
         now = self._clock.tick
@@ -52,7 +60,7 @@ class Lidar:
             and (on_charger or now > self._moved_at + self._sleep_ticks)
         ):
             return False
-        if now < self._due:
+        if now < self._due or self.is_broken:
             return False
         self.scan_now(towing)
         return True
@@ -70,7 +78,8 @@ class Lidar:
 
     def scan_now(self, towing: bool) -> None:
         self._due = self._clock.tick + self._period_ticks
-        self.scan.publish(self._measure(towing))
+        if not self.is_broken:
+            self.scan.publish(self._measure(towing))
 
     def _lay_out_rays(self, count: int) -> tuple[NDArray[np.intp], Floats]:
         """The indices of the rays outside the blind sector, and their directions."""

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import TypeVar
 
-from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.world.layout import Location, Shelf
@@ -17,7 +17,8 @@ Named = TypeVar("Named", Location, Shelf)
 
 class Memory:
     def __init__(self, world: World, robot: str) -> None:
-        self._number = [body.name for body in world.bodies_of(Kind.ROBOT)].index(robot)
+        self.number = [body.name for body in world.bodies_of(Kind.ROBOT)].index(robot)  # from 0
+        self.remembered: Event[None] = Event()  # it has itself found a shelf somewhere
         self.map_id, self.map = Feed(world.site.id), Feed(world.site.map)
         self.locations, self.shelves = Feed(world.site.locations), Feed(world.site.shelves)
         self._adopted: OccupancyMap | None = None
@@ -25,7 +26,7 @@ class Memory:
 
     def learn(self, world: World) -> None:
         self.floor_plan, self.chargers = world.floor_plan, world.site.chargers
-        self.charger = self.chargers[self._number % len(self.chargers)]  # its own
+        self.charger = self.chargers[self.number % len(self.chargers)]  # its own
         self.map_id.update(world.site.id)
         self.map.update(self._adopted or world.site.map)
         self.locations.update(world.site.locations)
@@ -55,6 +56,7 @@ class Memory:
                 for shelf in self.shelves.value
             )
         )
+        self.remembered.emit(None)
 
 
 def _find(items: tuple[Named, ...], wanted: str, unknown: ErrorCode) -> Named:

@@ -1,6 +1,8 @@
 """Puts the robot's parts together and runs them in order."""
 
 import math
+import re
+from collections.abc import Sequence
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
@@ -13,6 +15,7 @@ from kachaka_isaac_sim.robot.drive import Drive
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.robot.front_stop import FrontStop
 from kachaka_isaac_sim.robot.imu import Imu
+from kachaka_isaac_sim.robot.intent import Intent
 from kachaka_isaac_sim.robot.lidar import Lidar
 from kachaka_isaac_sim.robot.localization import Localization
 from kachaka_isaac_sim.robot.manual import ManualControl
@@ -69,6 +72,11 @@ class Robot:
         self.speaker = Speaker(config.speaker, clock)
         self.cameras = Cameras(config, engine, name, noise)
 
+        self.peers: list[
+            Robot
+        ] = []  # of which it knows the intent, the believed pose and the shelf
+        self.intent = Intent()
+        self.serial_number = _serial_number(config.identity.serial_number, self.memory.number)
         self.teleports = 0
         self.coupling.shelf_id.listen(self._forget_towed_legs)
         self.safety.pause_began.listen(self._stop_for_pause)
@@ -79,6 +87,11 @@ class Robot:
         left, right = self.truth.wheel_speeds
         told_to_move = self.drive.linear or self.drive.angular
         return not told_to_move and abs(left) < _RESTING_WHEEL and abs(right) < _RESTING_WHEEL
+
+    def join(self, fleet: Sequence["Robot"]) -> None:
+        """From now on it hears the others, and they learn where it leaves a shelf."""
+        self.peers = [robot for robot in fleet if robot is not self]
+        self.memory.remembered.listen(self._tell_of_shelves)
 
     def actuate(self, autonomous: Velocity | None) -> None:
         """Runs before each control period. A command has the wheels first, and manual mode last."""
@@ -109,6 +122,10 @@ class Robot:
         else:
             self.manual.enable(on_charger=self.battery.charging)
 
+    def set_lidar_broken(self, broken: bool) -> None:
+        self.lidar.is_broken = broken
+        self.safety.set_lasting(*[ErrorCode.LIDAR_FAULT] * broken)
+
     def after_teleport(self, restart_odometry: bool = False) -> None:
         """Bring every sensor up to date with a body that was moved by decree."""
         self.teleports += 1
@@ -138,6 +155,7 @@ class Robot:
     def reset(self, clear_map: bool) -> None:
         """Forget the run so far. The engine has put the bodies back already."""
         self._noise.restart()
+        self.intent = Intent()
         self.manual.disable()
         self.lidar.reset()
         self.battery.reset()
@@ -147,6 +165,10 @@ class Robot:
         self.speaker.reset()
         self.cameras.reset()
         self.enter_world(restart_odometry=clear_map)
+
+    def _tell_of_shelves(self, _: None) -> None:
+        for peer in self.peers:
+            peer.memory.shelves.update(self.memory.shelves.value)
 
     def _look_around(self) -> None:
         self.surroundings.start_from(self.localization.local_pose, self.lidar.all_around())
@@ -172,3 +194,9 @@ class Robot:
             ):
                 self.safety.harmless_contact = charger.name
         return bool(self.safety.harmless_contact)
+
+
+def _serial_number(first: str, index: int) -> str:
+    """Counts on from the digits at the end of the first robot's."""
+    stem, digits = re.split(r"(?=\d*$)", first, maxsplit=1)
+    return f"{stem}{int(digits or 1) + index:0{len(digits)}}" if index else first

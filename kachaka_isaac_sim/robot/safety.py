@@ -36,6 +36,7 @@ class Safety:
         self.harmless_contact = ""  # the body that the robot is meant to be touching
         self.collision_count = 0
         self.paused = False
+        self.lasting: tuple[ErrorCode, ...] = ()  # faults that the power button does not clear
 
         self.errors: Feed[tuple[ErrorCode, ...]] = Feed(())
         self.cliff = Feed(CliffState(self._steps_enabled, paused=False, over=_ON_FLOOR))
@@ -67,8 +68,13 @@ class Safety:
 
     def resume(self) -> None:
         self.paused = False
-        self.errors.update(())
+        self.errors.update(self.lasting)
         self._publish_cliff()
+
+    def set_lasting(self, *codes: ErrorCode) -> None:
+        others = (code for code in self.errors.value if code not in self.lasting)
+        self.errors.update((*others, *codes))
+        self.lasting = codes
 
     def reset(self) -> None:
         self._over, self.collision_count = _ON_FLOOR, 0

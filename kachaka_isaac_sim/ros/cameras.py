@@ -28,7 +28,8 @@ _log = logging.getLogger(__name__)
 def publish_cameras(link: Link, pump: Pump) -> None:
     cameras, settings = link.robot.cameras, link.config.cameras
     topics = _CameraTopics(link)
-    for name, frame in frames.CAMERAS.items():
+    for name, plain_frame in frames.CAMERAS.items():
+        frame = link.frame(plain_frame)
         raw = f"{name}_camera/image_raw"
         develop: Callable[[], Any]
         if name == "tof":

@@ -66,7 +66,7 @@ class CommandAction:
         order = model.Order(_command(goal.kachaka_command), goal.cancel_all, goal.tts_on_success)
 
         def start() -> str:
-            command_id = self._link.simulation.apply(requests.StartCommand(order))
+            command_id = self._link.apply(requests.StartCommand(order))
             self._endings[command_id] = ending
             return command_id
 

@@ -28,9 +28,8 @@ def publish_layout(link: Link, pump: Pump) -> None:
 
     def publish_transforms(_: object) -> None:
         layout = frames.layout_transforms(memory.locations.value, memory.shelves.value)
-        static_tf.publish(
-            messages.tf_message(clock.time, frames.body_transforms(link.config) + layout)
-        )
+        body = link.own(frames.body_transforms(link.config))
+        static_tf.publish(messages.tf_message(clock.time, body + layout * link.is_first))
 
     pump.follow(memory.map, lambda occupancy: grid.publish(grid_message(occupancy, clock.time)))
     pump.follow(memory.locations, lambda each: locations.publish(_location_list(each)))

@@ -3,11 +3,12 @@
 import collections
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from kachaka_isaac_sim.feeds import Event, Feed
+from kachaka_isaac_sim.robot import frames
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation.runner import Runner
 from kachaka_isaac_sim.simulation.simulation import Request
@@ -28,13 +29,25 @@ class StoppedError(Exception):
 class Link:
     """Only the feeds of `firmware` and `robot` may be touched outside `call`."""
 
-    def __init__(self, node: Any, runner: Runner) -> None:
-        self.node, self._runner = node, runner
+    def __init__(
+        self, node: Any, runner: Runner, index: int, prefix: str, stopping: threading.Event
+    ) -> None:
+        self.node, self._runner, self._index, self._prefix = node, runner, index, prefix
         self.simulation, self.config = runner.simulation, runner.simulation.config
-        self.firmware = self.simulation.robots[0]
+        self.firmware = self.simulation.robots[index]
         self.robot = self.firmware.robot
-        self.stopping = threading.Event()
+        self.stopping, self.is_first = stopping, index == 0  # the first speaks for the world too
         self._last_refusal = ""
+
+    def frame(self, name: str) -> str:
+        """A fleet shares the map's frame, and no other."""
+        return name if name == frames.MAP else self._prefix + name
+
+    def own(self, transforms: Iterable[frames.Transform]) -> list[frames.Transform]:
+        return [
+            each._replace(parent=self.frame(each.parent), child=self.frame(each.child))
+            for each in transforms
+        ]
 
     def call(self, function: Callable[[], T]) -> T:
         """Run `function` on the simulation thread, and wait for it."""
@@ -46,8 +59,12 @@ class Link:
                 continue
         raise StoppedError
 
+    def apply(self, request: Request[T]) -> T:
+        """Only within `call`."""
+        return self.simulation.apply(request, self._index)
+
     def ask(self, request: Request[T]) -> T:
-        return self.call(lambda: self.simulation.apply(request))
+        return self.call(lambda: self.apply(request))
 
     def tell(self, request: Request[Any], source: str) -> None:
         """Post without waiting. A topic has no reply, so a refusal goes to the log."""
@@ -58,7 +75,7 @@ class Link:
             elif error:
                 _log.error("%s failed inside the simulator", source, exc_info=error)
 
-        self._runner.post(request).add_done_callback(check)
+        self._runner.post(request, self._index).add_done_callback(check)
 
     def rejected(self, source: str, error: RobotError) -> None:
         line = f"{source} rejected with {error.code:d}: {error}"

@@ -16,7 +16,7 @@ _Placed = dict[str, tuple[str, Pose]]  # by id: the frame, and the pose in it
 
 class ShelfMarkers:
     def __init__(self, link: Link) -> None:
-        self._robot = link.robot
+        self._robot, self._own_frame = link.robot, link.frame(frames.FOOTPRINT)
         self._parts = [p for p in shelf_body(link.config.shelf, "", Pose()).parts if p.collides]
         self._publisher = link.node.create_publisher(
             MarkerArray, "/shelf_markers", messages.LATCHED
@@ -28,7 +28,7 @@ class ShelfMarkers:
         towed, placed = self._robot.coupling.shelf_id.value, {}
         for shelf in self._robot.memory.shelves.value:
             if shelf.id == towed:
-                placed[shelf.id] = (frames.FOOTPRINT, Pose())
+                placed[shelf.id] = (self._own_frame, Pose())
             elif pose := exposure.poses.get(shelf.id):
                 placed[shelf.id] = (frames.MAP, Pose(*(round(value, 3) for value in pose)))
         if placed == self._shown:

@@ -47,58 +47,70 @@ def init_ros() -> None:
 def ros_front_end(runner: Runner) -> Iterator[None]:
     """Enter it before the runner runs, and leave it after the runner has stopped."""
     init_ros()
-    node, executor = rclpy.create_node("simulator", namespace=NAMESPACE), SingleThreadedExecutor()
-    executor.add_node(node)
-    link = Link(node, runner)
-    light, heavy = Pump(link), Pump(link)  # the second waits for the simulation thread
+    executor, stopping = SingleThreadedExecutor(), threading.Event()
+    count = len(runner.simulation.robots)
+    names = (
+        [f"{NAMESPACE}_{number}" for number in range(1, count + 1)] if count > 1 else [NAMESPACE]
+    )
+    nodes = [rclpy.create_node("simulator", namespace=name) for name in names]
 
+    def spin() -> None:
+        while not stopping.is_set():
+            executor.spin_once(_SPIN_TIMEOUT)
+
+    works, actions = [spin], []
+    for index, (node, name) in enumerate(zip(nodes, names, strict=True)):
+        executor.add_node(node)
+        link = Link(node, runner, index, f"{name[1:]}/" if count > 1 else "", stopping)
+        works += [pump.run for pump in _connect(link)]
+        actions.append(CommandAction(link, executor))
+        _log.info(
+            "ROS node %s, domain %d", node.get_fully_qualified_name(), node.context.get_domain_id()
+        )
+    threads = [
+        threading.Thread(target=_keep_running, args=[work, stopping], name="ros", daemon=True)
+        for work in works
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(_LAST_WORK)
+        if sum(bool(action.abort_all()) for action in actions):
+            until = time.monotonic() + _LAST_ANSWERS
+            while time.monotonic() < until:
+                with suppress(StoppedError):
+                    executor.spin_once(_SPIN_TIMEOUT)
+        for node in nodes:
+            node.destroy_node()  # which frees the shared memory of DDS
+        rclpy.shutdown()
+
+
+def _connect(link: Link) -> tuple[Pump, Pump]:
+    light, heavy = Pump(link), Pump(link)  # the second waits for the simulation thread
     Sensors(link, light)
     publish_layout(link, light)
     publish_status(link, light, heavy)
     publish_cameras(link, heavy)
     accept_controls(link)
-    action = CommandAction(link, executor)
     if navigator := link.firmware.remote_navigator:
         from kachaka_isaac_sim.ros.nav2.goals import Nav2Goals
         from kachaka_isaac_sim.ros.nav2.localizer import Localizer
 
         Nav2Goals(link, navigator, light)
         Localizer(link)
-
-    def spin() -> None:
-        while not link.stopping.is_set():
-            executor.spin_once(_SPIN_TIMEOUT)
-
-    threads = [
-        threading.Thread(target=_keep_running, args=[work, link], name="ros", daemon=True)
-        for work in (spin, light.run, heavy.run)
-    ]
-    for thread in threads:
-        thread.start()
-    _log.info(
-        "ROS node %s, domain %d", node.get_fully_qualified_name(), node.context.get_domain_id()
-    )
-    try:
-        yield
-    finally:
-        link.stopping.set()
-        for thread in threads:
-            thread.join(_LAST_WORK)
-        if action.abort_all():
-            until = time.monotonic() + _LAST_ANSWERS
-            while time.monotonic() < until:
-                with suppress(StoppedError):
-                    executor.spin_once(_SPIN_TIMEOUT)
-        node.destroy_node()  # which frees the shared memory of DDS
-        rclpy.shutdown()
+    return light, heavy
 
 
-def _keep_running(work: Callable[[], None], link: Link) -> None:
-    while not link.stopping.is_set():
+def _keep_running(work: Callable[[], None], stopping: threading.Event) -> None:
+    while not stopping.is_set():
         try:
             work()
         except StoppedError:
             return
         except Exception:
             _log.exception("the ROS node failed at something, and goes on")
-            link.stopping.wait(_SPIN_TIMEOUT)
+            stopping.wait(_SPIN_TIMEOUT)

@@ -24,7 +24,7 @@ from kachaka_isaac_sim.ros.messages import SENSOR, reliable
 class Sensors:
     def __init__(self, link: Link, pump: Pump) -> None:
         self._link, robot, publisher = link, link.robot, link.node.create_publisher
-        self._clock = publisher(Clock, "/clock", reliable(1))
+        self._clock = publisher(Clock, "/clock", reliable(1)) if link.is_first else None
         self._tf = publisher(TFMessage, "/tf", reliable(5))
         self._joints = publisher(JointState, "joint_states", SENSOR)
         self._scan = publisher(LaserScan, "lidar/scan", SENSOR)
@@ -40,7 +40,8 @@ class Sensors:
             ("wheel_odometry", robot.odometry.wheel),
         ):
             pump.follow(
-                feed, partial(_publish_odometry, publisher(Odometry, f"{name}/{name}", SENSOR))
+                feed,
+                partial(_publish_odometry, link, publisher(Odometry, f"{name}/{name}", SENSOR)),
             )
 
     def _note_jump(self, belief: Belief) -> None:
@@ -50,13 +51,14 @@ class Sensors:
         if belief.time <= self._tf_time:  # a teleport gives one instant a second pose
             return
         self._tf_time, robot = belief.time, self._link.robot
-        self._clock.publish(Clock(clock=messages.stamp(belief.time)))
+        if self._clock:
+            self._clock.publish(Clock(clock=messages.stamp(belief.time)))
         transforms = frames.pose_transforms(belief.pose, belief.odometry_pose)
         if self._link.firmware.remote_navigator:  # slam_toolbox or AMCL is odom's one parent
             transforms = [each for each in transforms if each.child != frames.ODOM]
         positions = [*robot.truth.wheel_angles, robot.coupling.pin_extension]
         transforms += description.joint_transforms(self._link.config, positions)
-        self._tf.publish(messages.tf_message(belief.time, transforms))
+        self._tf.publish(messages.tf_message(belief.time, self._link.own(transforms)))
         if self._joints.get_subscription_count():
             self._joints.publish(
                 JointState(
@@ -75,7 +77,7 @@ class Sensors:
         lidar = self._link.config.lidar
         self._scan.publish(
             LaserScan(
-                header=messages.header(scan.time, frames.LASER),
+                header=messages.header(scan.time, self._link.frame(frames.LASER)),
                 angle_min=-math.pi,
                 angle_max=math.pi,
                 angle_increment=math.tau / (len(scan.ranges) - 1),
@@ -92,7 +94,7 @@ class Sensors:
         imu = self._link.config.imu
         self._imu.publish(
             Imu(
-                header=messages.header(reading.time, frames.IMU),
+                header=messages.header(reading.time, self._link.frame(frames.IMU)),
                 orientation=messages.quaternion(quaternion_from_rpy(0.0, 0.0, reading.yaw)),
                 orientation_covariance=covariance((imu.gyro_noise,) * 3),
                 angular_velocity=messages.vector(reading.angular_velocity),
@@ -103,10 +105,11 @@ class Sensors:
         )
 
 
-def _publish_odometry(publisher: Any, reading: OdometryReading) -> None:
+def _publish_odometry(link: Link, publisher: Any, reading: OdometryReading) -> None:
     if publisher.get_subscription_count():
         odometry = Odometry(
-            header=messages.header(reading.time, frames.ODOM), child_frame_id=frames.FOOTPRINT
+            header=messages.header(reading.time, link.frame(frames.ODOM)),
+            child_frame_id=link.frame(frames.FOOTPRINT),
         )
         odometry.pose.pose = messages.pose_message(reading.pose)
         odometry.twist.twist.linear.x = reading.linear

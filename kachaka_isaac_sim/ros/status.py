@@ -55,7 +55,8 @@ def publish_status(link: Link, pump: Pump, slow_pump: Pump) -> None:
     pump.relay(robot.safety.collided, json_topic("collision", reliable(10), _collision))
     pump.relay(robot.speaker.spoke, lambda text: speech.publish(String(data=text)))
     slow_pump.follow(robot.cameras.exposure, tell_truth)
-    slow_pump.follow(robot.cameras.exposure, ShelfMarkers(link).publish)
+    if link.is_first:
+        slow_pump.follow(robot.cameras.exposure, ShelfMarkers(link).publish)
 
 
 def _collision(collision: Collision) -> dict[str, object]:

@@ -1,17 +1,13 @@
 """Requests that stand for a person's hands, or that only a simulator can grant."""
 
-import dataclasses
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kachaka_isaac_sim.commands.validation import validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.simulation.edits import move_loose
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.world.parts import Body
-from kachaka_isaac_sim.world.placement import placement_problem
-from kachaka_isaac_sim.world.world import World
 
 
 @dataclass(frozen=True)
@@ -50,6 +46,7 @@ class Reset:
     clear_map: bool = False
 
     def apply(self, simulation: Simulation, _: Firmware) -> None:
+        simulation.faults.clear()
         for firmware in simulation.robots:
             firmware.robot.coupling.lower_pin()
         simulation.load(simulation.first_world)
@@ -68,7 +65,7 @@ class Teleport:
         poses = {robot.name: pose}
         if shelf := robot.coupling.shelf_id.value:
             poses[shelf] = pose.compose(engine.pose_of(shelf).relative_to(robot.truth.pose))
-        _move_bodies(simulation, poses)
+        move_loose(simulation, poses)
         robot.after_teleport()
         simulation.expose()
 
@@ -89,32 +86,7 @@ class ResetShelfPose:
         else:
             shelves = [shelf for shelf in memory.shelves.value if shelf.id not in towed]
         homes = {shelf.id: memory.location(shelf.home_id).pose for shelf in shelves}
-        _move_bodies(simulation, homes)
+        move_loose(simulation, homes)
         for shelf_id, home in homes.items():
             memory.remember_shelf_at(shelf_id, home)
         simulation.expose()
-
-
-def moved_bodies(
-    world: World, current: Mapping[str, Pose], wanted: Mapping[str, Pose]
-) -> tuple[Body, ...]:
-    """The world's bodies at the poses given by name. Fails if a wanted one has no room."""
-    poses = {**current, **wanted}
-    bodies = tuple(
-        dataclasses.replace(body, pose=poses.get(body.name, body.pose)) for body in world.bodies
-    )
-    for body in bodies:
-        if body.name in wanted and (problem := placement_problem(body, world, bodies)):
-            place = f"({body.pose.x:g}, {body.pose.y:g})"
-            raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
-    return bodies
-
-
-def _move_bodies(simulation: Simulation, poses: Mapping[str, Pose]) -> None:
-    """All of them or, if one has no room, none."""
-    engine, placed = simulation.engine, simulation.placements()
-    current = {name: Pose(*placed[engine.world.body(name).whole][:3]) for name in placed}
-    moved_bodies(engine.world, current, poses)
-    for name, pose in poses.items():
-        engine.teleport(name, pose)
-    simulation.unsettle()

@@ -1,9 +1,11 @@
 """One whole robot: its hardware layer, its navigator and its command server."""
 
+from typing import NamedTuple
+
 from kachaka_isaac_sim.commands.auto_homing import AutoHoming
+from kachaka_isaac_sim.commands.by_name import shortcut_commands
 from kachaka_isaac_sim.commands.server import CommandServer
-from kachaka_isaac_sim.commands.shortcuts import shortcut_commands
-from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.navigation.builtin import BuiltinNavigator
 from kachaka_isaac_sim.navigation.navigator import Navigator
@@ -11,11 +13,21 @@ from kachaka_isaac_sim.navigation.remote import RemoteNavigator
 from kachaka_isaac_sim.robot.robot import Robot
 
 
+class Network(NamedTuple):
+    """How faults have left the way to the robot's gRPC clients. Times are of the wall clock."""
+
+    round_trip: float = 0.0  # s
+    poll_timeout: float = 0.0  # s; 0: none
+    stalled: bool = False
+    dropped: bool = False
+
+
 class Firmware:
     def __init__(self, robot: Robot, remote_navigation: bool) -> None:
         self.robot = robot
         self.remote_navigator = RemoteNavigator(robot) if remote_navigation else None
         self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(robot)
+        self.network = Feed(Network())
         self.was_reset: Event[bool] = Event()  # with whether the map was cleared
         self.commands = CommandServer(robot, self.navigator)
         self.auto_homing = AutoHoming(robot, self.commands)
@@ -29,6 +41,10 @@ class Firmware:
     def believe(self, pose: Pose) -> None:
         self.robot.localization.believe(pose)
         self.navigator.reset()  # its obstacles were placed by the old belief
+
+    def relocalize(self) -> None:
+        self.robot.localization.recover()
+        self.navigator.reset()
 
     def reset(self, clear_map: bool) -> None:
         """The engine has put the bodies back already."""

@@ -29,6 +29,7 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
         "torch": robot.torches.levels.value._asdict(),
         "command": type(running.command).__name__ if running else "",
         "queued": len(firmware.commands.queued),
+        "faults": simulation.faults.active(firmware),
         "last_speech": robot.speaker.last_speech,
         "sound": robot.speaker.playing,
     }

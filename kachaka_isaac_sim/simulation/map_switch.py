@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kachaka_isaac_sim.commands.validation import validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.simulation.controls import moved_bodies
+from kachaka_isaac_sim.simulation.edits import moved_bodies
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.world.world import World
@@ -38,6 +38,8 @@ class SwitchMap:
         world = dataclasses.replace(self.world, bodies=moved_bodies(self.world, {}, poses))
 
         firmware.commands.cancel_all()
+        for name in ("blocked_path", "stale_frame", "wheel_slip"):  # they belong to the old world
+            simulation.faults.clear(firmware, name)
         robot.coupling.lower_pin()
         simulation.load(world)
         if shelf_id:

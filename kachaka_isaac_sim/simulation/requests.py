@@ -101,6 +101,8 @@ class Restart:
     def apply(self, simulation: Simulation, firmware: Firmware) -> None:
         firmware.commands.cancel_all()
         firmware.robot.manual.disable()
+        if firmware.robot.lidar.is_broken:
+            simulation.faults.clear(firmware, "lidar_fault")
         if simulation.config.commands.restart_resumes:
             firmware.robot.safety.resume()
 

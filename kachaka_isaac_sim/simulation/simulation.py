@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine, LeapingEngine
-from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Placed
 from kachaka_isaac_sim.robot.clock import Clock
-from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.adaptive_clock import AdaptiveClock
+from kachaka_isaac_sim.simulation.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.movers.movers import Movers
 from kachaka_isaac_sim.world.parts import Kind
@@ -52,9 +52,13 @@ class Simulation:
             Firmware(Robot(body.name, config, engine, self.clock, seed, remote), remote)
             for body in engine.world.bodies_of(Kind.ROBOT)
         ]
+        for firmware in self.robots:
+            firmware.robot.join([each.robot for each in self.robots])
         self.requested: Event[LoggedRequest] = Event()
         self._steps = range(config.clock.physics_rate // config.clock.control_rate)
         self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
+        self.faults = FaultSchedule(self, self.robots)
+        self.advanced: Event[None] = Event()  # after each control period
         self._is_adaptive = adaptive
         self.adaptive_clock: AdaptiveClock | None = None
         self._start_clock()
@@ -65,10 +69,13 @@ class Simulation:
 
     @property
     def command_is_moving(self) -> bool:
-        return any(firmware.commands.moving for firmware in self.robots)
+        return not self.faults.holds_clock and any(
+            firmware.commands.moving for firmware in self.robots
+        )
 
     def advance(self) -> None:
         """Run one control period."""
+        self.faults.advance()
         for firmware in self.robots:
             firmware.control()
         self.movers.advance()
@@ -86,12 +93,21 @@ class Simulation:
             firmware.robot.sense(firmware.commands.moving)
         if self.clock.tick >= self._exposure_due:
             self.expose()
+        self.advanced.emit(None)
 
     def load(self, world: World) -> None:
         """Start afresh in `world`. The robots must have let go of their shelves."""
         self.engine.load(world)
         self.movers = Movers(self.engine, self.config)
         self._start_clock()
+
+    def rebuild(self, world: World) -> None:
+        """Go on in a world whose fixed bodies differ."""
+        self.engine.rebuild(world)
+        if self.movers.placed:
+            self.engine.move(self.movers.placed)
+        self._start_clock()
+        self.expose()
 
     def unsettle(self, _: object = None) -> None:
         """Call when a body has been moved by decree."""
@@ -123,7 +139,7 @@ class Simulation:
         for tick, robot, request in log:
             while self.clock.tick < tick:
                 self.advance()
-            with contextlib.suppress(RobotError):  # it was refused in that run too
+            with contextlib.suppress(KachakaSimError):  # it was refused in that run too
                 self.apply(request, robot)
 
     def _start_clock(self) -> None:

@@ -163,12 +163,8 @@ class _LayoutReader:
             *(bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in self._shelves),
             *bodies.chargers_at(config, [charger.pose for charger in chargers]),
         ]
-        crowded = with_bodies(ground, standing, (0.0, config.people.height))
-        crowded = dataclasses.replace(crowded, cells=crowded.cells.copy())
-        for drop in self._drops:
-            paint(crowded, Pose(), drop, 0.0, Cell.UNKNOWN)
         try:
-            floor = OpenFloor(crowded, config)
+            floor = OpenFloor.among(ground, standing, self._drops, config)
             spawns = spawns or [floor.spawn()]
             taken = [*spawns, *(Pose(*each.at) for each in (*layout.locations, *layout.shelves))]
             return spawns, chargers or [charger_location(floor.charger(taken))]

@@ -1,7 +1,8 @@
 """Chooses places for the robot and its charger on a map that names none."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 from scipy import ndimage
@@ -9,7 +10,9 @@ from scipy import ndimage
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
-from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
+from kachaka_isaac_sim.world.map_editing import paint
+from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap, with_bodies
+from kachaka_isaac_sim.world.parts import Body
 
 _CELL = 0.05  # m, roughly
 _OPEN = 0.9  # m around a spawn, where the map has that much
@@ -30,6 +33,17 @@ class OpenFloor:
         passable = self._room > config.body.width / 2 + config.navigation.margin
         self._regions = ndimage.label(passable)[0]
         self._spin = math.hypot(config.body.front, config.body.width / 2) + config.navigation.margin
+
+    @classmethod
+    def among(
+        cls, ground: OccupancyMap, bodies: Iterable[Body], drops: Iterable[Rect], config: Config
+    ) -> Self:
+        """With things that the map does not show."""
+        crowded = with_bodies(ground, bodies, (0.0, config.people.height))
+        crowded.cells.flags.writeable = True
+        for drop in drops:
+            paint(crowded, Pose(), drop, 0.0, Cell.UNKNOWN)
+        return cls(crowded, config)
 
     def spawn(self) -> Pose:
         """The open place that is nearest to the map's origin, on the floor that matters most."""

@@ -8,6 +8,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.world import bodies
+from kachaka_isaac_sim.world.fleet import with_fleet
 from kachaka_isaac_sim.world.layout import LocationType, home_of, numbered_shelf
 from kachaka_isaac_sim.world.parts import Body, Kind
 from kachaka_isaac_sim.world.placement import placement_problem
@@ -28,6 +29,7 @@ class WorldOptions:
     drops: Sequence[Rect] = ()
     shelves: Sequence[Pose] | None = None
     people: Sequence[Pose] | None = None
+    robots: int | None = None  # how many
 
 
 def apply_options(world: World, config: Config, options: WorldOptions) -> World:
@@ -40,7 +42,9 @@ def apply_options(world: World, config: Config, options: WorldOptions) -> World:
     if options.shelves is not None:
         world = _with_shelves(world, config, options.shelves)
     if options.spawns is not None:
-        world = _replaced(world, Kind.ROBOT, bodies.robots_at(config, options.spawns))
+        own = [body.pose for body in world.bodies_of(Kind.ROBOT)][len(options.spawns) :]
+        world = _replaced(world, Kind.ROBOT, bodies.robots_at(config, [*options.spawns, *own]))
+    world = with_fleet(world, config, options.robots)
     _check_places(world)
     return world
 
@@ -53,7 +57,7 @@ def _replaced(world: World, kind: Kind, new: Sequence[Body]) -> World:
 def _with_shelves(world: World, config: Config, poses: Sequence[Pose]) -> World:
     shelves = [numbered_shelf(config.shelf, number, pose) for number, pose in enumerate(poses, 1)]
     kept = [each for each in world.site.locations if each.type is not LocationType.SHELF_HOME]
-    locations = sorted((*kept, *map(home_of, shelves)), key=world.site.charger.__eq__)
+    locations = sorted((*kept, *map(home_of, shelves)), key=world.site.chargers.__contains__)
     site = dataclasses.replace(world.site, locations=tuple(locations), shelves=tuple(shelves))
     new = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in shelves]
     return _replaced(dataclasses.replace(world, site=site), Kind.SHELF, new)

@@ -93,6 +93,7 @@ class Body:
     pose: Pose
     parts: tuple[Part, ...]
     motion: Patrol | Sliding | None = None
+    grip: float = 1.0  # of a robot: the share of their friction that its wheels have
     owner: str = ""  # of a limb: the body that it belongs to
 
     @property

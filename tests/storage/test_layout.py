@@ -99,13 +99,13 @@ def test_a_layout_can_stand_on_a_map_and_cut_a_door_into_it(tmp_path):
 map: map.yaml
 doors: [{between: [[3.02, 0.5], [3.02, 1.4]], open: true}]
 robots: [{at: [1.5, 1]}]
-shelves: [{id: S01, at: [%s, 2]}]
+shelves: [{id: S01, at: [%s]}]
 """
-    (tmp_path / "site.yaml").write_text(text % 1)
+    (tmp_path / "site.yaml").write_text(text % "1, 2")
     rig = Rig(world=tmp_path / "site.yaml")
     assert max(rig.trace(model.MoveToPose(4.5, 1, 0), lambda: rig.pose.y)) < 1.5
     assert rig.collisions == 0
-    (tmp_path / "site.yaml").write_text(text % 3)
+    (tmp_path / "site.yaml").write_text(text % "6, 2")
     assert "site.yaml, line 5: shelves[0]: S01 is in a wall" in refusal(tmp_path / "site.yaml")
     (tmp_path / "map.pgm").unlink()
     assert "site.yaml, line 2: map: " in refusal(tmp_path / "site.yaml")

@@ -20,9 +20,9 @@ class StatusRpcs:
     async def get_robot_serial_number(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRobotSerialNumberResponse:
-        metadata, identity = await self._link.poll(self._identity, request)
+        metadata, _identity = await self._link.poll(self._identity, request)
         return pb2.GetRobotSerialNumberResponse(
-            metadata=metadata, serial_number=identity.serial_number
+            metadata=metadata, serial_number=self._link.robot.serial_number
         )
 
     async def get_robot_version(

@@ -31,6 +31,7 @@ class StageChassis:
         self._readings, self._runtime = readings, readings.runtime
         self._row = readings.robots[self._name]
         self._joint = self._shelf = ""
+        self.coupled: tuple[str, bool] | None = None
 
     def state(self) -> ChassisState:
         x, y, _, qx, qy, qz, qw = self._own(Column.ROBOT_POSE).tolist()
@@ -86,11 +87,13 @@ class StageChassis:
     def couple(self, shelf: str, flipped: bool) -> None:
         self._joint, self._shelf = self._readings.paths.pin_joint(self._name, shelf, flipped), shelf
         self._runtime.enable_joint(self._joint, True)
+        self.coupled = shelf, flipped
 
     def release(self) -> None:
         if self._joint:
             self._runtime.enable_joint(self._joint, False)
         self._joint = self._shelf = ""
+        self.coupled = None
 
     def _own(self, column: Column) -> Floats:
         row: Floats = self._readings.table(column)[self._row]

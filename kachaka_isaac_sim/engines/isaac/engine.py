@@ -14,6 +14,8 @@ from kachaka_isaac_sim.geometry import Placed, Pose, yaw_of
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
+_OF_BODIES = (Column.BODY_POSE, Column.BODY_VELOCITY)
+
 
 class StageEngine:
     world: World
@@ -38,6 +40,22 @@ class StageEngine:
             self.move({body.name: body.pose for body in world.movers})
         for chassis in self._chassis.values():
             chassis.set_wheel_speeds(0.0, 0.0)
+
+    def rebuild(self, world: World) -> None:
+        columns = [each for each in Column if self._readings.bodies or each not in _OF_BODIES]
+        tables = [self._runtime.read(column).copy() for column in columns]
+        angles, couplings = (
+            self._readings.wheel_angles,
+            [each.coupled for each in self._chassis.values()],
+        )
+        self._open(world)
+        for column, table in zip(columns, tables, strict=True):
+            self._runtime.write(column, table, range(len(table)))
+        self._readings.wheel_angles = angles
+        self._readings.renew(stepped=False)
+        for chassis, coupled in zip(self._chassis.values(), couplings, strict=True):
+            if coupled:
+                chassis.couple(*coupled)
 
     def step(self) -> None:
         self._runtime.step()

@@ -158,6 +158,7 @@ class Kit:
         self._writers |= {
             Column.ROBOT_POSE: view.set_root_transforms,
             Column.ROBOT_VELOCITY: view.set_root_velocities,
+            Column.WHEEL_ANGLE: view.set_dof_positions,
             Column.WHEEL_SPEED: view.set_dof_velocities,
             Column.WHEEL_TARGET: view.set_dof_velocity_targets,
         }

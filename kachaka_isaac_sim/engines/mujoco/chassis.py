@@ -34,6 +34,7 @@ class MujocoChassis:
         self._world = world
         self._body: int = model.body(name).id
         self._weld: int | None = None
+        self.coupled: tuple[str, bool] | None = None
         self._shelf_body: int | None = None
 
         # Views into the engine's arrays. Memoryviews, because they yield Python floats fastest.
@@ -115,11 +116,12 @@ class MujocoChassis:
         self._weld = self._model.equality(f"{self._name}/{shelf}").id
         self._model.eq_data[self._weld, _WELD_ROTATION] = (0, 0, 0, 1) if flipped else (1, 0, 0, 0)
         self._data.eq_active[self._weld] = True
+        self.coupled = shelf, flipped
         self._shelf_body = self._model.body(shelf).id
         self._shelf_contacts = self._sensor(f"{shelf}/contacts")
 
     def release(self) -> None:
         if self._weld is not None:
             self._data.eq_active[self._weld] = False
-        self._weld = self._shelf_body = None
+        self._weld = self._shelf_body = self.coupled = None
         self._shelf_contacts = self._hull_contacts

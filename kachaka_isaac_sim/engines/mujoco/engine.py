@@ -38,6 +38,16 @@ class MujocoEngine:
         else:
             self._build(world)
 
+    def rebuild(self, world: World) -> None:
+        before, couplings = self.data, [each.coupled for each in self._chassis.values()]
+        self._build(world)
+        for name in ("qpos", "qvel", "ctrl", "qacc_warmstart"):
+            getattr(self.data, name)[:] = getattr(before, name)
+        for chassis, coupled in zip(self._chassis.values(), couplings, strict=True):
+            if coupled:
+                chassis.couple(*coupled)
+        mujoco.mj_forward(self.model, self.data)
+
     def step(self) -> None:
         if self._stride != 1:
             self._set_stride(1)

@@ -110,7 +110,7 @@ def _add_robot(spec: Any, frame: Any, body: Body, config: Config) -> None:
     _add_rolling(spec, frame, body, config.body.mass, resistance=0.0)
     x, y, z = config.cliff.position
     for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
-        _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, config)
+        _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, body.grip, config)
         name = f"{body.name}/{side}_step"
         frame.add_site(name=name, pos=[x, sensor_y, z], quat=wxyz((math.pi, 0.0, 0.0)))
         spec.add_sensor(
@@ -122,11 +122,13 @@ def _add_robot(spec: Any, frame: Any, body: Body, config: Config) -> None:
         )
 
 
-def _add_wheel(spec: Any, frame: Any, name: str, wheel: Part, config: Config) -> None:
+def _add_wheel(spec: Any, frame: Any, name: str, wheel: Part, grip: float, config: Config) -> None:
     body, drive = config.body, config.drive
     hub = frame.add_body(name=name, pos=wheel.centre)
     hub.add_joint(name=name, axis=[0, 1, 0], armature=drive.rotor_inertia)
-    _add_roller(hub, (0.0, 0.0, 0.0), body.wheel_radius, body.wheel_friction, body.wheel_mass)
+    _add_roller(
+        hub, (0.0, 0.0, 0.0), body.wheel_radius, grip * body.wheel_friction, body.wheel_mass
+    )
     motor = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
     motor.set_to_velocity(kv=drive.speed_gain)
     motor.forcerange = [-drive.max_torque, drive.max_torque]

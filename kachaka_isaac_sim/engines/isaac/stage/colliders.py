@@ -24,14 +24,17 @@ class Colliders:
     def __init__(self, stage: Any, config: Config) -> None:
         self._stage = stage
         UsdGeom.Scope.Define(stage, f"{ROOT}/physics")
-        frictions: dict[Surface, float] = {
+        self._frictions: dict[Surface, float] = {
             "floor": 1.0,  # multiplied with the other's, so that the other's counts
             "solid": SURFACE_FRICTION,
             "wheel": config.body.wheel_friction,
             "slider": 0.0,
             "shelf_caster": config.shelf.rolling_resistance * _SQUARE_FRICTION,
         }
-        self._materials = {name: self._material(name, value) for name, value in frictions.items()}
+        self._materials = {
+            name: self._material(f"{ROOT}/physics/{name}", name, value)
+            for name, value in self._frictions.items()
+        }
         self._solids, self._rollers = (
             UsdPhysics.CollisionGroup.Define(stage, f"{ROOT}/physics/{name}")
             for name in ("solids", "rollers")
@@ -40,7 +43,7 @@ class Colliders:
             [self._solids.GetPath(), self._rollers.GetPath()]
         )
 
-    def add(self, parent: str, parts: Sequence[Part], surface: Surface) -> None:
+    def add(self, parent: str, parts: Sequence[Part], surface: Surface, grip: float = 1.0) -> None:
         if not parts:
             return
         path = f"{parent}/{surface}"
@@ -49,11 +52,16 @@ class Colliders:
         if surface != "floor":
             group = self._solids if surface == "solid" else self._rollers
             group.GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
+        material = self._materials[surface]
+        if grip != 1:
+            material = self._material(
+                f"{parent}/slippery", surface, grip * self._frictions[surface]
+            )
         for prim in self._shapes(path, parts):
             UsdPhysics.CollisionAPI.Apply(prim)
             apply_physx(prim, "PhysxCollisionAPI", "physxCollision", contactOffset=_CONTACT_OFFSET)
             binding = UsdShade.MaterialBindingAPI.Apply(prim)
-            binding.Bind(self._materials[surface], materialPurpose="physics")
+            binding.Bind(material, materialPurpose="physics")
 
     def _shapes(self, path: str, parts: Sequence[Part]) -> list[Any]:
         shapes, boxes = [], [part for part in parts if part.shape == "box"]
@@ -64,8 +72,8 @@ class Colliders:
             shapes.append(define_part(self._stage, f"{path}/{part.shape}_{number}", part))
         return shapes
 
-    def _material(self, name: Surface, friction: float) -> Any:
-        material = UsdShade.Material.Define(self._stage, f"{ROOT}/physics/{name}")
+    def _material(self, path: str, name: Surface, friction: float) -> Any:
+        material = UsdShade.Material.Define(self._stage, path)
         physics = UsdPhysics.MaterialAPI.Apply(material.GetPrim())
         physics.CreateStaticFrictionAttr(friction)
         physics.CreateDynamicFrictionAttr(friction)

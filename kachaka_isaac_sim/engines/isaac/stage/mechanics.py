@@ -99,7 +99,9 @@ class Mechanics:
         inertia = 0.4 * body.wheel_mass * body.wheel_radius**2
         _give_mass(hub, body.wheel_mass, np.zeros(3), np.full(3, inertia))
         # A sphere has one contact point, so unlike a cylinder it does not scrub in a turn.
-        self._colliders.add(path, [ball((0, 0, 0), 2 * body.wheel_radius, "rubber")], "wheel")
+        self._colliders.add(
+            path, [ball((0, 0, 0), 2 * body.wheel_radius, "rubber")], "wheel", robot.grip
+        )
 
         joint = UsdPhysics.RevoluteJoint.Define(self._stage, f"{path}_joint")
         joint.CreateBody0Rel().SetTargets([self._paths.frame(robot.name)])
