@@ -41,7 +41,8 @@ class Chassis(Protocol):
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
 
-        Both are in the robot's frame, held level. The robot does not see itself.
+        Both are in the robot's frame, held level, and no higher than the LiDAR. The robot does
+        not see itself.
         """
 
     def couple(self, shelf: str, flipped: bool) -> None:

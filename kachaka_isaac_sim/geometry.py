@@ -1,5 +1,6 @@
 """Poses and rectangles in the plane. Metres and radians; yaw is counter-clockwise from +x."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,15 @@ Vector3 = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 NO_POINTS: Floats = np.empty((0, 2))
+
+
+def as_complex(points: Floats) -> NDArray[np.complex128]:
+    """From shape (..., 2) to (...). NumPy is several times faster on these than on pairs."""
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
+
+
+def as_points(numbers: NDArray[np.complex128]) -> Floats:
+    return np.asarray(numbers)[..., np.newaxis].view(np.float64)
 
 
 def wrap_angle(angle: float) -> float:
@@ -107,13 +117,11 @@ class Pose(NamedTuple):
 
     def points_to_parent(self, points: Floats) -> Floats:
         """Points of shape (..., 2), from this frame to the parent frame."""
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]) + (self.x, self.y))
+        return as_points(as_complex(points) * cmath.rect(1, self.yaw) + complex(self.x, self.y))
 
     def points_from_parent(self, points: Floats) -> Floats:
         """Points of shape (..., 2), from the parent frame to this frame."""
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.asarray((points - (self.x, self.y)) @ np.array([[cos, -sin], [sin, cos]]))
+        return as_points((as_complex(points) - complex(self.x, self.y)) * cmath.rect(1, -self.yaw))
 
 
 class Stance(NamedTuple):

@@ -57,3 +57,12 @@ def camera_matrices(camera: CameraConfig) -> CameraMatrices:
     projection = np.array([[focal_x, 0, centre_x, 0], [0, focal_y, centre_y, 0], [0, 0, 1, 0]])
     matrices = (np.zeros(5), projection[:, :3], np.eye(3), projection)
     return CameraMatrices(*(matrix.ravel().tolist() for matrix in matrices))
+
+
+def looked_up(table: NDArray[np.int32], image: NDArray[np.integer]) -> NDArray[np.int32]:
+    """`table[image]`, where -1 is the last entry. Several times faster for small tables."""
+    if len(table) > 255 or not -1 <= table.min() <= table.max() < 127:
+        return table.take(image, mode="wrap")
+    as_bytes = np.append(np.resize(table, 255), table[-1]).astype(np.int8).tobytes()
+    pixels = image.astype(np.uint8, order="C").tobytes().translate(as_bytes)
+    return np.frombuffer(pixels, np.int8).reshape(image.shape).astype(np.int32)

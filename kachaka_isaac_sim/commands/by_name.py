@@ -29,7 +29,7 @@ def command_named(name: str, arguments: Mapping[str, Any]) -> Command:
         return TypeAdapter(kind).validate_python(arguments)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ValueError(f"{first['loc'][0]}: {first['msg']}") from None
+        raise ValueError(f"arguments.{first['loc'][0]}: {first['msg']}") from None
 
 
 def shortcut_commands(shortcuts: Sequence[ShortcutConfig]) -> dict[str, Command]:

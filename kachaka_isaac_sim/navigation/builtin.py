@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, as_complex
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
@@ -256,10 +256,11 @@ def _points_of(route: Route) -> Floats:
 
 def _narrows(points: Floats, follower: Follower, footprint: Footprint) -> bool:
     poses, planned = follower.ahead()
-    offsets = (points[:, 0] + 1j * points[:, 1]) - (poses[:, :1] + 1j * poses[:, 1:2])
-    near = np.abs(offsets).min(axis=1) < footprint.radius + ROOMY
-    if not near.any():
+    offsets = as_complex(points) - as_complex(poses[:, :2])[:, np.newaxis]
+    distances = abs(offsets)
+    if distances.min() >= footprint.radius + ROOMY:
         return False
+    near = distances.min(axis=1) < footprint.radius + ROOMY
     local = offsets[near] * np.exp(-1j * poses[near, 2:])
     room = footprint.distance_to(np.stack((local.real, local.imag), axis=-1)).min(axis=1)
     return bool((room < np.minimum(planned[near], ROOMY) - _CLOSER_THAN_PLANNED).any())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect, as_complex, as_points
 from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 
 _POINT_RADIUS = 0.01  # m: what interpolation would otherwise lose of a point between cell centres
@@ -45,7 +45,8 @@ class ClearanceField:
 
     def at(self, points: Floats) -> Floats:
         """Interpolated at points of shape (..., 2)."""
-        cells = (points.reshape(-1, 2) - self.first_centre) / self.resolution
+        first = complex(*self.first_centre.tolist())
+        cells = as_points((as_complex(points).ravel() - first) * (1 / self.resolution))
         values = ndimage.map_coordinates(
             self.values, cells.T[::-1], output=np.float64, order=1, mode="nearest"
         )

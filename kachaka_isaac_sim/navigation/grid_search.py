@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.navigation.fit import STEP, Fit
 
-_CELL = 0.05  # m, roughly: a whole number of the map's cells
+FINE, COARSE = 0.05, 0.1  # m a cell, roughly: a whole number of the map's cells
 _CROWDING_COST = 5.0  # extra metres for each metre driven at the least clearance
 _OFF_GRID = 0.01  # m of clearance forgiven, as a cell's centre misses the middle of a gap
 _NEAR_END = 0.35  # m around the start and the goal, where the robot may stand across its way
@@ -20,13 +20,19 @@ _NEIGHBOURS = [(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0, 1) 
 
 class GridSearch:
     def __init__(
-        self, fit: Fit, preferred_clearance: float, start: Pose, goal: Pose, along: Floats
+        self,
+        fit: Fit,
+        preferred_clearance: float,
+        start: Pose,
+        goal: Pose,
+        along: Floats,
+        cell: float = FINE,
     ) -> None:
         """If `along` has points (n, 2), it looks only near them."""
         self._fit, self._start, self._goal = fit, start, goal
         self._narrowest = fit.footprint.half_width + fit.margin - _OFF_GRID
         self._comfortable = max(fit.footprint.radius + preferred_clearance, self._narrowest + STEP)
-        stride = max(1, round(_CELL / fit.field.resolution))
+        stride = max(1, round(cell / fit.field.resolution))
         self._cell = stride * fit.field.resolution
         clearance = fit.field.values[::stride, ::stride].astype(np.float64)
         self._rows, self._columns = len(clearance), len(clearance[0])

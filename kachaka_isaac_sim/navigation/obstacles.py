@@ -6,7 +6,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, as_complex, as_points
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.navigation.traffic import Traffic
@@ -16,6 +16,7 @@ from kachaka_isaac_sim.robot.robot import Robot
 _CELL = 0.025  # m: one point is kept for each square of this size
 _EXPLAINED = 0.035  # m from a known obstacle
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
+_THREE_RAYS = np.array([[-1], [0], [1]])
 _OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
 
 
@@ -24,7 +25,7 @@ class ObstacleMemory:
         self._robot, self._traffic = robot, traffic
         self._range = robot.config.navigation.obstacle_range
         self._last_scan: Scan | None = None
-        self._seen: dict[tuple[int, int], tuple[float, float, int]] = {}  # cell: x, y, tick
+        self._seen: dict[tuple[int, int], int] = {}  # the cell of each point: when last seen
         self.points: Floats = NO_POINTS  # map frame
 
     def observe(self, known: ClearanceField) -> Floats:
@@ -33,13 +34,10 @@ class ObstacleMemory:
         if scan is self._last_scan or scan.time != self._robot.clock.time:
             return NO_POINTS  # an older scan was taken from another pose
         self._last_scan, pose = scan, self._robot.localization.pose
-        count = len(self._seen)
-        self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
-        erased = len(self._seen) < count
-
-        added = self._add(scan.points[np.hypot(*scan.points.T) < self._range], known)
-        if added or erased:
-            self._collect()
+        if self._seen:
+            self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
+        hits = as_complex(scan.points)
+        added = self._add(as_points(hits[abs(hits) < self._range]), known)
         return np.array(added) if added else NO_POINTS
 
     def set_out(self, known: ClearanceField, footprint: Footprint, max_age: float) -> None:
@@ -48,21 +46,19 @@ class ObstacleMemory:
         self.forget_older_than(max_age)
         self.observe(known)
         self._add(robot.surroundings.points(robot.localization.local_pose), known)
-        self._collect()
         # What was seen where the robot now stands has left, or is the shelf that it tows.
         local = robot.localization.pose.points_from_parent(self.points)
         self._drop(footprint.distance_to(local) < _OWN_OUTLINE)
-        self._collect()
 
     def forget_older_than(self, seconds: float) -> None:
         oldest = self._robot.clock.tick - self._robot.clock.ticks_in(seconds)
-        self._seen = {cell: seen for cell, seen in self._seen.items() if seen[2] > oldest}
+        self._drop(np.array(list(self._seen.values())) <= oldest)
         self._last_scan = None
-        self._collect()
 
     def _add(self, points: Floats, known: ClearanceField) -> list[tuple[float, float]]:
         """`points` are in the robot's frame. Returns those of cells that were empty."""
         hits, added = self._robot.localization.pose.points_to_parent(points), []
+        now = self._robot.clock.tick
         hits = hits[known.at(hits) > _EXPLAINED]
         if self._robot.peers and len(hits):
             hits = hits[~self._traffic.are_peers(hits, self._range)]
@@ -70,7 +66,9 @@ class ObstacleMemory:
             cell = (math.floor(x / _CELL), math.floor(y / _CELL))
             if cell not in self._seen:
                 added.append((x, y))
-            self._seen[cell] = (x, y, self._robot.clock.tick)
+            self._seen[cell] = now
+        if added:
+            self.points = np.concatenate((self.points, added))
         return added
 
     def _drop(self, gone: NDArray[np.bool_]) -> None:
@@ -78,17 +76,13 @@ class ObstacleMemory:
         if gone.any():
             for cell in list(itertools.compress(self._seen, gone)):
                 del self._seen[cell]
-
-    def _collect(self) -> None:
-        self.points = np.array([seen[:2] for seen in self._seen.values()]).reshape(-1, 2)
+            self.points = self.points[~gone]
 
     def _erase_seen_through(self, scan: Scan, laser: Pose) -> None:
-        if not self._seen:
-            return
-        x, y = laser.points_from_parent(self.points).T
+        points = as_complex(laser.points_from_parent(self.points))
         last = len(scan.ranges) - 1
-        rays = np.rint((np.arctan2(y, x) + math.pi) * (last / math.tau)).astype(int)
-        # The rays on both sides must agree, or the edge of a leg would flicker.
+        rays = np.rint((np.angle(points) + math.pi) * (last / math.tau)).astype(int)
         reach = np.where((scan.ranges > 0) | scan.masked, scan.ranges, np.inf)  # no echo: no thing
-        nearest = reach[(rays[:, np.newaxis] + (-1, 0, 1)) % last].min(axis=1)
-        self._drop(nearest > np.hypot(x, y) + _SEEN_THROUGH)
+        # The rays on both sides must agree, or the edge of a leg would flicker.
+        nearest = reach[:last].take(rays + _THREE_RAYS, mode="wrap").min(axis=0)
+        self._drop(nearest > abs(points) + _SEEN_THROUGH)

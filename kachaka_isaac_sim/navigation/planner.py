@@ -12,13 +12,14 @@ from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import Allowance, Fit, Move
 from kachaka_isaac_sim.navigation.footprint import Footprint
-from kachaka_isaac_sim.navigation.grid_search import GridSearch
+from kachaka_isaac_sim.navigation.grid_search import COARSE, FINE, GridSearch
 from kachaka_isaac_sim.navigation.manoeuvre import End, direct_moves, find_manoeuvre
 
 _LEAST_GOAL_CLEARANCE = 0.015  # m
 _SHORT_HOP = 0.4  # m within which the grid is not consulted first
 _OPEN_EXTRA = 0.02  # m beyond the room to spin, so that lines between open cells have it too
 _CORNER_COST = 0.1  # m of detour worth driving to save a corner
+_LARGE_AREA = 100.0  # m²
 _GAPS_TO_TRY = 4
 _START_ALLOWANCE = 0.003  # m by which a cramped robot may get closer still
 _DESPERATE_SHARE = 0.4  # of its clearance that it keeps if there is no other way out
@@ -58,7 +59,15 @@ class Planner:
             moves = direct_moves(fit, start, End(*goal))
             if moves is not None:
                 return moves
-        grid = GridSearch(fit, self._preferred, start, goal, self._along)
+        # The coarse grid is four times as fast, but can miss a gap that the robot just fits.
+        is_large = fit.field.values.size * fit.field.resolution**2 > _LARGE_AREA
+        for cell in (COARSE, FINE) if is_large else (FINE,):
+            grid = GridSearch(fit, self._preferred, start, goal, self._along, cell)
+            if (moves := self._search(fit, grid, start, goal)) is not None:
+                return moves
+        return None
+
+    def _search(self, fit: Fit, grid: GridSearch, start: Pose, goal: Pose) -> list[Move] | None:
         for _ in range(_GAPS_TO_TRY):
             path = grid.path()
             if path is None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import Floats, Pose, as_complex
 from kachaka_isaac_sim.navigation.fit import place
 from kachaka_isaac_sim.navigation.follower import Follower
 from kachaka_isaac_sim.robot.robot import Robot
@@ -52,21 +52,31 @@ class Traffic:
     def are_peers(self, points: Floats, reach: float) -> NDArray[np.bool_]:
         """Which points of a scan, in the map frame and within `reach`, lie on other robots."""
         discs = np.concatenate([_NO_DISCS, *map(self._body, self.neighbours(reach + 0.5))])
-        apart = np.abs(_complex(points)[:, np.newaxis] - _complex(discs)) - discs[:, 2]
+        apart = (
+            np.abs(as_complex(points[..., :2])[:, np.newaxis] - as_complex(discs[..., :2]))
+            - discs[:, 2]
+        )
         return np.asarray((apart < _SEEN_AS_PEER).any(axis=1))
 
     def claim(self, follower: Follower) -> Robot | None:
-        """Claims the free part of the way ahead, and holds `follower` to it. Returns who hinders."""
+        """Claims the free part of the way ahead, and holds `follower` to it.
+
+        Returns the robot that is in the way, if one is.
+        """
         robot, now = self._robot, self._robot.clock.tick
         poses = follower.ahead()[0]
-        driven = np.cumsum(np.abs(np.diff(_complex(poses), prepend=_complex(poses[:1]))))
+        driven = np.cumsum(
+            np.abs(np.diff(as_complex(poses[..., :2]), prepend=as_complex(poses[:1, :2])))
+        )
         poses = poses[: np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF) + 1]
         discs, free, hinderer = self._discs(robot, poses), len(poses), None
         for peer in self.neighbours(2 * _CLAIM_LENGTH + 1):
             theirs = self._body(peer)
             if peer.intent.claim_until > now:
                 theirs = np.concatenate((theirs, peer.intent.claim))
-            apart = np.abs(_complex(discs)[..., np.newaxis] - _complex(theirs))
+            apart = np.abs(
+                as_complex(discs[..., :2])[..., np.newaxis] - as_complex(theirs[..., :2])
+            )
             gaps = (apart - discs[..., 2:] - theirs[:, 2]).min(axis=(1, 2))
             # A robot that is too near already may still move off.
             clashes = np.flatnonzero(gaps < min(_GAP, gaps[0] - 0.002))
@@ -90,7 +100,3 @@ class Traffic:
         discs = np.empty((len(poses), len(shape), 3))
         discs[..., :2], discs[..., 2] = place(poses, shape[:, :2]), shape[:, 2]
         return discs
-
-
-def _complex(points: Floats) -> NDArray[np.complex128]:
-    return np.asarray(points[..., 0] + 1j * points[..., 1])

@@ -2,7 +2,7 @@
 
 import enum
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import DetectionConfig
-from kachaka_isaac_sim.optics import range_per_depth
+from kachaka_isaac_sim.optics import looked_up, range_per_depth
 from kachaka_isaac_sim.world.parts import Body, Kind
 
 
@@ -45,15 +45,15 @@ def detect(
 ) -> list[Detection]:
     """`instances` holds each pixel's index in `bodies`, or -1."""
     rules, stretch = config.object_detection, range_per_depth(config.cameras.front)
-    if any(body.owner for body in bodies):  # a limb's pixels count for its person
-        indices = {body.name: index for index, body in enumerate(bodies)}
-        instances = np.array([*(indices[body.whole] for body in bodies), -1], np.int32)[instances]
+    things = [body for body in bodies if body.kind in _LABELS and not body.owner]
+    numbers = {body.name: number for number, body in enumerate(things, 1)}
+    # A limb's pixels count for its person.
+    shown = looked_up(
+        np.array([*(numbers.get(b.whole, 0) for b in bodies), 0], np.int32), instances
+    )
     found = []
-    for index, window in enumerate(ndimage.find_objects(instances + 1)):
-        label = _LABELS.get(bodies[index].kind)
-        if window is None or label is None:
-            continue
-        visible = instances[window] == index
+    for number, window in _windows(shown):
+        label, visible = _LABELS[things[number - 1].kind], shown[window] == number
         distances = depth[window][visible] * stretch[window][visible]
         distance = float(np.median(distances))
         if len(distances) < rules.min_pixels or distance > rules.max_distance:
@@ -67,6 +67,20 @@ def detect(
         score = generator.normal(_score(len(distances), rules), rules.score_noise)
         found.append(Detection(label, x, y, width, height, min(max(score, 0.0), 1.0), distance))
     return found
+
+
+def _windows(shown: NDArray[np.int32]) -> Iterator[tuple[int, tuple[slice, ...]]]:
+    """Each number above 0 in the image, with the box around its pixels."""
+    rows = np.flatnonzero(shown.max(axis=1))
+    if not len(rows):
+        return
+    band = shown[rows[0] : rows[-1] + 1]
+    columns = np.flatnonzero(band.max(axis=0))
+    corner = int(rows[0]), int(columns[0])
+    for number, window in enumerate(ndimage.find_objects(band[:, columns[0] : columns[-1] + 1]), 1):
+        if window:
+            spans = zip(window, corner, strict=True)
+            yield number, tuple(slice(span.start + at, span.stop + at) for span, at in spans)
 
 
 def _score(pixels: int, rules: DetectionConfig) -> float:

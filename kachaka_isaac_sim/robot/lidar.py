@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Chassis
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import Floats, Pose, as_complex, as_points
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.noise import NoiseStream
 from kachaka_isaac_sim.world.bodies import shelf_outline
@@ -23,6 +23,13 @@ class Scan(NamedTuple):
     ranges: Floats  # m, evenly from -π to π of the laser's frame; 0.0 is invalid
     points: Floats  # the valid returns in the robot's frame, shape (n, 2)
     masked: NDArray[np.bool_]  # the rays that the blind sector or a towed shelf keeps from seeing
+
+
+class _Rays(NamedTuple):
+    blind: NDArray[np.bool_]
+    seeing: NDArray[np.intp]  # the indices of the others, to which the rest belongs
+    directions: Floats
+    bearings: NDArray[np.complex128]
 
 
 class Lidar:
@@ -81,37 +88,36 @@ class Lidar:
         if not self.is_broken:
             self.scan.publish(self._measure(towing))
 
-    def _lay_out_rays(self, count: int) -> tuple[NDArray[np.intp], Floats]:
-        """The indices of the rays outside the blind sector, and their directions."""
+    def _lay_out_rays(self, count: int) -> _Rays:
         angles = np.linspace(-math.pi, math.pi, count)
         blind_from, blind_to = self._config.blind_sector
-        seeing = np.flatnonzero((angles - blind_from) % math.tau >= blind_to - blind_from)
-        return seeing, _level_directions(angles[seeing] + self._config.yaw)
+        blind = (angles - blind_from) % math.tau < blind_to - blind_from
+        directions = _level_directions(angles[~blind] + self._config.yaw)
+        return _Rays(blind, np.flatnonzero(~blind), directions, as_complex(directions[:, :2]))
 
     def _measure(self, towing: bool) -> Scan:
         lidar, generator = self._config, self._noise.generator
         fewer, more = lidar.rays_spread
         count = lidar.rays + (fewer if fewer == more else int(generator.integers(fewer, more + 1)))
-        seeing, directions = self._rays(count)
+        masked, seeing, directions, bearings = self._rays(count)
         distances = self._chassis.cast_rays(self._origin, directions, lidar.range_max)
-        distances[np.isinf(distances)] = -1.0
+        distances[distances == np.inf] = -1.0
         distances += self._noise.array(len(distances)) * (
             lidar.noise + lidar.noise_per_metre * distances
         )
         valid = (distances >= lidar.range_min) & (distances <= lidar.range_max)
         if lidar.dropouts[1]:
             valid &= generator.random(len(valid)) >= generator.uniform(*lidar.dropouts)
-        points = directions[:, :2] * distances[:, np.newaxis] + self._origin[:2]
-        masked = np.ones(count, dtype=bool)
-        masked[seeing] = False
+        hits = bearings * distances + complex(*self.mount[:2])
         if towing:  # the real robot filters out its own shelf's legs
-            outline = self._towed_outline
-            own = (np.abs(points[:, 0]) <= outline.x_max) & (np.abs(points[:, 1]) <= outline.y_max)
-            valid &= ~own
-            masked[seeing] = own
+            outline, masked = self._towed_outline, masked.copy()
+            masked[seeing] = own = (abs(hits.real) <= outline.x_max) & (
+                abs(hits.imag) <= outline.y_max
+            )
+            valid[own] = False
         ranges = np.zeros(count)
-        ranges[seeing] = np.where(valid, distances, 0.0)
-        points = points[valid]
+        ranges[seeing[valid]] = distances[valid]
+        points = as_points(hits[valid])
         ranges.flags.writeable = points.flags.writeable = False
         return Scan(self._clock.time, ranges, points, masked)
 

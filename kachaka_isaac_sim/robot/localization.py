@@ -9,6 +9,8 @@ from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.robot.clock import Clock
 from kachaka_isaac_sim.robot.noise import NoiseStream
 
+_ORIGIN = Pose()
+
 
 class Belief(NamedTuple):
     time: float
@@ -82,8 +84,10 @@ class Localization:
         self._publish(odometry_pose)
 
     def _publish(self, odometry_pose: Pose) -> None:
-        if self._map_from_odom is None:
-            self.pose = self._map_from_world.compose(self._estimate)
-        else:
+        if self._map_from_odom is not None:
             self.pose = self._map_from_odom.compose(odometry_pose)
+        elif self._map_from_world == _ORIGIN:
+            self.pose = self._estimate
+        else:
+            self.pose = self._map_from_world.compose(self._estimate)
         self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))

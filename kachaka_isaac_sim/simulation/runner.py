@@ -55,7 +55,9 @@ class Runner:
         while not self._stopping:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
                 self._serve(*self._calls.get())
-            factor = self.pace.moving if simulation.command_is_moving else self.pace.otherwise
+            moving, factor = self.pace
+            if moving != factor and simulation.command_is_moving:
+                factor = moving
             now = time.monotonic()
             due = last + simulation.clock.period / factor if factor else math.inf
             if now < due:

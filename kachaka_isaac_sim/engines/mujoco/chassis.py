@@ -90,16 +90,21 @@ class MujocoChassis:
         return sorted({self._world.body(name).whole for name in names})
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
-        pose = planar_pose(self._qpos)
-        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-        to_world = np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
-        count = len(directions)
+        x, y, yaw = planar_pose(self._qpos)
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        ahead, left, up = origin.tolist()
+        count, to_world = (
+            len(directions),
+            np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]]),
+        )
         distances = np.empty(count)
         mujoco.mj_multiRay(
             self._model,
             self._data,
-            origin @ to_world + (pose.x, pose.y, self._qpos[2]),
-            (directions @ to_world).ravel(),
+            np.array(
+                (x + cos * ahead - sin * left, y + sin * ahead + cos * left, self._qpos[2] + up)
+            ),
+            directions.dot(to_world).ravel(),
             _RAY_GROUPS,
             True,
             self._body,

@@ -17,6 +17,7 @@ RAY_GROUP, _OTHER_GROUP = 0, 1
 
 # Collision bits. Wheels and casters meet only the floor, which keeps the pairs to test few.
 _FLOOR, _STRUCTURE = 1, 2
+_RAY_HEADROOM = 0.02  # m above the LiDAR
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
 
 
@@ -32,6 +33,8 @@ def build_physics_model(world: World, config: Config) -> Any:
     _add_floor(spec, world, config.drop.depth)
     shelves = [shelf.name for shelf in world.bodies_of(Kind.SHELF)]
     for body in world.bodies:
+        if not any(part.collides for part in body.parts):
+            continue
         frame = spec.worldbody.add_body(
             name=body.name, mocap=body.is_scripted, **placement(body.pose)
         )
@@ -40,9 +43,11 @@ def build_physics_model(world: World, config: Config) -> Any:
             for shelf in shelves:
                 _add_coupling(spec, body.name, shelf)
         elif body.kind is Kind.SHELF:
-            _add_rolling(spec, frame, body, config.shelf.mass, config.shelf.rolling_resistance)
+            _add_rolling(
+                spec, frame, body, config, config.shelf.mass, config.shelf.rolling_resistance
+            )
         else:
-            _add_structure(frame, body, moves=False)
+            _add_structure(frame, body, config, moves=False)
     return spec.compile()
 
 
@@ -57,23 +62,27 @@ def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
         )
 
 
-def _add_structure(frame: Any, body: Body, *, moves: bool) -> None:
+def _add_structure(frame: Any, body: Body, config: Config, *, moves: bool) -> None:
     for part in body.parts:
         if part.collides or part.role is Role.COVER:
+            # Each ray pays for each geom, so those that pass far above it are left out.
+            is_low = body.owner or part.bottom < config.lidar.position[2] + _RAY_HEADROOM
             frame.add_geom(
                 **shape_of(part),
                 contype=_FLOOR | _STRUCTURE if moves and part.collides else 0,
                 conaffinity=_STRUCTURE if part.collides else 0,
-                group=RAY_GROUP,
+                group=RAY_GROUP if is_low else _OTHER_GROUP,
                 friction=[SURFACE_FRICTION, 0, 0],
                 mass=_volume(part) if part.collides else 0.0,
             )
 
 
-def _add_rolling(spec: Any, frame: Any, body: Body, mass: float, resistance: float) -> None:
+def _add_rolling(
+    spec: Any, frame: Any, body: Body, config: Config, mass: float, resistance: float
+) -> None:
     """A free body on casters, with a sensor that counts the contacts of all but the casters."""
     frame.add_freejoint(name=body.name)
-    _add_structure(frame, body, moves=True)
+    _add_structure(frame, body, config, moves=True)
     density = mass / sum(geom.mass for geom in frame.geoms)
     for geom in frame.geoms:
         geom.mass *= density
@@ -107,7 +116,7 @@ def _add_roller(frame: Any, centre: Vector3, radius: float, friction: float, mas
 
 
 def _add_robot(spec: Any, frame: Any, body: Body, config: Config) -> None:
-    _add_rolling(spec, frame, body, config.body.mass, resistance=0.0)
+    _add_rolling(spec, frame, body, config, config.body.mass, resistance=0.0)
     x, y, z = config.cliff.position
     for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
         _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, body.grip, config)

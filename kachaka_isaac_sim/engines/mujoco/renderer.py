@@ -13,8 +13,8 @@ from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.engines.mujoco import gl
 from kachaka_isaac_sim.engines.mujoco.geoms import move_mocap
 from kachaka_isaac_sim.engines.mujoco.visual_model import build_visual_model
-from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.optics import FARTHEST, facing, off_axis_angles, range_per_depth
+from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.optics import FARTHEST, facing, looked_up, off_axis_angles, range_per_depth
 from kachaka_isaac_sim.world.world import World
 
 _NEAR = 0.01  # m
@@ -40,6 +40,7 @@ class MujocoRenderer:
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._arranged: tuple[str, dict[str, Placed]] | None = None
         self._beams: dict[CameraConfig, NDArray[np.float32]] = {}
 
     def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
@@ -63,7 +64,7 @@ class MujocoRenderer:
         colours = pixels[..., 0]
         if len(bodies) > 256:
             colours = colours + (pixels[..., 1].astype(np.int32) << 8)
-        return bodies.take(colours, mode="clip"), depth
+        return looked_up(bodies, colours), depth
 
     def close(self) -> None:
         self._gl.make_current()
@@ -93,15 +94,17 @@ class MujocoRenderer:
     def arrange(self, shot: Shot, as_ids: bool) -> None:
         model, data, flags = self._model, self._data, self._scene.flags
         flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = as_ids
-        for name, pose in shot.poses.items():
-            move_mocap(data, model.body(name).mocapid[0], pose)
-        own = model.geom_bodyid == model.body(shot.robot).id
-        model.geom_group[:] = np.where(own, _HIDDEN_GROUP, _SHOWN_GROUP)
-        mujoco.mj_kinematics(model, data)
-        everything = mujoco.mjtCatBit.mjCAT_ALL
-        mujoco.mjv_updateScene(
-            model, data, self._options, None, self._any_camera, everything, self._scene
-        )
+        if self._arranged != (shot.robot, shot.poses):  # one instant's pictures share a scene
+            self._arranged = shot.robot, dict(shot.poses)
+            for name, pose in shot.poses.items():
+                move_mocap(data, model.body(name).mocapid[0], pose)
+            own = model.geom_bodyid == model.body(shot.robot).id
+            model.geom_group[:] = np.where(own, _HIDDEN_GROUP, _SHOWN_GROUP)
+            mujoco.mj_kinematics(model, data)
+            everything = mujoco.mjtCatBit.mjCAT_ALL
+            mujoco.mjv_updateScene(
+                model, data, self._options, None, self._any_camera, everything, self._scene
+            )
         for eye in self._scene.camera:
             _aim(eye, Pose(*shot.poses[shot.robot][:3]), shot.camera)
 
