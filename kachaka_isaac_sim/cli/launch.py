@@ -2,24 +2,25 @@
 
 import ipaddress
 import logging
-import math
 import os
 import signal
 import sys
 import threading
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
+from typing import TextIO
 
 from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.cli.world_loading import chosen_config, chosen_world
 from kachaka_isaac_sim.engine import Engine
-from kachaka_isaac_sim.engines import create_engine, resolve_engine
+from kachaka_isaac_sim.engines import resolve_engine
 from kachaka_isaac_sim.errors import InputError, UnavailableError
 from kachaka_isaac_sim.ros import ros_problem
-from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Pace, Runner
-from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.runs.log import LogWriter
+from kachaka_isaac_sim.runs.setup import Setup
+from kachaka_isaac_sim.simulation.runner import Pace, Runner
 from kachaka_isaac_sim.storage.map_store import MapStore
 from kachaka_isaac_sim.world.parts import Kind
 
@@ -38,9 +39,11 @@ def launch(options: ServeOptions) -> None:
     world = chosen_world(options, config, engine_name, window)
     if nav2 and len(world.bodies_of(Kind.ROBOT)) > 1:
         raise InputError("--navigator nav2 drives one robot; use --robots 1 or --navigator builtin")
-    with background_log(), closing(create_engine(engine_name, world, config, window)) as engine:
-        simulation = Simulation(config, engine, options.seed, nav2, options.adaptive_clock)
-        runner = Runner(simulation, _pace(options.realtime))
+    setup = Setup(world, config, options.seed, engine_name, options.adaptive_clock)
+    with background_log(), ExitStack() as stack:
+        simulation = setup.start(nav2, window)
+        engine = stack.enter_context(closing(simulation.engine))
+        runner = Runner(simulation, Pace.named(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
         with (
             serving(runner, maps, options.host, options.port) as server,
@@ -60,6 +63,10 @@ def launch(options: ServeOptions) -> None:
             if config.cameras.enabled:
                 threading.Thread(target=_warn_if_blind, args=[engine], daemon=True).start()
             narrate(simulation)
+            if options.log:
+                stack.callback(
+                    LogWriter(stack.enter_context(_created(options.log)), setup, simulation).finish
+                )
             for stop_signal in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop_signal, lambda *_: runner.stop())
             for address in server.addresses:
@@ -68,9 +75,11 @@ def launch(options: ServeOptions) -> None:
 
 
 def _check_fit_for_nav2(options: ServeOptions) -> None:
+    if options.log:
+        raise InputError("--log cannot keep what Nav2 does; use --navigator builtin")
     if options.ros is False:
         raise InputError("--navigator nav2 needs ROS; drop --no-ros")
-    if not all(_NAV2_PACE[0] <= factor <= _NAV2_PACE[1] for factor in _pace(options.realtime)):
+    if not all(_NAV2_PACE[0] <= factor <= _NAV2_PACE[1] for factor in Pace.named(options.realtime)):
         raise InputError(
             f"--realtime {options.realtime} would break Nav2, whose loops run on the wall clock;"
             f" use a factor from {_NAV2_PACE[0]} to {_NAV2_PACE[1]}, or --navigator builtin"
@@ -100,6 +109,13 @@ def _viewer(options: ServeOptions, runner: Runner) -> AbstractContextManager[str
     return viewing(runner, options.viewer_port)
 
 
+def _created(log: Path) -> TextIO:
+    try:
+        return log.open("x", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"--log {log}: cannot create it ({error.strerror})") from None
+
+
 def _user_data_dir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kachaka-sim"
 
@@ -109,12 +125,6 @@ def _warn_if_blind(engine: Engine) -> None:
         engine.check_cameras()
     except UnavailableError as error:
         _log.warning("warning: %s", error)
-
-
-def _pace(realtime: str) -> Pace:
-    if realtime == "auto":
-        return AUTO_PACE
-    return Pace.steady(math.inf if realtime == "max" else float(realtime))
 
 
 def _is_loopback(host: str) -> bool:

@@ -7,7 +7,7 @@ import queue
 import threading
 from collections.abc import Iterator
 
-from kachaka_isaac_sim.simulation.commentary import Remark, commentary
+from kachaka_isaac_sim.simulation.commentary import commentary
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
 _log = logging.getLogger(__name__)
@@ -54,8 +54,4 @@ def background_log() -> Iterator[None]:
 def narrate(simulation: Simulation) -> None:
     """Log what a person beside the robots would notice."""
     several = len(simulation.robots) > 1
-
-    def say(line: Remark) -> None:
-        _log.info("[%8.2f s] %s%s", line.time, f"{line.robot}: " * several, line.text)
-
-    commentary(simulation).listen(say)
+    commentary(simulation).listen(lambda remark: _log.info("%s", remark.line(several)))

@@ -10,13 +10,15 @@ from kachaka_isaac_sim.cli.ctl import ctl
 from kachaka_isaac_sim.cli.doctor import doctor
 from kachaka_isaac_sim.cli.export_usd import export_usd
 from kachaka_isaac_sim.cli.nav_bridge import nav_bridge
+from kachaka_isaac_sim.cli.replay import replay
+from kachaka_isaac_sim.cli.scenario import scenario
 from kachaka_isaac_sim.cli.serve import serve
 from kachaka_isaac_sim.cli.snapshot import snapshot
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
 
 
 @click.group(
-    commands=[serve, ctl, doctor, export_usd, snapshot, nav_bridge],
+    commands=[serve, ctl, doctor, export_usd, snapshot, scenario, replay, nav_bridge],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kachaka-isaac-sim")

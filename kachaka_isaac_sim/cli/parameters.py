@@ -42,3 +42,11 @@ def address(text: str) -> str:
     if not host or not port.isdecimal():
         raise click.BadParameter(f"{text!r} is not HOST:PORT")
     return text
+
+
+viewer_port_option = click.option(
+    "--viewer-port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    help="The viewer takes this port of 127.0.0.1, or the next free one. 0 takes any.",
+)

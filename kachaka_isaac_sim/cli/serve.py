@@ -8,7 +8,13 @@ from typing import Any
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, ENGINES, realtime
+from kachaka_isaac_sim.cli.parameters import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    ENGINES,
+    realtime,
+    viewer_port_option,
+)
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.cli.world_choice import world_options
 
@@ -36,11 +42,9 @@ from kachaka_isaac_sim.cli.world_choice import world_options
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
 @click.option("--adaptive-clock", is_flag=True, help="Take longer steps while nothing is near.")
 @click.option("--headless", is_flag=True, help="Open no viewer or window.")
+@viewer_port_option
 @click.option(
-    "--viewer-port",
-    type=click.IntRange(0, 65535),
-    default=8080,
-    help="The viewer takes this port of 127.0.0.1, or the next free one. 0 takes any.",
+    "--log", type=Path, metavar="FILE", help="Write a new log of the run, for kachaka-sim replay."
 )
 @click.option(
     "--ros/--no-ros", default=None, help="The ROS 2 node.  [default: on where ROS can be imported]"

@@ -15,6 +15,9 @@ class Remark(NamedTuple):
     robot: str
     text: str
 
+    def line(self, with_robot: bool) -> str:
+        return f"[{self.time:8.2f} s] {f'{self.robot}: ' * with_robot}{self.text}"
+
 
 def commentary(simulation: Simulation) -> Event[Remark]:
     remarks: Event[Remark] = Event()

@@ -25,6 +25,13 @@ class Pace(NamedTuple):
     def steady(cls, factor: float) -> "Pace":
         return cls(factor, factor)
 
+    @classmethod
+    def named(cls, realtime: str) -> "Pace":
+        """From a value of `--realtime`."""
+        if realtime == "auto":
+            return AUTO_PACE
+        return cls.steady(math.inf if realtime == "max" else float(realtime))
+
 
 AUTO_PACE = Pace(moving=math.inf, otherwise=1.0)
 

@@ -1,12 +1,10 @@
 """Steps the engine and every robot's firmware together. It never reads the wall clock."""
 
-import contextlib
-from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine, LeapingEngine
-from kachaka_isaac_sim.errors import InputError, KachakaSimError
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Placed
 from kachaka_isaac_sim.robot.clock import Clock
@@ -133,14 +131,6 @@ class Simulation:
         """Call between control periods."""
         self.requested.emit(LoggedRequest(self.clock.tick, robot, request))
         return request.apply(self, self.robots[robot])
-
-    def replay(self, log: Iterable[LoggedRequest]) -> None:
-        """Repeat what `requested` emitted in a run with the same world, config and seed."""
-        for tick, robot, request in log:
-            while self.clock.tick < tick:
-                self.advance()
-            with contextlib.suppress(KachakaSimError):  # it was refused in that run too
-                self.apply(request, robot)
 
     def _start_clock(self) -> None:
         if self._is_adaptive:

@@ -36,6 +36,7 @@ class RobotMoment(NamedTuple):
     battery: BatteryState
     front_stop: FrontStopState
     torches: TorchLevels
+    faults: tuple[str, ...]
 
 
 class Moment(NamedTuple):
@@ -53,11 +54,14 @@ def capture(simulation: Simulation, tracks: Sequence[Track]) -> Moment:
         simulation.engine.world,
         simulation.placements(),
         {name: door.held_open for name, door in simulation.movers.doors.items()},
-        tuple(map(_capture_robot, simulation.robots, tracks)),
+        tuple(
+            _capture_robot(simulation, *pair)
+            for pair in zip(simulation.robots, tracks, strict=True)
+        ),
     )
 
 
-def _capture_robot(firmware: Firmware, track: Track) -> RobotMoment:
+def _capture_robot(simulation: Simulation, firmware: Firmware, track: Track) -> RobotMoment:
     robot, commands = firmware.robot, firmware.commands
     history = commands.history.value
     return RobotMoment(
@@ -79,4 +83,5 @@ def _capture_robot(firmware: Firmware, track: Track) -> RobotMoment:
         battery=robot.battery.state.value,
         front_stop=robot.front_stop.state.value,
         torches=robot.torches.levels.value,
+        faults=tuple(simulation.faults.active(firmware)),
     )

@@ -12,6 +12,7 @@ from kachaka_isaac_sim.viewer.link import Link
 from kachaka_isaac_sim.viewer.moment import capture
 from kachaka_isaac_sim.viewer.panel.camera import CameraPanel
 from kachaka_isaac_sim.viewer.panel.commands import CommandControls
+from kachaka_isaac_sim.viewer.panel.faults import add_fault_controls
 from kachaka_isaac_sim.viewer.panel.hardware import HardwareControls
 from kachaka_isaac_sim.viewer.panel.simulation import SimulationControls
 from kachaka_isaac_sim.viewer.panel.status import StatusPanel
@@ -47,6 +48,8 @@ class Page:
             self._simulation = SimulationControls(gui, link)
         with gui.add_folder("Drive by hand"):
             add_teleop(gui, link)
+        with gui.add_folder("Faults"):
+            add_fault_controls(gui, link)
 
         add_lighting(scene)
         self._viewpoint = Viewpoint(server)

@@ -10,7 +10,7 @@ import rich
 import viser
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.simulation.runner import Runner
+from kachaka_isaac_sim.simulation.runner import Pace, Runner
 from kachaka_isaac_sim.viewer.audience import Audience
 from kachaka_isaac_sim.viewer.link import ClosedError, Link
 from kachaka_isaac_sim.viewer.theme import apply_theme
@@ -30,14 +30,17 @@ class _LocalServer(viser.ViserServer):
 
 
 @contextlib.contextmanager
-def viewing(runner: Runner, port: int) -> Iterator[str]:
-    """Yields the page's address, which is on the first free port from `port`. 0 takes any."""
+def viewing(runner: Runner, port: int, on_first_tab: Pace | None = None) -> Iterator[str]:
+    """Yields the page's address, which is on the first free port from `port`. 0 takes any.
+
+    The runner takes the pace `on_first_tab`, if there is one, when the page is first opened.
+    """
     rich.get_console().quiet = True  # viser prints through it, to standard output
     server = _LocalServer(_LOOPBACK, _free_port(port), "Controls", verbose=False)
     apply_theme(server)
     link, audience = Link(runner), Audience(server)
     threading.Thread(
-        target=_present, args=(server, link, audience), name="viewer", daemon=True
+        target=_present, args=(server, link, audience, on_first_tab), name="viewer", daemon=True
     ).start()
     try:
         yield f"http://{_LOOPBACK}:{server.get_port()}"
@@ -58,12 +61,13 @@ def _free_port(first: int) -> int:
     raise InputError(f"--viewer-port: no port from {first} to {last} is free; 0 takes any free one")
 
 
-def _present(server: viser.ViserServer, link: Link, audience: Audience) -> None:
+def _present(server: viser.ViserServer, link: Link, audience: Audience, pace: Pace | None) -> None:
     try:
         audience.await_tab()
         link.raise_if_closed()
         from kachaka_isaac_sim.viewer.page import Page  # trimesh is slow to import
 
+        link.runner.pace = pace or link.runner.pace
         page = Page(server, link)
         while True:
             with page.tracking():

@@ -52,6 +52,8 @@ def status_html(seconds: float, robot: RobotMoment, refusal: RobotError | None) 
         Row("Errors", errors or "none", theme.BAD if errors else None),
         _result(robot),
     ]
+    if robot.faults:
+        rows.append(Row("Faults", "\n".join(robot.faults), theme.WARNING))
     if refusal:
         rows.append(Row("Refused", f"{refusal} ({refusal.code:d})", theme.BAD))
     return _activity(robot) + table(rows)

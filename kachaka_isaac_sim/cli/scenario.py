@@ -1,0 +1,55 @@
+"""`kachaka-sim scenario`: its options."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from kachaka_isaac_sim.cli.parameters import size
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.option("--seeds", type=click.IntRange(1, 100_000), default=1, help="Runs of each scenario.")
+@click.option(
+    "--output", type=Path, default="kachaka-results", metavar="DIR", help="For the reports."
+)
+@click.option("--record", is_flag=True, help="Also write each run as MCAP.")
+@click.option(
+    "--workers", type=click.IntRange(1, 1000), help="Local processes.  [default: one a core]"
+)
+@click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
+@click.option(
+    "--timeout", type=size, default=600.0, metavar="SECONDS", help="Of wall time, for a run."
+)
+@click.option("--adaptive-clock", is_flag=True, help="Take longer steps while nothing is near.")
+def scenario(
+    files: tuple[Path, ...],
+    seeds: int,
+    output: Path,
+    record: bool,
+    workers: int | None,
+    ray: str | None,
+    timeout: float,
+    adaptive_clock: bool,
+) -> None:
+    """Run scenario files and report on them. The status is 1 unless every run passes."""
+    from kachaka_isaac_sim.cli.sweep import follow_sweep
+    from kachaka_isaac_sim.scenarios.loading import load_scenario
+    from kachaka_isaac_sim.scenarios.local_sweep import sweep_locally
+    from kachaka_isaac_sim.scenarios.model import Job
+    from kachaka_isaac_sim.scenarios.ray_sweep import connect, sweep_on_ray
+    from kachaka_isaac_sim.scenarios.reports import Reports
+
+    jobs = [
+        Job(each, each.first_seed + number, timeout, record, adaptive_clock)
+        for each in [*map(load_scenario, files)]
+        for number in range(seeds)
+    ]
+    sweep = (
+        sweep_on_ray(jobs, connect(ray))
+        if ray
+        else sweep_locally(jobs, workers or os.cpu_count() or 1)
+    )
+    sys.exit(follow_sweep(sweep, Reports(output, len(jobs)), len(jobs)))

@@ -1,0 +1,165 @@
+"""Writes a run as MCAP, in the message types that Foxglove draws without further setup."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import IO, Any
+
+from foxglove_schemas_protobuf.FrameTransforms_pb2 import FrameTransforms
+from foxglove_schemas_protobuf.LaserScan_pb2 import LaserScan
+from foxglove_schemas_protobuf.Log_pb2 import Log
+from foxglove_schemas_protobuf.SceneUpdate_pb2 import SceneUpdate
+from google.protobuf.message import Message
+from mcap.writer import Writer
+from mcap_protobuf.schema import register_schema
+
+from kachaka_isaac_sim.geometry import Placed, Pose, Stance, quaternion_from_rpy
+from kachaka_isaac_sim.robot import frames
+from kachaka_isaac_sim.robot.lidar import Scan
+from kachaka_isaac_sim.simulation.commentary import Remark, commentary
+from kachaka_isaac_sim.simulation.ground_truth import ground_truth
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.materials import MATERIALS
+from kachaka_isaac_sim.world.parts import Body, Kind, Part
+from kachaka_isaac_sim.world.world import World
+
+_EVERY = 3  # control periods
+_WALL_OPACITY = 0.3
+_NUMBER, _NUMBERS = {"type": "number"}, {"type": "array", "items": {"type": "number"}}
+_STATE_KEYS = {
+    **dict.fromkeys(("time", "collisions", "battery", "queued"), _NUMBER),
+    **dict.fromkeys(("pose", "velocity", "errors"), _NUMBERS),
+    **dict.fromkeys(("docked_shelf", "command"), {"type": "string"}),  # noqa: RUF024
+    "charging": {"type": "boolean"},
+}
+
+
+class Recording:
+    def __init__(self, file: IO[bytes], simulation: Simulation) -> None:
+        self._simulation, self._writer = simulation, Writer(file)
+        self._writer.start(library="kachaka-sim")
+        self._channels: dict[str, int] = {}
+        self._world: World | None = None
+        self._scans: dict[str, Scan] = {}
+        commentary(simulation).listen(self._write_remark)
+        simulation.advanced.listen(self._write_instant)
+        self._write_instant(None)
+
+    def finish(self) -> None:
+        self._simulation.advanced.unlisten(self._write_instant)
+        self._writer.finish()
+
+    def _write_instant(self, _: None) -> None:
+        simulation = self._simulation
+        if simulation.clock.tick % _EVERY:
+            return
+        self._write("/tf", self._transforms(simulation.placements()))
+        if simulation.engine.world is not self._world:
+            self._world = simulation.engine.world
+            self._write("/scene", self._scene(self._world))
+        for firmware in simulation.robots:
+            name, scan = firmware.robot.name, firmware.robot.lidar.scan.value
+            if scan is not self._scans.get(name):
+                self._scans[name] = scan
+                self._write(f"/{name}/scan", self._scan(name, scan))
+            state = ground_truth(simulation, firmware)
+            self._write(f"/{name}/state", {key: state[key] for key in _STATE_KEYS})
+
+    def _write_remark(self, remark: Remark) -> None:
+        line = Log(timestamp=self._stamp(), level=Log.INFO, message=remark.text, name=remark.robot)
+        self._write("/log", line)
+
+    def _write(self, topic: str, message: Message | dict[str, Any]) -> None:
+        writer, now = self._writer, self._nanoseconds()
+        if topic not in self._channels:
+            if isinstance(message, Message):
+                schema, encoding = register_schema(writer, type(message)), "protobuf"
+            else:
+                text = json.dumps({"type": "object", "properties": _STATE_KEYS}).encode()
+                schema, encoding = (
+                    writer.register_schema("kachaka_sim.State", "jsonschema", text),
+                    "json",
+                )
+            self._channels[topic] = writer.register_channel(topic, encoding, schema)
+        data = (
+            message.SerializeToString()
+            if isinstance(message, Message)
+            else json.dumps(message).encode()
+        )
+        writer.add_message(self._channels[topic], now, data, now)
+
+    def _transforms(self, placed: Mapping[str, Placed]) -> Any:
+        transforms = [
+            {
+                "timestamp": self._stamp(),
+                "parent_frame_id": frames.MAP,
+                "child_frame_id": name,
+                "translation": _xyz(place.position),
+                "rotation": _xyz(place.orientation),
+            }
+            for name, place in placed.items()
+        ]
+        return FrameTransforms(transforms=transforms)
+
+    def _scan(self, robot: str, scan: Scan) -> Any:
+        lidar = self._simulation.config.lidar
+        x, y, z = lidar.position
+        mount = Stance(x, y, lidar.yaw, z, 0.0)
+        return LaserScan(
+            timestamp=self._stamp(),
+            frame_id=robot,
+            pose={"position": _xyz(mount.position), "orientation": _xyz(mount.orientation)},
+            start_angle=-math.pi,
+            end_angle=math.pi,
+            ranges=[distance or math.nan for distance in scan.ranges.tolist()],
+        )
+
+    def _scene(self, world: World) -> Any:
+        floor = Body(
+            "/floor",
+            Kind.FURNITURE,
+            Pose(),
+            tuple(world.floor_slabs(self._simulation.config.drop.depth)),
+        )
+        scene = SceneUpdate(deletions=[{"timestamp": self._stamp(), "type": "ALL"}])
+        for body in (floor, *(body for body in world.bodies if body.kind is not Kind.CEILING)):
+            frame = body.name if body.can_move else frames.MAP
+            entity = scene.entities.add(
+                timestamp=self._stamp(), frame_id=frame, id=body.name, frame_locked=True
+            )
+            for part in body.parts:
+                if part.drawn:
+                    _add_part(entity, body, part)
+        return scene
+
+    def _nanoseconds(self) -> int:
+        return round(self._simulation.clock.time * 1e9)
+
+    def _stamp(self) -> dict[str, int]:
+        return dict(zip(("seconds", "nanos"), divmod(self._nanoseconds(), 10**9), strict=True))
+
+
+def _add_part(entity: Any, body: Body, part: Part) -> None:
+    (x, y, z), (roll, pitch, yaw) = part.centre, part.rpy
+    x, y, yaw = (Pose() if body.can_move else body.pose).compose(Pose(x, y, yaw))
+    red, green, blue = (channel / 255 for channel in MATERIALS[part.material].colour)
+    shapes = {"box": entity.cubes, "cylinder": entity.cylinders, "capsule": entity.cylinders}
+    shape = shapes.get(part.shape, entity.spheres).add(
+        pose={
+            "position": _xyz((x, y, z)),
+            "orientation": _xyz(quaternion_from_rpy(roll, pitch, yaw)),
+        },
+        size=_xyz(part.size),
+        color={
+            "r": red,
+            "g": green,
+            "b": blue,
+            "a": _WALL_OPACITY if body.kind is Kind.WALL else 1,
+        },
+    )
+    if part.shape in ("cylinder", "capsule"):
+        shape.bottom_scale = shape.top_scale = 1.0
+
+
+def _xyz(values: tuple[float, ...]) -> dict[str, float]:
+    return dict(zip("xyzw", values, strict=False))

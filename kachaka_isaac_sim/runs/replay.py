@@ -1,0 +1,47 @@
+"""Runs a log again."""
+
+import collections
+import contextlib
+from concurrent.futures import Future
+from typing import TypeVar
+
+from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.runs.log import RunLog, ending_of
+from kachaka_isaac_sim.simulation.runner import Pace, Runner
+from kachaka_isaac_sim.simulation.simulation import Request, Simulation
+
+T = TypeVar("T")
+
+
+class Replay(Runner):
+    """It takes its requests from the log alone, and holds the clock at the log's end."""
+
+    def __init__(self, simulation: Simulation, pace: Pace, log: RunLog) -> None:
+        super().__init__(simulation, pace)
+        self._log, self._requests = log, collections.deque(log.requests)
+        self.ended: Event[None] = Event()
+        self.is_exact: bool | None = None  # None until the end, or if the log has none
+        simulation.advanced.listen(self._catch_up)
+
+    def post(self, request: Request[T], robot: int = 0) -> Future[T]:
+        refusal: Future[T] = Future()
+        refusal.set_exception(RobotError(ErrorCode.INVALID_REQUEST, "a replay cannot be changed"))
+        return refusal
+
+    def run(self) -> None:
+        self._catch_up(None)
+        super().run()
+
+    def _catch_up(self, _: None) -> None:
+        simulation = self.simulation
+        while self._requests and self._requests[0].tick <= simulation.clock.tick:
+            logged = self._requests.popleft()
+            with contextlib.suppress(KachakaSimError):  # it was refused in that run too
+                simulation.apply(logged.request, logged.robot)
+        if simulation.clock.tick == self._log.last_tick:
+            self.pace = Pace.steady(0.0)
+            if self._log.ending is not None:
+                self.is_exact = ending_of(simulation) == self._log.ending
+            self.ended.emit(None)

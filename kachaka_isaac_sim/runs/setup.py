@@ -1,0 +1,26 @@
+"""All that a run starts from."""
+
+from dataclasses import dataclass
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.world.world import World
+
+
+@dataclass(frozen=True)
+class Setup:
+    world: World
+    config: Config
+    seed: int
+    engine: str = "mujoco"
+    adaptive_clock: bool = False
+
+    def start(self, nav2: bool = False, window: bool = False) -> Simulation:
+        """The caller closes its engine."""
+        engine = create_engine(self.engine, self.world, self.config, window)
+        try:
+            return Simulation(self.config, engine, self.seed, nav2, self.adaptive_clock)
+        except BaseException:
+            engine.close()
+            raise

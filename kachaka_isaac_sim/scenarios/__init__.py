@@ -1,0 +1,1 @@
+"""Runs that a YAML file describes and judges."""

@@ -1,0 +1,108 @@
+"""Reads a scenario file, and finds what is wrong with it before anything runs."""
+
+import contextlib
+import json
+import shlex
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.messages import Place
+from kachaka_isaac_sim.config.values import require
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scenarios.model import Scenario
+from kachaka_isaac_sim.scenarios.schema import Expectations, ScenarioFile
+from kachaka_isaac_sim.scenarios.steps import StepReader
+from kachaka_isaac_sim.storage.document import Document
+from kachaka_isaac_sim.storage.worlds import SHIPPED_LAYOUTS, load_world
+from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.world.parts import Kind
+from kachaka_isaac_sim.world.world import World
+
+
+def load_scenario(path: Path) -> Scenario:
+    document = Document(path)
+    file = document.as_model(ScenarioFile)
+    with _at(document, "settings"):
+        changes = [
+            f"{key}={json.dumps(value, default=str)}"
+            for key, value in (file.settings or {}).items()
+        ]
+        config = load_config(None, changes, file.profile)
+    with _at(document, "world"):
+        is_built_in = file.world in ("room", *SHIPPED_LAYOUTS)
+        options = WorldOptions(
+            spawns=[Pose(*file.spawn)] if file.spawn else None, robots=file.robots
+        )
+        world = load_world(
+            file.world if is_built_in else str(document.beside(file.world).absolute()),
+            config,
+            options,
+        )
+
+    reader, steps, faults = StepReader(world, has_client=bool(file.program)), [], []
+    for index, entry in enumerate(file.steps):
+        with _at(document, "steps", index):
+            steps.append(reader.step(entry))
+    for index, entry in enumerate(file.faults):
+        with _at(document, "faults", index):
+            faults.append(reader.fault(entry))
+    with _at(document, "program"):
+        program = _program(file.program or (), path.parent)
+    _check_expectations(document, file.expect, world)
+    return Scenario(
+        file.name or path.stem,
+        path.absolute(),
+        world,
+        config,
+        file.seed,
+        file.time_limit,
+        tuple(steps),
+        program,
+        tuple(faults),
+        file.expect,
+    )
+
+
+@contextlib.contextmanager
+def _at(document: Document, *place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, ValueError) as error:
+        raise document.complaint(place, str(error).removeprefix("--set: ")) from None
+
+
+def _program(given: str | tuple[str, ...], folder: Path) -> tuple[str, ...]:
+    words = tuple(shlex.split(given)) if isinstance(given, str) else given
+    require(bool(words) or not given, "is empty")
+    if words and words[0] == "python":
+        script = words[1] if len(words) > 1 else ""
+        require(
+            not script.endswith(".py") or (folder / script).is_file(),
+            f"there is no {folder / script}",
+        )
+    elif words:
+        command = str(folder.absolute() / words[0]) if "/" in words[0] else words[0]
+        require(
+            bool(shutil.which(command)), f"{words[0]!r} cannot be run; check its path and its mode"
+        )
+    return words
+
+
+def _check_expectations(document: Document, expect: Expectations, world: World) -> None:
+    locations = [each.id for each in world.site.locations]
+    subjects: dict[str, list[object]] = {
+        "robots": [*range(1, len(world.bodies_of(Kind.ROBOT)) + 1)],
+        "shelves": [shelf.id for shelf in world.site.shelves],
+    }
+    for group, known in subjects.items():
+        for subject, goal in getattr(expect, group).items():
+            place: Place = ("expect", group, str(subject))
+            if subject not in known:
+                raise document.complaint(
+                    place, f"the {group} are: {', '.join(map(str, known)) or 'none'}"
+                )
+            if isinstance(goal, str) and goal not in locations:
+                raise document.complaint(place, f"{goal!r} is none of {', '.join(locations)}")

@@ -1,0 +1,67 @@
+"""A scenario that is ready to run, and how a run of it went. Both travel between processes."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.scenarios.schema import Expectations
+from kachaka_isaac_sim.simulation.faults.requests import InjectFault
+from kachaka_isaac_sim.simulation.simulation import Request
+from kachaka_isaac_sim.world.world import World
+
+Status = Literal["passed", "failed", "timed out", "crashed"]
+Expected = int | Literal["success", "any"]
+
+
+class Step(NamedTuple):
+    title: str
+    robot: int  # from 0
+    action: Request[Any] | float  # or seconds to wait
+    expected: Expected
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    file: Path
+    world: World
+    config: Config
+    first_seed: int
+    time_limit: float  # s of simulated time
+    steps: tuple[Step, ...]
+    program: tuple[str, ...]
+    faults: tuple[tuple[int, InjectFault], ...]  # with the robot
+    expect: Expectations
+
+
+@dataclass(frozen=True)
+class Job:
+    scenario: Scenario
+    seed: int
+    timeout: float  # s of wall time
+    record: bool
+    adaptive_clock: bool
+
+
+class RobotFigures(NamedTuple):
+    name: str
+    pose: tuple[float, ...]
+    distance: float  # m
+    least_clearance: float | None  # m
+    collisions: int
+    energy: float  # Wh
+
+
+@dataclass(frozen=True)
+class Result:
+    scenario: str
+    seed: int
+    status: Status
+    problems: list[str]
+    time: float = 0.0  # s, simulated
+    robots: list[RobotFigures] = field(default_factory=list)
+    story: list[str] = field(default_factory=list)
+    output: str = ""  # the end of what the program printed
+    picture: bytes = b""
+    files: dict[str, bytes] = field(default_factory=dict)  # by suffix

@@ -1,0 +1,69 @@
+"""Runs a user's own program against a simulation."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from kachaka_isaac_sim.api.server import serving
+from kachaka_isaac_sim.scenarios.model import Scenario
+from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Runner
+from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.storage.map_store import MapStore
+
+_KEPT_OUTPUT = 8000  # bytes
+
+
+class Ending(NamedTuple):
+    status: int | None  # None: it was still running
+    output: str
+
+
+def run_program(simulation: Simulation, scenario: Scenario, timeout: float) -> Ending:
+    """Until it ends, the scenario's time is up, or `timeout` seconds of wall time have passed."""
+    runner = Runner(simulation, AUTO_PACE)
+    last_tick = simulation.clock.deadline(scenario.time_limit)
+    simulation.advanced.listen(
+        lambda _: runner.stop() if simulation.clock.tick >= last_tick else None
+    )
+    with contextlib.ExitStack() as stack:
+        maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        output = stack.enter_context(tempfile.TemporaryFile())
+        addresses = stack.enter_context(serving(runner, maps, "127.0.0.1", 0)).addresses
+        words = [word.replace("{address}", addresses[0]) for word in scenario.program]
+        process = subprocess.Popen(
+            [sys.executable, *words[1:]] if words[0] == "python" else words,
+            cwd=scenario.file.parent,
+            env=os.environ
+            | {
+                "KACHAKA_SIM_ADDRESS": addresses[0],
+                "KACHAKA_SIM_ADDRESSES": " ".join(addresses),
+                "PYTHONUNBUFFERED": "1",
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # so that what it starts can be ended with it
+        )
+        stack.callback(_end, process)
+
+        def await_end() -> None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(timeout)
+            runner.stop()
+
+        threading.Thread(target=await_end, daemon=True).start()
+        runner.run()
+        output.seek(max(os.fstat(output.fileno()).st_size - _KEPT_OUTPUT, 0))
+        return Ending(process.returncode, output.read(_KEPT_OUTPUT).decode(errors="replace"))
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

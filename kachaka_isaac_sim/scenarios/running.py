@@ -1,0 +1,112 @@
+"""One run of a scenario, in this process."""
+
+import contextlib
+import io
+import math
+
+from kachaka_isaac_sim.robot.error_codes import RobotError
+from kachaka_isaac_sim.runs.clearance import ClearanceGauge
+from kachaka_isaac_sim.runs.log import LogWriter
+from kachaka_isaac_sim.runs.picture import draw_run
+from kachaka_isaac_sim.runs.recorder import Recorder
+from kachaka_isaac_sim.runs.recording import Recording
+from kachaka_isaac_sim.runs.setup import Setup
+from kachaka_isaac_sim.scenarios.judging import unmet
+from kachaka_isaac_sim.scenarios.model import Job, Result, RobotFigures, Scenario, Status
+from kachaka_isaac_sim.scenarios.program import run_program
+from kachaka_isaac_sim.scenarios.script import Script
+from kachaka_isaac_sim.simulation.faults.schedule import Struck
+from kachaka_isaac_sim.simulation.simulation import Simulation
+
+_LONGEST_STORY = 500  # lines
+
+
+def run_job(job: Job) -> Result:
+    scenario = job.scenario
+    setup = Setup(scenario.world, scenario.config, job.seed, adaptive_clock=job.adaptive_clock)
+    simulation, log, mcap = setup.start(), io.StringIO(), io.BytesIO()
+    with contextlib.closing(simulation.engine):
+        writer, recorder, gauge = (
+            LogWriter(log, setup, simulation),
+            Recorder(simulation),
+            ClearanceGauge(simulation),
+        )
+        recording = Recording(mcap, simulation) if job.record else None
+        problems = _inject_faults(simulation, scenario)
+        finished, output = _play(simulation, job, problems)
+        writer.finish()
+        files = {".jsonl": log.getvalue().encode()}
+        if recording:
+            recording.finish()
+            files[".mcap"] = mcap.getvalue()
+
+        figures = _figures(simulation, recorder, gauge)
+        status: Status = "timed out"
+        if finished:
+            for firmware in simulation.robots:
+                waiting = simulation.faults.waiting(firmware)
+                problems += [f"the run ended before the fault {name} was due" for name in waiting]
+            problems += unmet(scenario.expect, simulation, figures)
+            status = "failed" if problems else "passed"
+        story = [remark.line(len(figures) > 1) for remark in recorder.remarks[-_LONGEST_STORY:]]
+        picture, time = draw_run(simulation, recorder.journeys), simulation.clock.time
+    return Result(
+        scenario.name, job.seed, status, problems, time, figures, story, output, picture, files
+    )
+
+
+def _inject_faults(simulation: Simulation, scenario: Scenario) -> list[str]:
+    """The list grows whenever one cannot happen, as the run would then not test what it should."""
+    problems: list[str] = []
+
+    def note(struck: Struck) -> None:
+        if struck.problem:
+            problems.append(f"the fault {struck.fault} could not happen: {struck.problem}")
+
+    simulation.faults.struck.listen(note)
+    for robot, fault in scenario.faults:
+        try:
+            simulation.apply(fault, robot)
+        except RobotError as error:
+            note(Struck(0.0, "", fault.name, str(error)))
+    return problems
+
+
+def _play(simulation: Simulation, job: Job, problems: list[str]) -> tuple[bool, str]:
+    """Returns whether it came to its end, and what its program printed."""
+    scenario, clock = job.scenario, simulation.clock
+    too_long = f"was not done after {scenario.time_limit:g} simulated seconds"
+    if scenario.program:
+        status, output = run_program(simulation, scenario, job.timeout)
+        if status is None:
+            late = (
+                too_long if clock.time >= scenario.time_limit else f"ran for over {job.timeout:g} s"
+            )
+            problems.append(f"the program {late}")
+        elif status != scenario.expect.exit_status:
+            problems.append(
+                f"the program ended with status {status}; {scenario.expect.exit_status} expected"
+            )
+        return status is not None, output
+    script = Script(simulation, scenario.steps)
+    while script.goes_on() and clock.time < scenario.time_limit:
+        simulation.advance()
+    problems += [*script.problems, *(f"{step} {too_long}" for step in script.under_way.values())]
+    return not script.under_way, ""
+
+
+def _figures(
+    simulation: Simulation, recorder: Recorder, gauge: ClearanceGauge
+) -> list[RobotFigures]:
+    robots = (firmware.robot for firmware in simulation.robots)
+    return [
+        RobotFigures(
+            robot.name,
+            tuple(robot.truth.pose),
+            journey.distance,
+            least if math.isfinite(least) else None,
+            len(journey.collisions),
+            robot.battery.used_energy,
+        )
+        for robot, journey, least in zip(robots, recorder.journeys, gauge.least, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The simulator inside a Python program or a pytest test."""
