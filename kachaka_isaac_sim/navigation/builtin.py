@@ -1,6 +1,5 @@
 """The built-in navigator: plans on the robot's map, and plans again for what the LiDAR finds."""
 
-import math
 from contextlib import closing
 
 import numpy as np
@@ -11,16 +10,15 @@ from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
 from kachaka_isaac_sim.navigation.follower import Follower
-from kachaka_isaac_sim.navigation.footprint import Footprint, robot_footprint
+from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.giving_way import await_passing, refuge_from, rival_of
 from kachaka_isaac_sim.navigation.known_map import KnownMap
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.navigation.obstacles import ObstacleMemory
 from kachaka_isaac_sim.navigation.planner import Planner
-from kachaka_isaac_sim.navigation.refuge import find_refuge
 from kachaka_isaac_sim.navigation.route import Route, route_short_of, shape_route
 from kachaka_isaac_sim.navigation.traffic import PLANNING_BERTH, Traffic
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.robot.manual import STILL
 from kachaka_isaac_sim.robot.robot import Robot
 
 _RETRY_TIME = 1.0  # s between looks at a blocked way
@@ -30,8 +28,6 @@ _ROLLING = 0.1  # m/s above which a new route starts without a stop
 _STANDOFF = 0.5  # m before a blocked place, where the robot waits
 _NEARBY = 1.3  # m within which it goes around things on its way there
 _IN_TRAFFIC = 4  # times the patience, while other robots are trying to get by
-_YIELD_RATE = 1.5  # m farther that it will go out of the way, for each try that has failed
-_PASSED = 0.8  # m by which the other has drawn away again
 _CLAIM_TICKS = 3  # between claims
 _CLAIMS_BEFORE_DETOUR = 4
 _TRIES = 4  # at a goal that is missed by a little
@@ -71,8 +67,10 @@ class BuiltinNavigator:
         robot, patience = self._robot, self._config.patience
         tries, waited, doubted_memory, earlier = 0, 0.0, False, NO_POINTS
         mapped: Route = []  # with no regard for the LiDAR
+        stops: list[Pose] = []
         while True:
-            start, known = robot.localization.pose, self._known(footprint)
+            stops.append(start := robot.localization.pose)
+            since, known = robot.clock.time, self._known(footprint)
             self._obstacles.observe(known)
             crowded = self._crowded(known, footprint, self._obstacles.points)
             route = yield from self._plan(crowded, goal, footprint, earlier)
@@ -102,11 +100,15 @@ class BuiltinNavigator:
             else:
                 robot.intent.held = True
                 yield from self._watch(motion.wait(robot, _RETRY_TIME), known)
-            if robot.localization.pose.distance_to(start) > _PROGRESS:
+            here = robot.localization.pose
+            moved = here.distance_to(start) > _PROGRESS
+            # Pacing up and down before a long obstacle is waiting too.
+            if moved and (arrives or min(map(here.distance_to, stops)) > _PROGRESS):
                 tries, waited = 0, 0.0
-            elif hindered:
+            elif moved or hindered:
+                spent = robot.clock.time - since if moved else _RETRY_TIME
                 in_traffic = any(peer.intent.underway for peer in self._traffic.neighbours())
-                tries, waited = tries + 1, waited + _RETRY_TIME / (_IN_TRAFFIC if in_traffic else 1)
+                tries, waited = tries + 1, waited + spent / (_IN_TRAFFIC if in_traffic else 1)
             if waited > patience:
                 if doubted_memory:
                     raise RobotError(ErrorCode.UNREACHABLE, "the way stays blocked")
@@ -130,49 +132,20 @@ class BuiltinNavigator:
     def _give_way(
         self, crowded: ClearanceField, footprint: Footprint, speed_limit: float, tries: int
     ) -> Task[bool]:
-        """Step aside for a robot that has no way either. The one nearer a refuge goes first."""
-        robot, here = self._robot, self._robot.localization.pose
-        rivals = [
-            peer
-            for peer in self._traffic.neighbours()
-            if peer.intent.underway
-            and peer.intent.held
-            and not peer.intent.giving_way_to
-            and len(peer.intent.route)
-        ]
-        if not rivals or robot.intent.giving_way_to:
-            return False
-        rival = min(rivals, key=lambda peer: here.distance_to(peer.localization.pose))
-        theirs = rival.intent.route
-        theirs = theirs[np.hypot(*(theirs - rival.localization.pose[:2]).T).argmin() :]
-        width = robot_footprint(robot.config, rival.coupling.towing).half_width
-        berth = footprint.radius + width + 2 * PLANNING_BERTH + self._config.margin
-        refuge = find_refuge(Fit(crowded, footprint, self._config.margin), here, theirs, berth)
-        if refuge is None or not _PROGRESS / 2 < here.distance_to(refuge) <= _YIELD_RATE * (
-            tries + 1
-        ):
+        """Step aside for a robot that has no way either."""
+        robot, fit = self._robot, Fit(crowded, footprint, self._config.margin)
+        rival = rival_of(robot, self._traffic.neighbours())
+        if not rival or not (refuge := refuge_from(robot, rival, fit, tries)):
             return False
         robot.intent.giving_way_to = rival.name
         try:
             yield from self._travel(refuge, footprint, speed_limit)
-            yield from self._await_passing(rival)
+            yield from await_passing(robot, rival)
         except RobotError:
             return False
         finally:
             robot.intent.giving_way_to = ""
         return True
-
-    def _await_passing(self, rival: Robot) -> Task[None]:
-        robot, nearest = self._robot, math.inf
-        robot.intent.held, deadline = True, robot.clock.deadline(self._config.patience)
-        while rival.intent.underway and robot.clock.tick < deadline:
-            away = robot.localization.pose.distance_to(rival.localization.pose)
-            if away > nearest + _PASSED:
-                return
-            if rival.intent.is_driving:
-                deadline = robot.clock.deadline(self._config.patience)
-            nearest = min(nearest, away)
-            yield STILL
 
     def _follow(
         self, follower: Follower, known: ClearanceField, footprint: Footprint

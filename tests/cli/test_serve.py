@@ -70,6 +70,18 @@ def test_the_options_shape_the_world_and_ctl_controls_it(tmp_path):
         assert ctl(address, "state")["pose"] == pytest.approx([-1, -0.5, -0.1], abs=1e-3)
 
 
+def test_a_fleet_has_a_line_and_a_port_for_each_robot_and_ctl_faults_one():
+    with started("--robots", "2", "--no-cameras") as (process, first):
+        second = process.stdout.readline().split()[-1]
+        ctl(second, "fault", "lidar_fault", "seconds=1e3")
+        ctl(second, "fault", "app_command", "command=speak", "arguments={text: こんにちは}")
+        assert [KachakaApiClient(each).get_error() for each in (first, second)] == [[], [21004]]
+        ctl(second, "clear-faults")
+        state = ctl(second, "state")
+        assert (state["errors"], state["faults"], state["last_speech"]) == ([], [], "こんにちは")
+        assert_refused(run("ctl", "--target", first, "fault", "pause", "at=soon"), "pause: at: ")
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -86,6 +98,8 @@ def test_the_options_shape_the_world_and_ctl_controls_it(tmp_path):
         ("serve --navigator nav2 --no-ros", "drop --no-ros"),
         ("serve --navigator nav2 --realtime auto", "--realtime auto would break Nav2"),
         ("serve --dome-light 1000", "--dome-light must be from 0"),
+        ("serve --robots 40", "ask for fewer robots"),
+        ("ctl fault pause now", "KEY=VALUE"),
         ("serve --sed 1", "--seed"),
         ("ctl --target nonsense state", "HOST:PORT"),
         ("ctl teleport 1 2", "YAW"),

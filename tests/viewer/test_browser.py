@@ -230,3 +230,14 @@ def test_a_signal_ends_the_command_while_a_tab_is_open(open_tab):
         process.send_signal(signal.SIGINT)
         assert process.communicate() == ("", "")
         assert process.returncode == 0
+
+
+def test_a_fault_is_caused_shown_and_cleared(serve, view, open_tab):
+    served = serve(BLIND, pace=AUTO_PACE)
+    tab = open_tab(view(served.runner))
+    tab.choose("Fault", "lidar_fault")
+    tab.press("Cause")
+    expect(tab.row("Faults")).to_have_text("lidar_fault")
+    assert served.client.get_error() == [21004]
+    tab.press("Clear all")
+    expect(tab.row("Errors")).to_have_text("none")

@@ -27,3 +27,7 @@ class Lasting(Fault):
 
     holds_clock: ClassVar[bool] = False  # a client must have the time to notice it
     stacks: ClassVar[bool] = False  # a second one does not replace the first
+
+    def is_spent(self, firmware: Firmware) -> bool:
+        """Whether it has done its one deed, and so ended by itself."""
+        return False

@@ -104,6 +104,9 @@ class StuckCommand(Lasting):
         firmware.commands.quirks.stuck = True
         return lambda: setattr(firmware.commands.quirks, "stuck", False)
 
+    def is_spent(self, firmware: Firmware) -> bool:
+        return not firmware.commands.quirks.stuck
+
 
 class LostCompletion(Lasting):
     """The next results never reach GetLastCommandResult."""
@@ -115,6 +118,9 @@ class LostCompletion(Lasting):
     def strike(self, _: object, firmware: Firmware) -> Mend:
         firmware.commands.quirks.results_to_lose = self.count
         return lambda: setattr(firmware.commands.quirks, "results_to_lose", 0)
+
+    def is_spent(self, firmware: Firmware) -> bool:
+        return not firmware.commands.quirks.results_to_lose
 
 
 class SlowPending(Lasting):

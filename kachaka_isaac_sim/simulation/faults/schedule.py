@@ -39,6 +39,11 @@ class _Entry:
     def name(self) -> str:
         return snake_name(type(self.fault))
 
+    def is_due(self, tick: int) -> bool:
+        if self.mend and isinstance(self.fault, Lasting) and self.fault.is_spent(self.firmware):
+            return True
+        return self.due is not None and self.due <= tick
+
 
 class FaultSchedule:
     def __init__(self, simulation: "Simulation", robots: Sequence[Firmware]) -> None:
@@ -66,8 +71,7 @@ class FaultSchedule:
     def advance(self) -> None:
         if not self._entries:
             return
-        now = self._clock.tick
-        for entry in [each for each in self._entries if each.due is not None and each.due <= now]:
+        for entry in [each for each in self._entries if each.is_due(self._clock.tick)]:
             if entry not in self._entries:  # one before it has replaced it
                 continue
             self._end(entry)
