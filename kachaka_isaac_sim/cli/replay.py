@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 _VERDICTS = {
     True: "the replay ended exactly as the run did",
-    False: "the replay ended otherwise; it needs the same release, libraries and kind of processor",
+    False: "the replay ended otherwise; it needs the same code, libraries and kind of processor",
     None: "the log has no end, as its run was cut off; it was replayed to its last request",
 }
 
@@ -24,7 +24,14 @@ _VERDICTS = {
 @click.option(
     "--headless", is_flag=True, help="Open no viewer: run flat out, say how it ends, and exit."
 )
-@click.option("--realtime", "speed", type=realtime, default="1", metavar="FACTOR|max|auto")
+@click.option(
+    "--realtime",
+    "speed",
+    type=realtime,
+    default="1",
+    metavar="FACTOR|max|auto",
+    help="The speed in the viewer.",
+)
 @viewer_port_option
 def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
     """Run a logged run again. The status is 1 if it ends otherwise."""
@@ -39,16 +46,18 @@ def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
     resolve_engine(log.setup.engine)
     simulation = log.setup.start()
     runner = Replay(simulation, Pace.named("max" if headless else speed), log)
-    runner.ended.listen(lambda _: print(_VERDICTS[runner.is_exact], flush=True))
     with background_log(), contextlib.closing(simulation.engine), contextlib.ExitStack() as stack:
         narrate(simulation)
         if headless:
             runner.ended.listen(lambda _: runner.stop())
         else:
+            runner.ended.listen(lambda _: print(_VERDICTS[runner.is_exact], flush=True))
             playing, runner.pace = runner.pace, Pace.steady(0.0)
             address = stack.enter_context(viewing(runner, viewer_port, on_first_tab=playing))
             _log.info("viewer at %s; the replay starts when you open it", address)
             for stop_signal in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop_signal, lambda *_: runner.stop())
         runner.run()
+    if headless:
+        print(_VERDICTS[runner.is_exact])  # now that the commentary has all been written
     sys.exit(int(runner.is_exact is False))

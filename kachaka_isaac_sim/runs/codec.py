@@ -36,9 +36,9 @@ _KINDS: dict[str, Any] = {"Setup": Setup, "ErrorCode": ErrorCode} | {
 def encode(value: Any) -> Any:
     """Anything but plain values becomes an object with one key, which names its kind."""
     kind = type(value).__name__
-    if isinstance(value, enum.Enum):
+    if isinstance(value, enum.Enum) and kind in _KINDS:
         return {kind: [value.value]}
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(value) and kind in _KINDS:
         return {kind: [encode(getattr(value, field.name)) for field in dataclasses.fields(value)]}
     if isinstance(value, tuple | list):
         items = [*map(encode, value)]
@@ -46,7 +46,9 @@ def encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {"mapping": encode(list(value.items()))}
     if isinstance(value, np.ndarray):
-        packed = base64.b64encode(zlib.compress(value.astype(np.uint8).tobytes())).decode()
+        if value.dtype != np.uint8:  # not a map's cells: a point from a user of the Python API
+            return encode(value.tolist())
+        packed = base64.b64encode(zlib.compress(value.tobytes())).decode()
         return {"cells": [packed, *value.shape]}
     if isinstance(value, Config):
         return {"config": [value.model_dump_json()]}

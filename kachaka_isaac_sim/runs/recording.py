@@ -41,29 +41,39 @@ class Recording:
         self._channels: dict[str, int] = {}
         self._world: World | None = None
         self._scans: dict[str, Scan] = {}
+        self._written_tick = -_EVERY
         commentary(simulation).listen(self._write_remark)
-        simulation.advanced.listen(self._write_instant)
-        self._write_instant(None)
+        simulation.advanced.listen(self._follow)
+        self._follow(None)
 
     def finish(self) -> None:
-        self._simulation.advanced.unlisten(self._write_instant)
+        self._simulation.advanced.unlisten(self._follow)
+        if self._written_tick < self._simulation.clock.tick:
+            self._write_instant()
         self._writer.finish()
 
-    def _write_instant(self, _: None) -> None:
+    def _follow(self, _: None) -> None:
+        """A scan is written in its own period, with the poses, or it would be drawn askew."""
+        robots = [firmware.robot for firmware in self._simulation.robots]
+        scanned = [
+            each for each in robots if each.lidar.scan.value is not self._scans.get(each.name)
+        ]
+        if scanned or self._simulation.clock.tick >= self._written_tick + _EVERY:
+            self._write_instant()
+        for robot in scanned:
+            self._scans[robot.name] = scan = robot.lidar.scan.value
+            self._write(f"/{robot.name}/scan", self._scan(robot.name, scan))
+
+    def _write_instant(self) -> None:
         simulation = self._simulation
-        if simulation.clock.tick % _EVERY:
-            return
+        self._written_tick = simulation.clock.tick
         self._write("/tf", self._transforms(simulation.placements()))
         if simulation.engine.world is not self._world:
             self._world = simulation.engine.world
             self._write("/scene", self._scene(self._world))
         for firmware in simulation.robots:
-            name, scan = firmware.robot.name, firmware.robot.lidar.scan.value
-            if scan is not self._scans.get(name):
-                self._scans[name] = scan
-                self._write(f"/{name}/scan", self._scan(name, scan))
             state = ground_truth(simulation, firmware)
-            self._write(f"/{name}/state", {key: state[key] for key in _STATE_KEYS})
+            self._write(f"/{firmware.robot.name}/state", {key: state[key] for key in _STATE_KEYS})
 
     def _write_remark(self, remark: Remark) -> None:
         line = Log(timestamp=self._stamp(), level=Log.INFO, message=remark.text, name=remark.robot)

@@ -5,10 +5,9 @@ import contextlib
 from concurrent.futures import Future
 from typing import TypeVar
 
-from kachaka_isaac_sim.errors import KachakaSimError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.runs.log import RunLog, ending_of
+from kachaka_isaac_sim.runs.log import RunLog, ends_as_logged
 from kachaka_isaac_sim.simulation.runner import Pace, Runner
 from kachaka_isaac_sim.simulation.simulation import Request, Simulation
 
@@ -25,6 +24,18 @@ class Replay(Runner):
         self.is_exact: bool | None = None  # None until the end, or if the log has none
         simulation.advanced.listen(self._catch_up)
 
+    @property
+    def pace(self) -> Pace:
+        return Pace.steady(0.0) if self._is_at_end else self._pace
+
+    @pace.setter
+    def pace(self, pace: Pace) -> None:
+        self._pace = pace
+
+    @property
+    def _is_at_end(self) -> bool:
+        return self.simulation.clock.tick >= self._log.last_tick
+
     def post(self, request: Request[T], robot: int = 0) -> Future[T]:
         refusal: Future[T] = Future()
         refusal.set_exception(RobotError(ErrorCode.INVALID_REQUEST, "a replay cannot be changed"))
@@ -38,10 +49,9 @@ class Replay(Runner):
         simulation = self.simulation
         while self._requests and self._requests[0].tick <= simulation.clock.tick:
             logged = self._requests.popleft()
-            with contextlib.suppress(KachakaSimError):  # it was refused in that run too
+            with contextlib.suppress(Exception):  # in that run, it went to whoever had asked
                 simulation.apply(logged.request, logged.robot)
         if simulation.clock.tick == self._log.last_tick:
-            self.pace = Pace.steady(0.0)
             if self._log.ending is not None:
-                self.is_exact = ending_of(simulation) == self._log.ending
+                self.is_exact = ends_as_logged(simulation, self._log)
             self.ended.emit(None)
