@@ -35,8 +35,10 @@ def scenario(
     adaptive_clock: bool,
 ) -> None:
     """Run scenario files and report on them. The status is 1 unless every run passes."""
+    if workers and ray is not None:
+        raise click.UsageError("--workers counts local processes; with --ray, the cluster decides")
     from kachaka_isaac_sim.cli.sweep import follow_sweep
-    from kachaka_isaac_sim.scenarios.loading import load_scenario
+    from kachaka_isaac_sim.scenarios.loading import load_scenarios
     from kachaka_isaac_sim.scenarios.local_sweep import sweep_locally
     from kachaka_isaac_sim.scenarios.model import Job
     from kachaka_isaac_sim.scenarios.ray_sweep import connect, sweep_on_ray
@@ -44,12 +46,18 @@ def scenario(
 
     jobs = [
         Job(each, each.first_seed + number, timeout, record, adaptive_clock)
-        for each in [*map(load_scenario, files)]
+        for each in load_scenarios(files)
         for number in range(seeds)
     ]
     sweep = (
         sweep_on_ray(jobs, connect(ray))
-        if ray
-        else sweep_locally(jobs, workers or os.cpu_count() or 1)
+        if ray is not None
+        else sweep_locally(jobs, workers or _usable_cores())
     )
     sys.exit(follow_sweep(sweep, Reports(output, len(jobs)), len(jobs)))
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scenarios.model import RobotFigures
-from kachaka_isaac_sim.scenarios.schema import Expectations, Place
+from kachaka_isaac_sim.scenarios.schema import Expectations, Goal
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
 
@@ -13,7 +13,7 @@ def unmet(
     expect: Expectations, simulation: Simulation, figures: Sequence[RobotFigures]
 ) -> Iterator[str]:
     if (count := sum(each.collisions for each in figures)) > expect.collisions:
-        yield f"{count} collisions; at most {expect.collisions} expected"
+        yield f"collisions: {count}; at most {expect.collisions} expected"
     if expect.max_time and simulation.clock.time > expect.max_time:
         yield f"it took {simulation.clock.time:.1f} s; at most {expect.max_time:g} expected"
     for firmware, each in zip(simulation.robots, figures, strict=True):
@@ -24,17 +24,17 @@ def unmet(
         if battery.level < (expect.min_battery or 0):
             yield f"{each.name} ended at {battery.level:.1f} %, under {expect.min_battery:g} %"
         if expect.errors is not None and sorted(errors) != sorted(expect.errors):
-            yield f"{each.name} ended with the errors {errors}; {list(expect.errors)} expected"
+            expected = [*map(int, expect.errors)]
+            yield f"{each.name} ended with the errors {errors}; {expected} expected"
         if expect.charging not in (None, battery.charging):
             yield f"{each.name} is {'' if battery.charging else 'not '}charging"
-    goals = {figures[number - 1].name: goal for number, goal in expect.robots.items()}
-    for name, goal in (goals | expect.shelves).items():
-        if (
-            miss := simulation.engine.pose_of(name).distance_to(_pose(goal, simulation))
-        ) > expect.tolerance:
+    robots = {figures[number - 1].name: goal for number, goal in (expect.robots or {}).items()}
+    for name, goal in (robots | (expect.shelves or {})).items():
+        miss = simulation.engine.pose_of(name).distance_to(_pose(goal, simulation))
+        if miss > expect.tolerance:
             yield f"{name} ended {miss:.2f} m from {goal if isinstance(goal, str) else list(goal)}"
 
 
-def _pose(place: Place, simulation: Simulation) -> Pose:
+def _pose(goal: Goal, simulation: Simulation) -> Pose:
     locations = {each.id: each.pose for each in simulation.first_world.site.locations}
-    return locations[place] if isinstance(place, str) else Pose(*place)
+    return locations[goal] if isinstance(goal, str) else Pose(*goal)

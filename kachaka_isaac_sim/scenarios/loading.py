@@ -1,14 +1,18 @@
 """Reads a scenario file, and finds what is wrong with it before anything runs."""
 
+import collections
 import contextlib
+import dataclasses
 import json
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from kachaka_isaac_sim.commands.by_name import shortcut_commands
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.config.messages import Place
+from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose
@@ -21,26 +25,30 @@ from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
+_SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
+
+
+def load_scenarios(paths: Iterable[Path]) -> list[Scenario]:
+    """Those that share a name get their path added to it, so that reports tell them apart."""
+    scenarios = {path: load_scenario(path) for path in paths}
+    uses = collections.Counter(each.name for each in scenarios.values())
+    return [
+        dataclasses.replace(each, name=f"{each.name} ({path})") if uses[each.name] > 1 else each
+        for path, each in scenarios.items()
+    ]
+
 
 def load_scenario(path: Path) -> Scenario:
     document = Document(path)
     file = document.as_model(ScenarioFile)
     with _at(document, "settings"):
         changes = [
-            f"{key}={json.dumps(value, default=str)}"
+            f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
             for key, value in (file.settings or {}).items()
         ]
         config = load_config(None, changes, file.profile)
-    with _at(document, "world"):
-        is_built_in = file.world in ("room", *SHIPPED_LAYOUTS)
-        options = WorldOptions(
-            spawns=[Pose(*file.spawn)] if file.spawn else None, robots=file.robots
-        )
-        world = load_world(
-            file.world if is_built_in else str(document.beside(file.world).absolute()),
-            config,
-            options,
-        )
+        shortcut_commands(config.shortcuts)  # or each run would fail as it starts
+    world = _world(document, file, config)
 
     reader, steps, faults = StepReader(world, has_client=bool(file.program)), [], []
     for index, entry in enumerate(file.steps):
@@ -52,6 +60,8 @@ def load_scenario(path: Path) -> Scenario:
     with _at(document, "program"):
         program = _program(file.program or (), path.parent)
     _check_expectations(document, file.expect, world)
+    if file.expect.exit_status and not program:
+        raise document.complaint(("expect", "exit_status"), "only a program has one, not steps")
     return Scenario(
         file.name or path.stem,
         path.absolute(),
@@ -70,13 +80,37 @@ def load_scenario(path: Path) -> Scenario:
 def _at(document: Document, *place: str | int) -> Iterator[None]:
     try:
         yield
-    except (InputError, ValueError) as error:
+    except (
+        InputError,
+        OSError,
+        RuntimeError,
+        ValueError,
+    ) as error:  # pathlib raises the middle two
         raise document.complaint(place, str(error).removeprefix("--set: ")) from None
+
+
+def _world(document: Document, file: ScenarioFile, config: Config) -> World:
+    options = WorldOptions(spawns=[Pose(*file.spawn)] if file.spawn else None, robots=file.robots)
+    with _at(document, "world"):
+        is_built_in = file.world in ("room", *SHIPPED_LAYOUTS)
+        name = file.world if is_built_in else str(document.beside(file.world).absolute())
+        try:
+            return load_world(name, config, options)
+        except InputError as error:
+            problem = str(error).partition("; move it with --")[0]  # an option of `serve`
+        load_world(name, config, WorldOptions())  # raises if the world itself is at fault
+    raise document.complaint(["spawn" if file.spawn else "robots"], problem)
 
 
 def _program(given: str | tuple[str, ...], folder: Path) -> tuple[str, ...]:
     words = tuple(shlex.split(given)) if isinstance(given, str) else given
     require(bool(words) or not given, "is empty")
+    require("\0" not in "".join(words), "must not hold a NUL character")
+    if isinstance(given, str) and (operators := _SHELL_OPERATORS.intersection(given.split())):
+        require(
+            not operators.intersection(shlex.split(given, posix=False)),
+            f"no shell runs it, so {min(operators)} would be an argument; use sh -c '...'",
+        )
     if words and words[0] == "python":
         script = words[1] if len(words) > 1 else ""
         require(
@@ -98,7 +132,7 @@ def _check_expectations(document: Document, expect: Expectations, world: World) 
         "shelves": [shelf.id for shelf in world.site.shelves],
     }
     for group, known in subjects.items():
-        for subject, goal in getattr(expect, group).items():
+        for subject, goal in (getattr(expect, group) or {}).items():
             place: Place = ("expect", group, str(subject))
             if subject not in known:
                 raise document.complaint(

@@ -1,33 +1,35 @@
 """Runs jobs in processes on this machine."""
 
 import queue
-import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from kachaka_isaac_sim.scenarios.model import Job, Result
+from kachaka_isaac_sim.scenarios.model import Job, Result, Sweep
 from kachaka_isaac_sim.scenarios.worker import Worker
 
 
-def sweep_locally(jobs: Sequence[Job], count: int) -> Generator[tuple[int, Result], None, None]:
-    """Each result with its job's index, as it comes. Closing the generator ends the workers."""
-    waiting, results = enumerate(jobs), queue.Queue[tuple[int, Result]]()
-    workers = [Worker() for _ in range(min(count, len(jobs)))]
-    closed, taking = threading.Event(), threading.Lock()
-
-    def work(worker: Worker) -> None:
-        while not closed.is_set():
-            with taking:
-                index, job = next(waiting, (0, None))
-            if job is None:
-                return
-            results.put((index, worker.run(job)))
-
+def sweep_locally(jobs: Sequence[Job], count: int) -> Sweep:
+    """Closing the generator ends the workers."""
+    workers, idle = [Worker() for _ in range(min(count, len(jobs)))], queue.Queue[Worker]()
     for worker in workers:
-        threading.Thread(target=work, args=[worker], daemon=True).start()
+        idle.put(worker)
+
+    def run(job: Job) -> Result:
+        worker = idle.get()
+        try:
+            return worker.run(job)
+        finally:
+            idle.put(worker)
+
+    pool = ThreadPoolExecutor(len(workers))
     try:
-        for _ in jobs:
-            yield results.get()
+        pending = {pool.submit(run, job): index for index, job in enumerate(jobs)}
+        for done in as_completed(pending):
+            yield pending.pop(done), done.result()
     finally:
-        closed.set()
+        pool.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
-            worker.close()
+            worker.interrupt()
+        pool.shutdown()
+        with ThreadPoolExecutor(len(workers)) as closers:
+            closers.map(Worker.close, workers)

@@ -1,5 +1,7 @@
 """A scenario that is ready to run, and how a run of it went. Both travel between processes."""
 
+import signal
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -65,3 +67,16 @@ class Result:
     output: str = ""  # the end of what the program printed
     picture: bytes = b""
     files: dict[str, bytes] = field(default_factory=dict)  # by suffix
+
+
+Sweep = Generator[tuple[int, Result], None, None]  # each result with its job's index, as it comes
+
+
+def without_figures(job: Job, status: Status, problem: str) -> Result:
+    return Result(job.scenario.name, job.seed, status, [problem])
+
+
+def how_it_ended(returncode: int) -> str:
+    if returncode < 0:
+        return f"was ended by signal {-returncode} ({signal.strsignal(-returncode)})"
+    return f"ended with status {returncode}"

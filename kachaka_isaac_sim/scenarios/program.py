@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from kachaka_isaac_sim.api.server import serving
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.scenarios.model import Scenario
 from kachaka_isaac_sim.simulation.runner import AUTO_PACE, Runner
 from kachaka_isaac_sim.simulation.simulation import Simulation
@@ -36,21 +38,26 @@ def run_program(simulation: Simulation, scenario: Scenario, timeout: float) -> E
         output = stack.enter_context(tempfile.TemporaryFile())
         addresses = stack.enter_context(serving(runner, maps, "127.0.0.1", 0)).addresses
         words = [word.replace("{address}", addresses[0]) for word in scenario.program]
-        process = subprocess.Popen(
-            [sys.executable, *words[1:]] if words[0] == "python" else words,
-            cwd=scenario.file.parent,
-            env=os.environ
-            | {
-                "KACHAKA_SIM_ADDRESS": addresses[0],
-                "KACHAKA_SIM_ADDRESSES": " ".join(addresses),
-                "PYTHONUNBUFFERED": "1",
-            },
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,  # so that what it starts can be ended with it
-        )
-        stack.callback(_end, process)
+        group = stack.enter_context(_process_group())
+        try:
+            process = subprocess.Popen(
+                [sys.executable, *words[1:]] if words[0] == "python" else words,
+                cwd=scenario.file.parent,
+                env=os.environ
+                | {
+                    "KACHAKA_SIM_ADDRESS": addresses[0],
+                    "KACHAKA_SIM_ADDRESSES": " ".join(addresses),
+                    "PYTHONUNBUFFERED": "1",
+                },
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                process_group=group,
+            )
+        except OSError as error:
+            raise InputError(f"the program could not be started: {error}") from None
+        stack.callback(process.wait)
+        stack.callback(process.kill)
 
         def await_end() -> None:
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -63,7 +70,12 @@ def run_program(simulation: Simulation, scenario: Scenario, timeout: float) -> E
         return Ending(process.returncode, output.read(_KEPT_OUTPUT).decode(errors="replace"))
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+@contextlib.contextmanager
+def _process_group() -> Iterator[int]:
+    """A new group, which is killed afterwards. Its leader sees to that if we are killed first."""
+    leader = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
+    with subprocess.Popen(leader, stdin=subprocess.PIPE, process_group=0) as guard:
+        try:
+            yield guard.pid
+        finally:
+            os.killpg(guard.pid, signal.SIGKILL)

@@ -1,9 +1,13 @@
 """One run of a scenario, in this process."""
 
 import contextlib
+import dataclasses
 import io
 import math
+import time
+import traceback
 
+from kachaka_isaac_sim.errors import KachakaSimError
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.runs.clearance import ClearanceGauge
 from kachaka_isaac_sim.runs.log import LogWriter
@@ -12,7 +16,15 @@ from kachaka_isaac_sim.runs.recorder import Recorder
 from kachaka_isaac_sim.runs.recording import Recording
 from kachaka_isaac_sim.runs.setup import Setup
 from kachaka_isaac_sim.scenarios.judging import unmet
-from kachaka_isaac_sim.scenarios.model import Job, Result, RobotFigures, Scenario, Status
+from kachaka_isaac_sim.scenarios.model import (
+    Job,
+    Result,
+    RobotFigures,
+    Scenario,
+    Status,
+    how_it_ended,
+    without_figures,
+)
 from kachaka_isaac_sim.scenarios.program import run_program
 from kachaka_isaac_sim.scenarios.script import Script
 from kachaka_isaac_sim.simulation.faults.schedule import Struck
@@ -22,36 +34,50 @@ _LONGEST_STORY = 500  # lines
 
 
 def run_job(job: Job) -> Result:
-    scenario = job.scenario
+    scenario, log = job.scenario, io.StringIO()
     setup = Setup(scenario.world, scenario.config, job.seed, adaptive_clock=job.adaptive_clock)
-    simulation, log, mcap = setup.start(), io.StringIO(), io.BytesIO()
-    with contextlib.closing(simulation.engine):
-        writer, recorder, gauge = (
-            LogWriter(log, setup, simulation),
-            Recorder(simulation),
-            ClearanceGauge(simulation),
-        )
-        recording = Recording(mcap, simulation) if job.record else None
-        problems = _inject_faults(simulation, scenario)
-        finished, output = _play(simulation, job, problems)
-        writer.finish()
-        files = {".jsonl": log.getvalue().encode()}
-        if recording:
-            recording.finish()
-            files[".mcap"] = mcap.getvalue()
+    try:
+        simulation = setup.start()
+        with contextlib.closing(simulation.engine):
+            writer = LogWriter(log, setup, simulation)
+            result = _observe(simulation, job)
+            writer.finish()
+    except KachakaSimError as error:
+        result = without_figures(job, "crashed", str(error))
+    except Exception:
+        result = without_figures(job, "crashed", traceback.format_exc())
+    logged = {".jsonl": log.getvalue().encode()} if log.tell() else {}
+    return dataclasses.replace(result, files=logged | result.files)
 
-        figures = _figures(simulation, recorder, gauge)
-        status: Status = "timed out"
-        if finished:
-            for firmware in simulation.robots:
-                waiting = simulation.faults.waiting(firmware)
-                problems += [f"the run ended before the fault {name} was due" for name in waiting]
-            problems += unmet(scenario.expect, simulation, figures)
-            status = "failed" if problems else "passed"
-        story = [remark.line(len(figures) > 1) for remark in recorder.remarks[-_LONGEST_STORY:]]
-        picture, time = draw_run(simulation, recorder.journeys), simulation.clock.time
+
+def _observe(simulation: Simulation, job: Job) -> Result:
+    scenario, mcap = job.scenario, io.BytesIO()
+    recorder, gauge = Recorder(simulation), ClearanceGauge(simulation)
+    recording = Recording(mcap, simulation) if job.record else None
+    problems = _inject_faults(simulation, scenario)
+    finished, output = _play(simulation, job, problems)
+    if recording:
+        recording.finish()
+
+    figures = _figures(simulation, recorder, gauge)
+    status: Status = "timed out"
+    if finished:
+        for firmware in simulation.robots:
+            waiting = simulation.faults.waiting(firmware)
+            problems += [f"the run ended before the fault {name} was due" for name in waiting]
+        problems += unmet(scenario.expect, simulation, figures)
+        status = "failed" if problems else "passed"
     return Result(
-        scenario.name, job.seed, status, problems, time, figures, story, output, picture, files
+        scenario.name,
+        job.seed,
+        status,
+        problems,
+        time=simulation.clock.time,
+        robots=figures,
+        story=[remark.line(len(figures) > 1) for remark in recorder.remarks[-_LONGEST_STORY:]],
+        output=output,
+        picture=draw_run(simulation, recorder.journeys),
+        files={".mcap": mcap.getvalue()} if recording else {},
     )
 
 
@@ -75,23 +101,26 @@ def _inject_faults(simulation: Simulation, scenario: Scenario) -> list[str]:
 def _play(simulation: Simulation, job: Job, problems: list[str]) -> tuple[bool, str]:
     """Returns whether it came to its end, and what its program printed."""
     scenario, clock = job.scenario, simulation.clock
-    too_long = f"was not done after {scenario.time_limit:g} simulated seconds"
+    last_tick = clock.deadline(scenario.time_limit)
+
+    def too_long() -> str:
+        if clock.tick >= last_tick:
+            return f"was not done after {scenario.time_limit:g} simulated seconds"
+        return f"was not done after {job.timeout:g} s of wall time"
+
     if scenario.program:
         status, output = run_program(simulation, scenario, job.timeout)
         if status is None:
-            late = (
-                too_long if clock.time >= scenario.time_limit else f"ran for over {job.timeout:g} s"
-            )
-            problems.append(f"the program {late}")
+            problems.append(f"the program {too_long()}")
         elif status != scenario.expect.exit_status:
             problems.append(
-                f"the program ended with status {status}; {scenario.expect.exit_status} expected"
+                f"the program {how_it_ended(status)}; status {scenario.expect.exit_status} expected"
             )
         return status is not None, output
-    script = Script(simulation, scenario.steps)
-    while script.goes_on() and clock.time < scenario.time_limit:
+    script, deadline = Script(simulation, scenario.steps), time.monotonic() + job.timeout
+    while script.goes_on() and clock.tick < last_tick and time.monotonic() < deadline:
         simulation.advance()
-    problems += [*script.problems, *(f"{step} {too_long}" for step in script.under_way.values())]
+    problems += [*script.problems, *(f"{step} {too_long()}" for step in script.under_way.values())]
     return not script.under_way, ""
 
 

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from kachaka_isaac_sim.config.values import (
     Count,
@@ -13,27 +20,63 @@ from kachaka_isaac_sim.config.values import (
     Text,
     require,
 )
+from kachaka_isaac_sim.robot.error_codes import ErrorCode
 from kachaka_isaac_sim.storage.fields import Name
-from kachaka_isaac_sim.storage.layout_schema import At, Several
+from kachaka_isaac_sim.storage.layout_schema import At, Point, Several
 
-Place = str | At  # a location's id, or a point
-# A step with no arguments may be its bare name.
-_Step = Annotated[dict[str, Any], BeforeValidator(lambda s: {s: None} if isinstance(s, str) else s)]
+
+def _should_be(what: str) -> WrapValidator:
+    """One complaint for a value with several forms, where pydantic would make one for each."""
+
+    def check(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(f"should be {what}") from None
+
+    return WrapValidator(check)
+
+
+def _not_a_switch(value: object) -> object:
+    require(not isinstance(value, bool), "should be a number")
+    return value
+
+
+def _or_empty(keys: object) -> object:
+    """A section whose keys are all commented out holds nothing."""
+    return {} if keys is None else keys
+
+
+def _as_step(entry: object) -> object:
+    """A step with no arguments may be its bare name."""
+    return {entry: None} if isinstance(entry, str) else entry
+
+
+_Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Code = Annotated[
+    ErrorCode, BeforeValidator(_not_a_switch), _should_be("an error code of the robot")
+]
+Goal = Annotated[str | Point, _should_be("a location's id or [x, y]")]
+_Entry = Annotated[dict[str, Any], _should_be("names with their values, as in {wait: 1.5}")]
+_Program = Annotated[
+    Annotated[tuple[str, ...], Field(min_length=1)] | Text,
+    _should_be("a command line, or a list of its words with numbers in quotes"),
+]
 
 
 class Expectations(Section):
     """Of the end of the run. Those that name no robot hold for every one."""
 
-    collisions: Annotated[int, Field(ge=0)] = 0  # at most
+    collisions: Annotated[_Whole, Field(ge=0)] = 0  # at most
     max_time: Positive | None = None
     min_clearance: NonNegative | None = None
     min_battery: Percent | None = None
-    errors: tuple[int, ...] | None = None
+    errors: tuple[Code, ...] | None = None
     charging: bool | None = None
-    robots: dict[Count, Place] = Field(default_factory=dict)  # by number, from 1
-    shelves: dict[str, Place] = Field(default_factory=dict)
+    robots: dict[Count, Goal] | None = None  # by number, from 1
+    shelves: dict[str, Goal] | None = None
     tolerance: Positive = 0.1  # m, for those two
-    exit_status: int = 0  # of the program
+    exit_status: _Whole = 0  # of the program
 
 
 class ScenarioFile(Section):
@@ -44,12 +87,12 @@ class ScenarioFile(Section):
     spawn: At | None = None
     profile: Literal["spec", "measured"] = "spec"
     settings: dict[str, Any] | None = None
-    seed: Annotated[int, Field(ge=0)] = 0
+    seed: Annotated[_Whole, Field(ge=0, lt=2**64)] = 0
     time_limit: Positive = 900.0  # s of simulated time
-    steps: Several[_Step] = ()
-    program: Annotated[tuple[Text, ...], Field(min_length=1)] | Text | None = None
-    faults: Several[dict[str, Any]] = ()
-    expect: Annotated[Expectations, BeforeValidator(lambda keys: keys or {})] = Expectations()
+    steps: Several[Annotated[_Entry, BeforeValidator(_as_step)]] = ()
+    program: _Program | None = None
+    faults: Several[_Entry] = ()
+    expect: Annotated[Expectations, BeforeValidator(_or_empty)] = Expectations()
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:

@@ -1,6 +1,7 @@
 """Reads the steps and the faults of a scenario. Each function raises ValueError."""
 
 import dataclasses
+import difflib
 import reprlib
 from collections.abc import Mapping
 from typing import Any
@@ -13,12 +14,14 @@ from kachaka_isaac_sim.commands.validation import validate
 from kachaka_isaac_sim.config.messages import broken_rule
 from kachaka_isaac_sim.config.values import NonNegative, require
 from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.memory import Memory
 from kachaka_isaac_sim.scenarios.model import Step
+from kachaka_isaac_sim.scenarios.schema import Code
 from kachaka_isaac_sim.simulation import controls, requests
 from kachaka_isaac_sim.simulation.faults.requests import ClearFaults, InjectFault
 from kachaka_isaac_sim.simulation.simulation import Request
-from kachaka_isaac_sim.storage.fields import Triple
+from kachaka_isaac_sim.storage.layout_schema import At
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
 
@@ -28,6 +31,7 @@ _BARE: dict[str, Request[Any]] = {
     "clear_faults": ClearFaults(),
 }
 _ACTIONS = (*COMMANDS, *_BARE, "wait", "teleport", "open_door", "close_door", "fault")
+_EXPECT_RULE = "expect should be success, any or an error code"
 
 
 class StepReader:
@@ -39,19 +43,20 @@ class StepReader:
     def step(self, entry: Mapping[str, Any]) -> Step:
         keys = dict(entry)
         robot, expected = self._robot(keys), keys.pop("expect", "success")
-        is_code = isinstance(expected, int) and not isinstance(expected, bool)
-        require(
-            is_code or expected in ("success", "any"),
-            "expect should be success, any or an error code",
-        )
+        if expected not in ("success", "any"):
+            require(str(expected).lstrip("-").isdecimal(), _EXPECT_RULE)
+            expected = int(_typed(Code, expected, "expect"))
         if "fault" in keys:
             return Step(f"fault {keys['fault']}", robot, self.fault(keys)[1], expected)
         require(len(keys) == 1, f"should hold one action, not {', '.join(keys) or 'none'}")
         ((name, value),) = keys.items()
-        require(name in _ACTIONS, f"{name!r} is none of {', '.join(_ACTIONS)}")
+        if name not in _ACTIONS:
+            close = difflib.get_close_matches(name.lower(), _ACTIONS, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"they are {', '.join(_ACTIONS)}"
+            raise ValueError(f"{name!r} is no action; {hint}")
         action = self._action(name, value)
-        if isinstance(action, requests.StartCommand) and expected == "success":
-            self._check(action.order)
+        if isinstance(action, requests.StartCommand) and expected in ("success", "any"):
+            self._check(action.order)  # one that expects an error may well ask for nonsense
         return Step(
             name if value is None else f"{name} {reprlib.repr(value)}", robot, action, expected
         )
@@ -90,7 +95,7 @@ class StepReader:
         if name == "wait":
             return float(_typed(NonNegative, value, name))
         if name == "teleport":
-            return controls.Teleport(_typed(Triple, value, name))
+            return controls.Teleport(Pose(*_typed(At, value, name)))
         doors = [body.name for body in self._world.bodies_of(Kind.DOOR)]
         require(
             value in doors, f"{name} should name one of the doors: {', '.join(doors) or 'none'}"
@@ -106,12 +111,15 @@ class StepReader:
 
 def _arguments(name: str, value: Any) -> Mapping[str, Any]:
     """By name; or a list, or a single one, in the order of the gRPC API."""
-    if value is None or isinstance(value, Mapping):
-        return value or {}
-    names = [field.name for field in dataclasses.fields(COMMANDS[name])]
-    values = value if isinstance(value, list) else [value]
-    require(len(values) <= len(names), f"{name} takes {', '.join(names) or 'no arguments'}")
-    return dict(zip(names, values, strict=False))
+    kinds = {field.name: field.type for field in dataclasses.fields(COMMANDS[name])}
+    if not isinstance(value, Mapping):
+        values = value if isinstance(value, list) else [] if value is None else [value]
+        require(len(values) <= len(kinds), f"{name} takes {', '.join(kinds) or 'no arguments'}")
+        value = dict(zip(kinds, values, strict=False))
+    for key, given in value.items():
+        is_switch = isinstance(given, bool)
+        require(not (is_switch and kinds.get(key) is float), f"{key} should be a number")
+    return dict(value)
 
 
 def _typed(kind: Any, value: Any, name: str) -> Any:

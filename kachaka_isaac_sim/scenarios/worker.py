@@ -4,18 +4,20 @@ import contextlib
 import os
 import pickle
 import queue
-import select
+import selectors
 import signal
 import subprocess
 import sys
 import threading
-import traceback
-from typing import IO
+import time
+from typing import IO, Any
 
-from kachaka_isaac_sim.scenarios.model import Job, Result, Status
+from kachaka_isaac_sim.scenarios.model import Job, Result, how_it_ended, without_figures
 
-_GRACE = 2.0  # s for a worker to end the user's program
-_REPORTING = 20.0  # s past a program's timeout, for the worker to start and to say so itself
+_STARTING = 120.0  # s for its imports, which no run's timeout should pay for
+_REPORTING = 20.0  # s past a run's timeout, for the worker to say so itself
+_GRACE = 2.0  # s for it to tidy up
+_LOOK_PERIOD = 0.1  # s, so that `interrupt` is noticed
 
 
 class Worker:
@@ -23,40 +25,59 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._interrupted = False
 
     def run(self, job: Job) -> Result:
-        process = self._process = self._process or _start()
-        assert process.stdin
-        assert process.stdout
         try:
+            process = self._ready_process()
+            assert process.stdin
             pickle.dump(job, process.stdin)
             process.stdin.flush()
-            patience = job.timeout + _REPORTING * bool(job.scenario.program)
-            if select.select([process.stdout], [], [], patience)[0]:
-                result: Result = pickle.load(process.stdout)
-                return result
+            result: Result = self._answer(process, job.timeout + _REPORTING)
+            return result
+        except TimeoutError:
             self.close()
-            return without_figures(job, "timed out", f"it ran for over {job.timeout:g} s")
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self.close()
-            return without_figures(
-                job, "crashed", f"the simulator ended with status {process.returncode}"
-            )
+            problem = f"the simulator did not answer after {job.timeout:g} s of wall time"
+            return without_figures(job, "timed out", problem)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            status = self.close()
+            fate = f"could not be started: {error}" if status is None else how_it_ended(status)
+            return without_figures(job, "crashed", f"the simulator {fate}")
 
-    def close(self) -> None:
-        """From any thread."""
+    def interrupt(self) -> None:
+        """From any thread: `run` stops waiting, and gives its job up as timed out."""
+        self._interrupted = True
+
+    def close(self) -> int | None:
+        """Returns the status of its process, if it had one."""
         process, self._process = self._process, None
-        if process:
-            process.terminate()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_GRACE)
+        if not process:
+            return None
+        assert process.stdin
+        with contextlib.suppress(OSError):
+            process.stdin.close()  # which asks it to end
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE)
+        with process:
             process.kill()
-            with contextlib.suppress(OSError), process:  # which closes the pipes, and waits
-                pass
+        return process.returncode
 
+    def _ready_process(self) -> subprocess.Popen[bytes]:
+        if not self._process or self._process.poll() is not None:
+            self.close()
+            self._process = _start()
+            self._answer(self._process, _STARTING)
+        return self._process
 
-def without_figures(job: Job, status: Status, problem: str) -> Result:
-    return Result(job.scenario.name, job.seed, status, [problem])
+    def _answer(self, process: subprocess.Popen[bytes], patience: float) -> Any:
+        assert process.stdout
+        deadline = time.monotonic() + patience
+        with selectors.DefaultSelector() as selector:
+            selector.register(process.stdout, selectors.EVENT_READ)
+            while not selector.select(_LOOK_PERIOD):
+                if self._interrupted or time.monotonic() > deadline:
+                    raise TimeoutError
+        return pickle.load(process.stdout)
 
 
 def _start() -> subprocess.Popen[bytes]:
@@ -78,21 +99,19 @@ def serve() -> None:
     jobs: queue.Queue[Job] = queue.Queue()
     source = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     threading.Thread(target=_receive, args=(source, jobs), daemon=True).start()
-    while True:
-        job = jobs.get()
-        try:
-            result = run_job(job)
-        except Exception:
-            result = without_figures(job, "crashed", traceback.format_exc())
-        pickle.dump(result, results)
-        results.flush()
+    answer: Result | None = None  # the first says that it is ready
+    with contextlib.suppress(BrokenPipeError), results:
+        while True:
+            pickle.dump(answer, results)
+            results.flush()
+            answer = run_job(jobs.get())
 
 
 def _receive(source: IO[bytes], jobs: queue.Queue[Job]) -> None:
-    """It reads on during a job, to notice at once that the sweep has died."""
+    """It reads on during a job, to notice at once that the sweep has ended or died."""
     try:
-        with contextlib.suppress(EOFError):
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):
             while True:
                 jobs.put(pickle.load(source))
     finally:
-        os.kill(os.getpid(), signal.SIGTERM)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
