@@ -4,6 +4,7 @@
 #   --install   also install the package into new environments, and use it there
 #   --physx     also run the tests of the USD stage, with NVIDIA's PhysX in .venv-physx (1.2 GB),
 #               and check our calls against Isaac Sim's sources, which go there too
+#   --ray       also run sweeps on a local Ray cluster, with Ray in .venv-ray
 #   --ros       also run the ROS tests, through scripts/ros_env.sh
 #   --torch     also run the tests that need torch, which goes into .venv-torch (6 GB)
 # Other arguments go to pytest.
@@ -13,11 +14,12 @@ source "$(dirname "${BASH_SOURCE[0]}")/venv.sh"
 cd "$root"
 export OPENBLAS_NUM_THREADS=1 # the tests run in parallel already
 
-with_physx=false with_ros=false with_torch=false
+with_physx=false with_ray=false with_ros=false with_torch=false
 pytest_arguments=()
 for argument in "$@"; do
     case "$argument" in
     --physx) with_physx=true ;;
+    --ray) with_ray=true ;;
     --ros) with_ros=true ;;
     --torch) with_torch=true ;;
     *) pytest_arguments+=("$argument") ;;
@@ -45,6 +47,10 @@ if $with_physx; then
     fi
     "$venv/bin/pytest" --numprocesses auto --dist worksteal --physx -m physx
     ros_arguments=(--physx)
+fi
+
+if $with_ray; then
+    scripts/test_ray.sh
 fi
 
 if $with_ros; then

@@ -11,12 +11,8 @@ scripts/ros_env.sh # installs, while the network can still be reached
 if [[ " $* " == *" --running"* ]]; then
     exec "${pytest[@]}"
 fi
-isolate=(unshare --net --mount)
-[[ $EUID -eq 0 ]] || isolate+=(--map-root-user)
-if ! "${isolate[@]}" true 2>/dev/null && [[ -z "${CI:-}" ]]; then
+if ! scripts/isolated.sh true 2>/dev/null && [[ -z "${CI:-}" ]]; then
     echo "No network namespace can be made here; only the discovery range keeps ROS local." >&2
     exec "${pytest[@]}"
 fi
-# DDS also talks through shared memory, which a network namespace does not fence in.
-exec "${isolate[@]}" bash -c 'ip link set lo up && mount -t tmpfs dds /dev/shm && exec "$@"' \
-    - "${pytest[@]}"
+exec scripts/isolated.sh "${pytest[@]}"

@@ -13,6 +13,7 @@ SUITES = {
     "physx": "build the USD stage and run it on PhysX",
     "isaac": "run the engine tests in Isaac Sim, in an environment that has it",
     "torch": "compute detection features with the real torch",
+    "ray": "sweep on a local Ray cluster, which scripts/test_ray.sh keeps off the network",
     "ros": "talk to the ROS node with real rclpy",
 }
 
