@@ -30,7 +30,7 @@ def connect(address: str) -> Any:
         if address != "auto":  # Ray itself would go on trying for many minutes
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_TIMEOUT).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ImportError, OSError, ValueError, RuntimeError) as error:
+    except (ImportError, OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"--ray {address}: no cluster can be used there ({error})") from None
     return ray
 

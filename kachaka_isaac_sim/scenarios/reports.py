@@ -37,7 +37,7 @@ class Reports:
         return [kept.result for kept in self._in_order()]
 
     def add(self, index: int, result: Result) -> None:
-        name = re.sub(r"\W+", "_", result.scenario)[:40]
+        name = re.sub(r"\W+", "_", result.scenario, flags=re.ASCII)[:40]  # for any locale
         files = {
             suffix: f"runs/{index + 1:04}-{name}-seed{result.seed}{suffix}"
             for suffix in result.files

@@ -80,7 +80,7 @@ class Expectations(Section):
 
 
 class ScenarioFile(Section):
-    version: Literal[1]
+    version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)]
     name: Name | None = None
     world: Text = "room"
     robots: Annotated[Count, Field(le=200)] | None = None

@@ -143,6 +143,11 @@ def test_a_later_version_is_named_before_its_unknown_keys(tmp_path):
         load_scenario(tmp_path / "new.yaml")
 
 
+def test_the_version_may_be_quoted(tmp_path):
+    (tmp_path / "quoted.yaml").write_text(f'version: "1"\n{WAIT}')
+    assert load_scenario(tmp_path / "quoted.yaml").name == "quoted"
+
+
 def test_sections_may_be_empty_and_values_quoted(tmp_path):
     text = """
         steps: [{teleport: [0, 1]}, {move_to_location: gone, expect: "10253"}]

@@ -66,6 +66,7 @@ def test_users_text_stays_text(tmp_path):
     assert junit.find(".//failure").get("message") == MARKUP
     assert junit.find(".//system-out").text.count(MARKUP) == 2
     assert "b" not in page.tags
+    assert run["files"][0].isascii()
     assert "".join(page.texts).count(MARKUP) == 5
     assert [tmp_path / unquote(link) for link in page.links] == [*(tmp_path / "runs").iterdir()]
 
