@@ -32,6 +32,7 @@ def make_simulation(
     world="room",
     seed=0,
     adaptive=False,
+    gate=False,
     profile="spec",
     at=None,
     mapped=(),
@@ -46,7 +47,9 @@ def make_simulation(
         occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
         world = dataclasses.replace(world, floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
-    return Simulation(config, create_engine(engine, world, config), seed, adaptive=adaptive)
+    return Simulation(
+        config, create_engine(engine, world, config), seed, adaptive=adaptive, sweep_gate=gate
+    )
 
 
 def assert_near(pose, goal, metres=0.03, radians=0.05):

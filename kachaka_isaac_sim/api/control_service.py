@@ -13,9 +13,10 @@ from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation import controls
 from kachaka_isaac_sim.simulation.faults.requests import ClearFaults, InjectFault
+from kachaka_isaac_sim.simulation.gate.query import Check
 from kachaka_isaac_sim.simulation.ground_truth import ground_truth
 
-# A method's JSON holds the fields of its request. Every method replies with the ground truth.
+# A method's JSON holds the fields of its request. All but Check reply with the ground truth.
 _REQUESTS: dict[str, type[Any] | None] = {
     "State": None,
     "Reset": controls.Reset,
@@ -24,6 +25,7 @@ _REQUESTS: dict[str, type[Any] | None] = {
     "Door": controls.SetDoor,
     "Fault": InjectFault,
     "ClearFaults": ClearFaults,
+    "Check": Check,
     "Teleport": controls.Teleport,
 }
 
@@ -38,7 +40,9 @@ def control_handler(link: Link) -> grpc.GenericRpcHandler:
 
 def _method(link: Link, kind: type[Any] | None) -> Callable[..., Any]:
     async def method(body: bytes, context: Context) -> bytes:
-        def run() -> dict[str, Any]:
+        def run() -> dict[str, Any] | None:
+            if isinstance(request, Check):
+                return request.answer(link.simulation, link.firmware)
             if request is not None:
                 link.apply(request)
             return ground_truth(link.simulation, link.firmware)

@@ -1,11 +1,14 @@
 """`kachaka-sim ctl`: the controls that a real robot does not have."""
 
 import json
+import sys
 from typing import Any
 
 import click
 
 from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, address, number
+
+_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that -1.5 is no option
 
 
 @click.group()
@@ -26,6 +29,15 @@ def _call(method: str, **arguments: object) -> Any:
     from kachaka_isaac_sim.api.control_client import call_control
 
     return call_control(click.get_current_context().obj, method, **arguments)
+
+
+def _parsed(words: tuple[str, ...]) -> tuple[list[Any], dict[str, Any]]:
+    """The plain values, and those written as KEY=VALUE."""
+    from kachaka_isaac_sim.config.yaml_file import parse_yaml
+
+    pairs = [word.split("=", 1) for word in words if "=" in word]
+    values = [parse_yaml(word, word) for word in words if "=" not in word]
+    return values, {key: parse_yaml(text, key) for key, text in pairs}
 
 
 @ctl.command()
@@ -67,15 +79,21 @@ def door(name: str, action: str) -> None:
 @click.argument("settings", metavar="[KEY=VALUE]...", nargs=-1)
 def fault(name: str, settings: tuple[str, ...]) -> None:
     """Make something go wrong: now, at=SECONDS or on=EVENT. A wrong name lists the right ones."""
-    from kachaka_isaac_sim.config.yaml_file import parse_yaml
+    values, named = _parsed(settings)
+    if values:
+        raise click.BadParameter(f"write {values[0]!r} as KEY=VALUE, such as seconds=5")
+    _call("Fault", name=name, settings=named)
 
-    values = {}
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise click.BadParameter(f"write {setting!r} as KEY=VALUE, such as seconds=5")
-        values[key] = parse_yaml(text, key)
-    _call("Fault", name=name, settings=values)
+
+@ctl.command(context_settings=_NEGATIVE_NUMBERS)
+@click.argument("command")
+@click.argument("arguments", metavar="[VALUE|KEY=VALUE]...", nargs=-1)
+def check(command: str, arguments: tuple[str, ...]) -> None:
+    """Say what a command, or a velocity, would hit. Nothing moves. The status is 1 for a hit."""
+    values, named = _parsed(arguments)
+    report = _call("Check", name=command, values=values, arguments=named)
+    click.echo(json.dumps({"clear": report is None, **(report or {})}))
+    sys.exit(int(report is not None))
 
 
 @ctl.command()
@@ -85,7 +103,7 @@ def clear_faults(name: str) -> None:
     _call("ClearFaults", name=name)
 
 
-@ctl.command(context_settings={"ignore_unknown_options": True})  # so that -1.5 is no option
+@ctl.command(context_settings=_NEGATIVE_NUMBERS)
 @click.argument("x", type=number)
 @click.argument("y", type=number)
 @click.argument("yaw", type=number)

@@ -39,7 +39,9 @@ def launch(options: ServeOptions) -> None:
     world = chosen_world(options, config, engine_name, window)
     if nav2 and len(world.bodies_of(Kind.ROBOT)) > 1:
         raise InputError("--navigator nav2 drives one robot; use --robots 1 or --navigator builtin")
-    setup = Setup(world, config, options.seed, engine_name, options.adaptive_clock)
+    setup = Setup(
+        world, config, options.seed, engine_name, options.adaptive_clock, options.sweep_gate
+    )
     with background_log(), ExitStack() as stack:
         simulation = setup.start(nav2, window)
         engine = stack.enter_context(closing(simulation.engine))

@@ -24,6 +24,7 @@ from kachaka_isaac_sim.cli.parameters import size
     "--timeout", type=size, default=600.0, metavar="SECONDS", help="Of wall time, for a run."
 )
 @click.option("--adaptive-clock", is_flag=True, help="Take longer steps while nothing is near.")
+@click.option("--sweep-gate", is_flag=True, help="Refuse moves that would hit something.")
 def scenario(
     files: tuple[Path, ...],
     seeds: int,
@@ -33,6 +34,7 @@ def scenario(
     ray: str | None,
     timeout: float,
     adaptive_clock: bool,
+    sweep_gate: bool,
 ) -> None:
     """Run scenario files and report on them. The status is 1 unless every run passes."""
     if workers and ray is not None:
@@ -45,7 +47,7 @@ def scenario(
     from kachaka_isaac_sim.scenarios.reports import Reports
 
     jobs = [
-        Job(each, each.first_seed + number, timeout, record, adaptive_clock)
+        Job(each, each.first_seed + number, timeout, record, adaptive_clock, sweep_gate)
         for each in load_scenarios(files)
         for number in range(seeds)
     ]

@@ -41,6 +41,7 @@ from kachaka_isaac_sim.cli.world_choice import world_options
 @world_options
 @click.option("--no-cameras", is_flag=True, help="Run without cameras.")
 @click.option("--adaptive-clock", is_flag=True, help="Take longer steps while nothing is near.")
+@click.option("--sweep-gate", is_flag=True, help="Refuse moves that would hit something.")
 @click.option("--headless", is_flag=True, help="Open no viewer or window.")
 @viewer_port_option
 @click.option(

@@ -15,6 +15,7 @@ class ServeOptions(WorldChoice):
     seed: int
     no_cameras: bool
     adaptive_clock: bool
+    sweep_gate: bool
     log: Path | None
     headless: bool
     viewer_port: int

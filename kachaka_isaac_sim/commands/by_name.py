@@ -9,24 +9,38 @@ from pydantic import TypeAdapter, ValidationError
 
 from kachaka_isaac_sim.commands.model import Command, snake_name
 from kachaka_isaac_sim.config.schema import ShortcutConfig
+from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.errors import InputError
+
+T = typing.TypeVar("T")
 
 COMMANDS: dict[str, type[Command]] = {snake_name(kind): kind for kind in typing.get_args(Command)}
 
 
-def command_named(name: str, arguments: Mapping[str, Any]) -> Command:
+def command_named(name: str, arguments: Mapping[str, Any], values: Sequence[Any] = ()) -> Command:
     """Raises ValueError. Ids are checked only when it is started, against that day's map."""
-    kind = COMMANDS.get(name)
+    return built_from(COMMANDS, name, arguments, values)
+
+
+def built_from(
+    kinds: Mapping[str, type[T]], name: str, arguments: Mapping[str, Any], values: Sequence[Any]
+) -> T:
+    """One of some dataclasses, from its first `values` in order and other `arguments` by name."""
+    kind: Any = kinds.get(name)
     if kind is None:
-        raise ValueError(f"{name!r} is none of {', '.join(COMMANDS)}")
-    names = [field.name for field in dataclasses.fields(kind)]
+        raise ValueError(f"{name[:40]!r} is none of {', '.join(kinds)}")
+    types = {field.name: field.type for field in dataclasses.fields(kind)}
+    takes = f"{name} takes {', '.join(types) or 'no arguments'}"
+    require(len(values) <= len(types), takes)
+    given = dict(zip(types, values, strict=False))
     for key in arguments:
-        if key not in names:
-            raise ValueError(
-                f"unknown argument {key!r}; {name} takes {', '.join(names) or 'no arguments'}"
-            )
+        require(key in types, f"unknown argument {key!r}; {takes}")
+        require(key not in given, f"{key} is given twice")
+    given |= arguments
+    for key, value in given.items():
+        require(not (isinstance(value, bool) and types[key] is float), f"{key} should be a number")
     try:
-        return TypeAdapter(kind).validate_python(arguments)
+        return TypeAdapter[T](kind).validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"arguments.{first['loc'][0]}: {first['msg']}") from None

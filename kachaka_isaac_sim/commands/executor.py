@@ -1,15 +1,19 @@
 """What each command that moves the robot does."""
 
 import math
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import assert_never
 
 from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.commands.foresight import Foresight
 from kachaka_isaac_sim.commands.shelves import Shelves
 from kachaka_isaac_sim.commands.travel import Travel
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.navigator import Navigator, Task
+from kachaka_isaac_sim.robot.error_codes import RobotError
+from kachaka_isaac_sim.robot.guard import Leg, Spin
 from kachaka_isaac_sim.robot.robot import Robot
 
 _GOING_SOMEWHERE = (
@@ -28,9 +32,14 @@ class Executor:
         self._robot = robot
         self._travel = Travel(robot, navigator)
         self._shelves = Shelves(robot, self._travel)
+        self.foresight = Foresight(robot, navigator, self._travel, self._shelves)
 
     def run(self, command: model.MovingCommand) -> Task[None]:
         """A command with a place to go begins again if the robot is teleported."""
+        if self._robot.guard:
+            if not isinstance(command, model.MoveByVelocityWithMutedSensors):
+                yield from motion.stop(self._robot)
+            self._robot.guard(self._foreseeable(command))
         while isinstance(command, _GOING_SOMEWHERE):
             teleports = self._robot.teleports
             with closing(self._attempt(command)) as task:
@@ -41,6 +50,10 @@ class Executor:
                 else:
                     return
         yield from self._attempt(command)
+
+    def _foreseeable(self, command: model.MovingCommand) -> Iterator[Leg]:
+        with suppress(RobotError):  # the command will find that out itself
+            yield from self.foresight.legs(command)
 
     def _attempt(self, command: model.MovingCommand) -> Task[None]:
         robot, shelves, memory = self._robot, self._shelves, self._robot.memory
@@ -105,5 +118,6 @@ class Executor:
             math.hypot(x, y) < needed for x, y in (*robot.lidar.scan.value.points, *behind)
         )
         if not cramped and not robot.battery.charging:
+            robot.announce(Spin(math.tau))
             yield from self._rotate(math.tau)
         robot.localization.recover()

@@ -15,6 +15,7 @@ from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.navigator import Navigator, Task
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.guard import RefusedError
 from kachaka_isaac_sim.robot.manual import STILL
 from kachaka_isaac_sim.robot.robot import Robot, Velocity
 
@@ -46,6 +47,7 @@ class CommandServer:
     def __init__(self, robot: Robot, navigator: Navigator) -> None:
         self._robot, self._config = robot, robot.config.commands
         self._executor = Executor(robot, navigator)
+        self.foresee = self._executor.foresight.legs
         self._numbers = itertools.count(1)
         self._queue: collections.deque[_Job] = collections.deque()
         self._active: _Active | None = None
@@ -201,6 +203,9 @@ class CommandServer:
         except RobotError:
             yield from motion.stop(self._robot)
             raise
+        except RefusedError as refusal:
+            yield from motion.stop(self._robot)
+            raise RobotError(ErrorCode.WOULD_HIT, str(refusal)) from None
         yield from motion.stop(self._robot)
 
     def _stay_stuck(self) -> Task[int]:

@@ -10,6 +10,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.navigator import Task
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.guard import Dock, Straight
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.world.layout import Location, LocationType
 
@@ -30,30 +31,37 @@ class Shelves:
     def carried(self) -> str:
         return self._robot.coupling.shelf_id.value
 
-    def move(self, shelf_id: str, destination: Location, undock: bool) -> Task[None]:
+    def goals_at(self, destination: Location, undock: bool) -> list[Pose]:
+        """The poses in which a shelf may be brought there, the best first."""
         if destination.type is LocationType.CHARGER:
             raise RobotError(
                 ErrorCode.SHELF_ON_CHARGER if undock else ErrorCode.CHARGING_WITH_SHELF
             )
-        yield from self._fetch(shelf_id)
         if destination.type is not LocationType.SHELF_HOME:
-            yield from self._leave_at(destination.pose, undock)
-            return
+            return [destination.pose]
         # A shelf is at home either way round, so first try the way that lets the robot out.
-        ways = sorted((destination.pose, destination.pose.flipped()), key=self._lane.is_dead_end)
-        try:
-            yield from self._leave_at(ways[0], undock)
-        except RobotError as error:
-            if not self.carried or error.code not in (ErrorCode.UNREACHABLE, ErrorCode.BLOCKED):
-                raise
-            yield from self._leave_at(ways[1], undock)
+        return sorted((destination.pose, destination.pose.flipped()), key=self._lane.is_dead_end)
 
-    def put_away(self, shelf_id: str) -> Task[None]:
+    def home_of(self, shelf_id: str) -> Location:
         if not shelf_id:
             raise RobotError(ErrorCode.NEEDS_SHELF)
         memory = self._robot.memory
-        home = memory.location(memory.shelf(shelf_id).home_id, ErrorCode.UNKNOWN_DESTINATION)
-        yield from self.move(shelf_id, home, undock=True)
+        return memory.location(memory.shelf(shelf_id).home_id, ErrorCode.UNKNOWN_DESTINATION)
+
+    def move(self, shelf_id: str, destination: Location, undock: bool) -> Task[None]:
+        self.goals_at(destination, undock)  # refuses the charger before anything moves
+        yield from self._fetch(shelf_id)
+        best, *others = self.goals_at(destination, undock)
+        try:
+            yield from self._leave_at(best, undock)
+        except RobotError as error:
+            is_in_the_way = error.code in (ErrorCode.UNREACHABLE, ErrorCode.BLOCKED)
+            if not (others and self.carried and is_in_the_way):
+                raise
+            yield from self._leave_at(others[0], undock)
+
+    def put_away(self, shelf_id: str) -> Task[None]:
+        yield from self.move(shelf_id, self.home_of(shelf_id), undock=True)
 
     def dock_ahead(self) -> Task[None]:
         self._require_none_carried()
@@ -62,16 +70,26 @@ class Shelves:
         ahead = {name: pose for name, pose in seen.items() if pose.x > -self._half_depth}
         if not ahead:
             raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "there is no shelf ahead")
-        with self._claiming(
-            nearest := min(ahead, key=lambda name: ahead[name].distance_to(Pose()))
-        ):
+        nearest = min(ahead, key=lambda name: ahead[name].distance_to(Pose()))
+        with self._claiming(nearest):
             yield from self._dock(nearest)
+
+    def remembered_ahead(self) -> tuple[str, Pose]:
+        """The nearest shelf that it is lined up with, by memory: a sighting would draw noise."""
+        self._require_none_carried()
+        here = self._robot.localization.pose
+        for shelf in sorted(
+            self._robot.memory.shelves.value, key=lambda s: here.distance_to(s.pose)
+        ):
+            if self.is_lined_up(offset := shelf.pose.relative_to(here)):
+                return shelf.id, offset.facing_like(0.0)
+        raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "it is lined up with no shelf")
 
     def dock_any_at(self, location: Location) -> Task[None]:
         self._require_none_carried()
         robot = self._robot
         sides = (0.0, math.pi, math.pi / 2, -math.pi / 2)  # any of them gives a view of it
-        yield from self._travel.go_to_any(self._approaches(location.pose, sides))
+        yield from self._travel.go_to_any(self.approaches(location.pose, sides))
         away = {
             shelf_id: robot.localization.pose.compose(seen).distance_to(location.pose)
             for shelf_id, seen in robot.sighting.shelves().items()
@@ -80,6 +98,11 @@ class Shelves:
             raise RobotError(ErrorCode.SHELF_NOT_FOUND, f"no shelf stands at {location.id}")
         with self._claiming(nearest := min(away, key=away.__getitem__)):
             yield from self._dock(nearest)
+
+    def way_out(self) -> Straight:
+        if not self.carried:
+            raise RobotError(ErrorCode.NO_SHELF_DOCKED)
+        return Straight(self._lane.way_out(), self._docking.speed, leaves_shelf=True)
 
     def undock(self) -> Task[None]:
         robot, shelf_id = self._robot, self.carried
@@ -90,10 +113,10 @@ class Shelves:
         if any(here.distance_to(each.pose) < _NEAR_CHARGER for each in robot.memory.chargers):
             raise RobotError(ErrorCode.SHELF_ON_CHARGER)
         yield from motion.wait(robot, robot.config.pin.travel_time)
-        distance = self._lane.way_out()
+        robot.announce(way := self.way_out())
         yield from self._look(shelf_id)
         robot.coupling.lower_pin()
-        yield from motion.drive_straight(robot, distance, self._docking.speed)
+        yield from motion.drive_straight(robot, way.distance, way.speed)
 
     def _leave_at(self, goal: Pose, undock: bool) -> Task[None]:
         yield from self._travel.go_to(goal)
@@ -113,8 +136,8 @@ class Shelves:
                 yield from self.put_away(self.carried)
             yield from motion.stop(robot)
             remembered = robot.memory.shelf(shelf_id).pose
-            if not self._lined_up(remembered.relative_to(robot.localization.pose)):
-                yield from self._travel.go_to_any(self._approaches(remembered))
+            if not self.is_lined_up(remembered.relative_to(robot.localization.pose)):
+                yield from self._travel.go_to_any(self.approaches(remembered))
             yield from self._dock(shelf_id)
 
     @contextmanager
@@ -130,7 +153,7 @@ class Shelves:
         finally:
             intent.shelf = ""
 
-    def _approaches(self, shelf: Pose, sides: Iterable[float] = (0.0, math.pi)) -> list[Pose]:
+    def approaches(self, shelf: Pose, sides: Iterable[float] = (0.0, math.pi)) -> list[Pose]:
         """Poses from which to drive in, the best first."""
         here = self._robot.localization.pose
 
@@ -142,7 +165,7 @@ class Shelves:
         entries = sorted((shelf.compose(Pose(yaw=side)) for side in sides), key=rank)
         return [entry.ahead(-self._docking.shelf_approach) for entry in entries]
 
-    def _lined_up(self, shelf: Pose) -> bool:
+    def is_lined_up(self, shelf: Pose) -> bool:
         """`shelf` is in the robot's frame."""
         along, offset, angle = shelf.facing_like(0.0).inverse()
         near = -self._docking.shelf_approach - 0.1 < along < self._half_depth
@@ -182,13 +205,14 @@ class Shelves:
         robot = self._robot
         for _ in range(_LINE_UP_TRIES):
             tracked = yield from self._look(shelf_id)
-            if self._lined_up(tracked().relative_to(robot.localization.local_pose)):
+            if self.is_lined_up(tracked().relative_to(robot.localization.local_pose)):
                 return tracked
-            yield from self._travel.go_to_any(self._approaches(robot.memory.shelf(shelf_id).pose))
+            yield from self._travel.go_to_any(self.approaches(robot.memory.shelf(shelf_id).pose))
         raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "could not line up with it")
 
     def _drive_in(self, shelf_id: str, tracked: Tracked) -> Task[None]:
         robot = self._robot
+        robot.announce(Dock(tracked.pose.relative_to(robot.localization.local_pose), shelf_id))
         try:
             yield from motion.drive_onto(robot, tracked, self._docking.speed)
         except RobotError:

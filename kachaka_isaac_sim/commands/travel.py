@@ -7,6 +7,7 @@ from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.footprint import Footprint, robot_footprint
 from kachaka_isaac_sim.navigation.navigator import Navigator, Task
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.guard import Dock, Straight
 from kachaka_isaac_sim.robot.robot import Robot
 
 _SIGHTING_WEIGHT = 0.15  # of each new sighting in the running mean
@@ -19,14 +20,14 @@ class Tracked:
 
     def __init__(self, robot: Robot, look: Callable[[], Pose | None], first: Pose) -> None:
         self._robot, self._look = robot, look
-        self._pose = robot.localization.local_pose.compose(first)
+        self.pose = robot.localization.local_pose.compose(first)
 
     def __call__(self) -> Pose:
         if (seen := self._look()) is not None:
-            new = self._robot.localization.local_pose.compose(seen).facing_like(self._pose.yaw)
-            change = new.relative_to(self._pose)
-            self._pose = self._pose.compose(Pose(*(_SIGHTING_WEIGHT * part for part in change)))
-        return self._pose
+            new = self._robot.localization.local_pose.compose(seen).facing_like(self.pose.yaw)
+            change = new.relative_to(self.pose)
+            self.pose = self.pose.compose(Pose(*(_SIGHTING_WEIGHT * part for part in change)))
+        return self.pose
 
 
 class Travel:
@@ -60,25 +61,34 @@ class Travel:
             for charger in self._robot.memory.chargers
         )
 
+    def is_docked_at(self, charger: Pose) -> bool:
+        robot = self._robot
+        return (
+            robot.battery.charging and robot.localization.pose.distance_to(charger) < _SAME_CHARGER
+        )
+
+    def departure(self) -> list[Straight]:
+        """The way off the charger, if the robot is on one."""
+        return [
+            Straight(self._docking.departure, self._docking.speed)
+        ] * self._robot.battery.charging
+
     def leave_charger(self) -> Task[None]:
-        if self._robot.battery.charging:
-            yield from motion.drive_straight(
-                self._robot, self._docking.departure, self._docking.speed
-            )
+        for leg in self.departure():
+            self._robot.announce(leg)
+            yield from motion.drive_straight(self._robot, leg.distance, leg.speed)
 
     def dock_charger(self, docked: Pose) -> Task[None]:
         robot = self._robot
         yield from motion.stop(robot)
         for _ in range(_CHARGER_TRIES):
-            if (
-                robot.battery.charging
-                and robot.localization.pose.distance_to(docked) < _SAME_CHARGER
-            ):
+            if self.is_docked_at(docked):
                 return
             yield from self.go_to(docked.ahead(self._docking.charger_approach))
             seen = robot.sighting.charger()
             if seen is None:
                 raise RobotError(ErrorCode.CHARGER_DOCKING_FAILED, "it is not in sight")
+            robot.announce(Dock(seen))
             target = Tracked(robot, robot.sighting.charger, seen)
             yield from motion.drive_onto(robot, target, self._docking.speed)
         if not robot.battery.charging:

@@ -179,6 +179,10 @@ class DockingConfig(Section):
     exit_either_way: bool
 
 
+class SweepGateConfig(Section):
+    margin: NonNegative
+
+
 class CommandsConfig(Section):
     time_limit: Positive
     default_speed: Positive
@@ -280,6 +284,7 @@ class Config(Section):
     front_stop: FrontStopConfig
     cliff: CliffConfig
     collision: CollisionConfig
+    sweep_gate: SweepGateConfig
     battery: BatteryConfig
     lidar: LidarConfig
     cameras: CamerasConfig

@@ -42,15 +42,15 @@ def _not_vanishing(value: object) -> object:
     return value
 
 
-_NUMBER = BeforeValidator(_not_a_switch)
+NO_SWITCH = BeforeValidator(_not_a_switch)
 
-Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST), _NUMBER]
-NonNegative = Annotated[float, Field(ge=0, le=LARGEST), _NUMBER]
-Positive = Annotated[float, Field(gt=0, le=LARGEST), _NUMBER, BeforeValidator(_not_vanishing)]
-Percent = Annotated[float, Field(ge=0, le=100), _NUMBER]
-Share = Annotated[float, Field(ge=0, le=1), _NUMBER]
+Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST), NO_SWITCH]
+NonNegative = Annotated[float, Field(ge=0, le=LARGEST), NO_SWITCH]
+Positive = Annotated[float, Field(gt=0, le=LARGEST), NO_SWITCH, BeforeValidator(_not_vanishing)]
+Percent = Annotated[float, Field(ge=0, le=100), NO_SWITCH]
+Share = Annotated[float, Field(ge=0, le=1), NO_SWITCH]
 Position = tuple[Coordinate, Coordinate, Coordinate]
-Count = Annotated[int, Field(gt=0, le=int(LARGEST)), _NUMBER]
+Count = Annotated[int, Field(gt=0, le=int(LARGEST)), NO_SWITCH]
 Text = Annotated[str, Field(min_length=1)]
 
 

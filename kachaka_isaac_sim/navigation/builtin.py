@@ -10,7 +10,7 @@ from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.navigation.fit import ROOMY, Fit, Move
 from kachaka_isaac_sim.navigation.follower import Follower
-from kachaka_isaac_sim.navigation.footprint import Footprint
+from kachaka_isaac_sim.navigation.footprint import Footprint, robot_footprint
 from kachaka_isaac_sim.navigation.giving_way import await_passing, refuge_from, rival_of
 from kachaka_isaac_sim.navigation.known_map import KnownMap
 from kachaka_isaac_sim.navigation.navigator import Task
@@ -19,6 +19,7 @@ from kachaka_isaac_sim.navigation.planner import Planner
 from kachaka_isaac_sim.navigation.route import Route, route_short_of, shape_route
 from kachaka_isaac_sim.navigation.traffic import PLANNING_BERTH, Traffic
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.robot.guard import Follow
 from kachaka_isaac_sim.robot.robot import Robot
 
 _RETRY_TIME = 1.0  # s between looks at a blocked way
@@ -38,6 +39,7 @@ class BuiltinNavigator:
         self._robot, self._config = robot, robot.config.navigation
         self._traffic = Traffic(robot)
         self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot, self._traffic)
+        self._footprints = {flag: robot_footprint(robot.config, flag) for flag in (False, True)}
         self.route = Feed(NO_POINTS)
 
     def reset(self) -> None:
@@ -49,7 +51,7 @@ class BuiltinNavigator:
         yield from motion.await_scan(robot)
         if not robot.memory.floor_plan.is_free(np.array(goal[:2])):
             raise RobotError(ErrorCode.UNREACHABLE, "it is not on the map's free floor")
-        self._map.survey(goal)
+        self._map.survey(robot.localization.pose, goal)
         self._obstacles.set_out(self._known(footprint), footprint, config.obstacle_memory)
         intent = robot.intent
         intent.underway, intent.held = True, False
@@ -61,6 +63,31 @@ class BuiltinNavigator:
         finally:
             intent.underway, intent.giving_way_to = False, ""
         raise RobotError(ErrorCode.UNREACHABLE, f"stopped {miss:.2f} m short")
+
+    def preview(self, start: Pose, goal: Pose, shelf: str) -> Floats:
+        robot, config, known = self._robot, self._config, KnownMap(self._robot)
+        here, carried = robot.localization.pose, robot.coupling.shelf_id.value
+        present, footprint = self._footprints[bool(carried)], self._footprints[bool(shelf)]
+        known.survey(here, here)
+        field, seen = (
+            known.field(present, self._reach(present), here, carried),
+            self._obstacles.copy(),
+        )
+        seen.set_out(field, present, config.obstacle_memory)
+        if robot.at_rest:
+            seen.take_in(robot.lidar.scan.value, field)
+        known.survey(start, goal)
+        while robot.memory.floor_plan.is_free(np.array(goal[:2])):
+            field = known.field(footprint, self._reach(footprint), start, shelf)
+            crowded = self._crowded(field, footprint, seen.points)
+            planner = Planner(crowded, footprint, config.margin, config.preferred_clearance)
+            if plan := planner.plan(start, goal):
+                return np.concatenate(
+                    [leg.poses for leg in shape_route(plan[1], start, plan[0], goal.yaw)]
+                )
+            if not known.widen():
+                break
+        return np.empty((0, 3))
 
     def _travel(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         """Plan and drive, as often as it takes to reach the end of a route."""
@@ -152,6 +179,7 @@ class BuiltinNavigator:
     ) -> Task[bool]:
         """False if the route must change: for what a scan shows, or for a robot on it."""
         robot, held_claims = self._robot, 0
+        robot.announce(Follow(follower.ahead()[0], follower.speed_limit))
         self.route.publish(follower.ahead()[0][:, :2])
         robot.intent.held = False
         if robot.peers:
@@ -163,6 +191,8 @@ class BuiltinNavigator:
                     added = self._obstacles.observe(known)
                     if len(added) and _narrows(added, follower, footprint):
                         return False
+                    if robot.guard and robot.lidar.scan.value.time == robot.clock.time:
+                        robot.announce(Follow(follower.ahead()[0], follower.speed_limit, True))
                     if robot.peers and robot.clock.tick % _CLAIM_TICKS == 0:
                         hinderer = self._traffic.claim(follower)
                         robot.intent.held = follower.is_held
@@ -182,7 +212,8 @@ class BuiltinNavigator:
         return field
 
     def _known(self, footprint: Footprint) -> ClearanceField:
-        return self._map.field(footprint, self._reach(footprint))
+        pose, carried = self._robot.localization.pose, self._robot.coupling.shelf_id.value
+        return self._map.field(footprint, self._reach(footprint), pose, carried)
 
     def _reach(self, footprint: Footprint) -> float:
         return footprint.radius + max(self._config.preferred_clearance, self._config.margin, ROOMY)

@@ -25,7 +25,7 @@ _LOOSE_TURN = 0.02  # rad: the run that follows steers out the rest
 
 class Follower:
     def __init__(self, robot: Robot, route: Route, speed_limit: float) -> None:
-        self._robot, self._route, self._speed_limit = robot, route, speed_limit
+        self._robot, self._route, self.speed_limit = robot, route, speed_limit
         drive = robot.config.drive
         # As in Nav2, a speed limit lowers the turn rate in proportion.
         self._turn_rate = drive.max_angular_vel * min(speed_limit / drive.max_linear_vel_auto, 1.0)
@@ -110,7 +110,7 @@ class Follower:
 
     def _speeds(self, leg: Run, bends: Floats, to_end: Floats) -> Floats:
         config = self._robot.config
-        top = min(self._speed_limit, config.docking.speed if leg.reverse else math.inf)
+        top = min(self.speed_limit, config.docking.speed if leg.reverse else math.inf)
         radius = 1 / np.maximum(np.abs(bends), 1e-3)
         limits = np.minimum.reduce(
             (

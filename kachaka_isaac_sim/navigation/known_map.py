@@ -20,8 +20,8 @@ class KnownMap:
         self._detour = _FIRST_DETOUR
         self._crop()
 
-    def survey(self, goal: Pose) -> None:
-        ends = np.array([self._robot.localization.pose[:2], goal[:2]])
+    def survey(self, start: Pose, goal: Pose) -> None:
+        ends = np.array([start[:2], goal[:2]])
         self._window, self._detour = Rect(*ends.min(axis=0), *ends.max(axis=0)), _FIRST_DETOUR
         self._crop()
 
@@ -33,12 +33,13 @@ class KnownMap:
         self._crop()
         return True
 
-    def field(self, footprint: Footprint, reach: float) -> ClearanceField:
+    def field(self, footprint: Footprint, reach: float, pose: Pose, carried: str) -> ClearanceField:
+        """For a robot that stands at `pose` and tows the shelf `carried`, if any."""
         robot, shelf_config = self._robot, self._robot.config.shelf
         outline = shelf_outline(shelf_config)
-        body = robot.localization.pose.points_to_parent(footprint.disc_centres)
+        body = pose.points_to_parent(footprint.disc_centres)
         rects: list[tuple[Pose, Rect]] = []
-        towed = {each.coupling.shelf_id.value for each in (robot, *robot.peers)}
+        towed = {carried, *(peer.coupling.shelf_id.value for peer in robot.peers)}
         for shelf in robot.memory.shelves.value:
             if shelf.id not in towed:
                 # A shelf counts whole, unless the robot has to get out from under it.

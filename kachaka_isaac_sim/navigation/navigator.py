@@ -21,5 +21,11 @@ class Navigator(Protocol):
     def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
         """Ends at rest at `goal` (map frame), or fails with UNREACHABLE."""
 
+    def preview(self, start: Pose, goal: Pose, shelf: str) -> Floats:
+        """The poses (n, 3) of the route that it would plan now, towing `shelf`. May be empty.
+
+        It changes nothing.
+        """
+
     def reset(self) -> None:
         """Forget the obstacles seen so far."""

@@ -28,11 +28,20 @@ class ObstacleMemory:
         self._seen: dict[tuple[int, int], int] = {}  # the cell of each point: when last seen
         self.points: Floats = NO_POINTS  # map frame
 
+    def copy(self) -> "ObstacleMemory":
+        twin = ObstacleMemory(self._robot, self._traffic)
+        twin._seen, twin.points = dict(self._seen), self.points
+        return twin
+
     def observe(self, known: ClearanceField) -> Floats:
         """Take in the latest scan, if it is new. Returns the points that it added."""
         scan = self._robot.lidar.scan.value
         if scan is self._last_scan or scan.time != self._robot.clock.time:
             return NO_POINTS  # an older scan was taken from another pose
+        return self.take_in(scan, known)
+
+    def take_in(self, scan: Scan, known: ClearanceField) -> Floats:
+        """As if it had been taken from where the robot is now."""
         self._last_scan, pose = scan, self._robot.localization.pose
         if self._seen:
             self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))

@@ -4,8 +4,10 @@ import itertools
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import NO_POINTS, Pose, clamp
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, clamp
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.footprint import Footprint
 from kachaka_isaac_sim.navigation.navigator import Task
@@ -31,6 +33,9 @@ class RemoteNavigator:
 
     def reset(self) -> None:
         """The obstacles are in the other process, whose front end hears of resets itself."""
+
+    def preview(self, start: Pose, goal: Pose, shelf: str) -> Floats:
+        return np.empty((0, 3))
 
     def report(self, number: int, error: ErrorCode | None, reason: str) -> None:
         """How a goal ended. An answer for an earlier goal is ignored."""

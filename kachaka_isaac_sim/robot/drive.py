@@ -1,5 +1,7 @@
 """Turns a wanted velocity into wheel targets, within every limit on speed and acceleration."""
 
+import math
+
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Chassis
 from kachaka_isaac_sim.geometry import clamp
@@ -40,21 +42,29 @@ class Drive:
 
     def next_speed(self, wanted: float) -> float:
         """What `run` would make of a wanted linear speed. Steering needs to know it beforehand."""
-        now, limit = self.linear, self.forward_limit
+        return self._ramp_speed(self.linear, wanted, self.forward_limit)
+
+    def ramp(self, now: tuple[float, float], wanted: tuple[float, float]) -> tuple[float, float]:
+        """The velocity one control period after `now`, with nothing in the way."""
+        return self._ramp_speed(now[0], wanted[0], math.inf), self._ramp_turn(now[1], wanted[1])
+
+    def run(self, linear: float, angular: float) -> None:
+        """Call once in each control period."""
+        self._front_stop.note_braking(min(linear, self.top_speed) > self._front_stop.speed_limit)
+        self._set(self.next_speed(linear), self._ramp_turn(self.angular, angular))
+
+    def halt(self) -> None:
+        """Lock the wheels at once."""
+        self._set(0.0, 0.0)
+
+    def _ramp_speed(self, now: float, wanted: float, limit: float) -> float:
         change = min(clamp(wanted, self.top_speed), limit) - now
         if now > limit:
             return now + clamp(change, self._brake)
         return now + clamp(change, self._slow_down if change * now < 0 else self._speed_up)
 
-    def run(self, linear: float, angular: float) -> None:
-        """Call once in each control period."""
-        self._front_stop.note_braking(min(linear, self.top_speed) > self._front_stop.speed_limit)
-        turn = clamp(angular, self._config.max_angular_vel) - self.angular
-        self._set(self.next_speed(linear), self.angular + clamp(turn, self._turn_change))
-
-    def halt(self) -> None:
-        """Lock the wheels at once."""
-        self._set(0.0, 0.0)
+    def _ramp_turn(self, now: float, wanted: float) -> float:
+        return now + clamp(clamp(wanted, self._config.max_angular_vel) - now, self._turn_change)
 
     def _set(self, linear: float, angular: float) -> None:
         self.linear, self.angular = linear, angular

@@ -61,12 +61,7 @@ class ErrorCode(enum.IntEnum):
     PLACE_TAKEN = -5, "Error", "Something stands in that place", "その場所はふさがっています"
     CHARGER_DOCKING_FAILED = -6, "Error", "Could not dock the charger", "充電ドックに載れません"
     INTERNAL = -7, "Bug", "The simulator failed; see its log", "シミュレータの内部エラーです"
-    UNKNOWN_ID = (
-        -8,
-        "Error",
-        "Nothing has that id",
-        "その ID は登録されていません",
-    )
+    UNKNOWN_ID = -8, "Error", "Nothing has that id", "その ID は登録されていません"
     BLOCKED = -9, "Error", "Something blocks the way", "障害物があって進めません"
     BAD_MAP = -10, "Error", "The map is damaged or cannot be built", "マップのデータが不正です"
     FOREIGN_MAP = (
@@ -79,6 +74,7 @@ class ErrorCode(enum.IntEnum):
     STORAGE_FAILED = -13, "Error", "The data folder cannot be used", "データフォルダを使えません"
     NAV2_UNAVAILABLE = -14, "Error", "Nav2 does not answer", "Nav2 が応答しません"
     SHELF_TAKEN = -15, "Error", "Another robot has that shelf", "その家具は他のロボットが使用中です"
+    WOULD_HIT = -16, "Error", "The sweep gate refused the move", "衝突するため移動しません"
     COLLISION = -18, "Error", "Stopped by a collision", "衝突したため停止しました"
 
 

@@ -31,7 +31,8 @@ class Localization:
         )
         self._error = (0.0, 0.0, 0.0)
         self._estimate = true_pose
-        self._map_from_world = self._local_from_world = Pose()
+        self.map_from_world = Pose()  # how wrong it is; no decision may use this
+        self._local_from_world = Pose()
         self._map_from_odom: Pose | None = None
         self.pose = true_pose
         self.told: Event[Belief] = Event()  # it was given a pose, as opposed to driving there
@@ -56,7 +57,7 @@ class Localization:
 
     def believe(self, pose: Pose) -> None:
         """Take `pose` for the present one, right or wrong."""
-        self._map_from_world = pose.compose(self._estimate.inverse())
+        self.map_from_world = pose.compose(self._estimate.inverse())
         self._announce(self.belief.value.odometry_pose)
 
     def follow(self, map_from_odom: Pose) -> None:
@@ -65,7 +66,7 @@ class Localization:
 
     def recover(self) -> None:
         """Find the true place on the map again."""
-        self._map_from_world = Pose()
+        self.map_from_world = Pose()
         self._announce(self.belief.value.odometry_pose)
 
     def restart_local_frame(self) -> None:
@@ -75,19 +76,19 @@ class Localization:
     def jump(self, true_pose: Pose, odometry_pose: Pose) -> None:
         """The robot was moved by decree, and knows where it is."""
         self._local_from_world = self.local_pose.compose(true_pose.inverse())
-        self._error, self._estimate, self._map_from_world = (0.0, 0.0, 0.0), true_pose, Pose()
+        self._error, self._estimate, self.map_from_world = (0.0, 0.0, 0.0), true_pose, Pose()
         self._announce(odometry_pose)
 
     def _announce(self, odometry_pose: Pose) -> None:
-        pose = self._map_from_world.compose(self._estimate)
+        pose = self.map_from_world.compose(self._estimate)
         self.told.emit(Belief(self._clock.time, pose, odometry_pose))
         self._publish(odometry_pose)
 
     def _publish(self, odometry_pose: Pose) -> None:
         if self._map_from_odom is not None:
             self.pose = self._map_from_odom.compose(odometry_pose)
-        elif self._map_from_world == _ORIGIN:
+        elif self.map_from_world == _ORIGIN:
             self.pose = self._estimate
         else:
-            self.pose = self._map_from_world.compose(self._estimate)
+            self.pose = self.map_from_world.compose(self._estimate)
         self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))

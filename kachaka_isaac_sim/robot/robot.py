@@ -14,6 +14,7 @@ from kachaka_isaac_sim.robot.coupling import Coupling
 from kachaka_isaac_sim.robot.drive import Drive
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.robot.front_stop import FrontStop
+from kachaka_isaac_sim.robot.guard import Guard, Leg
 from kachaka_isaac_sim.robot.imu import Imu
 from kachaka_isaac_sim.robot.intent import Intent
 from kachaka_isaac_sim.robot.lidar import Lidar
@@ -72,9 +73,9 @@ class Robot:
         self.speaker = Speaker(config.speaker, clock)
         self.cameras = Cameras(config, engine, name, noise)
 
-        self.peers: list[
-            Robot
-        ] = []  # of which it knows the intent, the believed pose and the shelf
+        # Of its peers it knows the intent, the believed pose and the shelf.
+        self.peers: list[Robot] = []
+        self.guard: Guard | None = None
         self.intent = Intent()
         self.serial_number = _serial_number(config.identity.serial_number, self.memory.number)
         self.teleports = 0
@@ -92,6 +93,11 @@ class Robot:
         """From now on it hears the others, and they learn where it leaves a shelf."""
         self.peers = [robot for robot in fleet if robot is not self]
         self.memory.remembered.listen(self._tell_of_shelves)
+
+    def announce(self, *legs: Leg) -> None:
+        """Call before driving them. Raises RefusedError if a guard forbids it."""
+        if self.guard:
+            self.guard(legs)
 
     def actuate(self, autonomous: Velocity | None) -> None:
         """Runs before each control period. A command has the wheels first, and manual mode last."""

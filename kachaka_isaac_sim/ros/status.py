@@ -15,6 +15,7 @@ from kachaka_isaac_sim.ros import messages
 from kachaka_isaac_sim.ros.link import Link, Pump
 from kachaka_isaac_sim.ros.markers import ShelfMarkers
 from kachaka_isaac_sim.ros.messages import LATCHED, SENSOR, reliable
+from kachaka_isaac_sim.simulation.gate.report import Report
 from kachaka_isaac_sim.simulation.ground_truth import ground_truth
 
 _LEVELS = {"Ignore": DiagnosticStatus.OK, "Warn": DiagnosticStatus.WARN}
@@ -53,6 +54,11 @@ def publish_status(link: Link, pump: Pump, slow_pump: Pump) -> None:
         state_feed: Any = feed
         pump.follow(state_feed, json_topic(name, LATCHED, lambda state: state._asdict()))
     pump.relay(robot.safety.collided, json_topic("collision", reliable(10), _collision))
+    tell_refusal = json_topic("sweep_gate/refusal", reliable(10), Report.as_json)
+    pump.relay(
+        link.simulation.gate.refused,
+        lambda report: tell_refusal(report) if report.robot == robot.name else None,
+    )
     pump.relay(robot.speaker.spoke, lambda text: speech.publish(String(data=text)))
     slow_pump.follow(robot.cameras.exposure, tell_truth)
     if link.is_first:

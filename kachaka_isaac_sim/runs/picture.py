@@ -5,10 +5,11 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import shapely
 from PIL import Image, ImageDraw, ImageFont
 
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.runs.recorder import Journey
+from kachaka_isaac_sim.runs.recorder import Recorder
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.world.map_image import PALETTE
 from kachaka_isaac_sim.world.occupancy import Cell
@@ -27,13 +28,13 @@ _FILLS = {
     Kind.SHELF: "#e8b04b",
 }
 _ROBOT_COLOURS = ("#1c6fd1", "#d1691c", "#13917f", "#8a3fc2", "#b5356f", "#5d6b1a")
-_DROP, _COLLISION, _TEXT = "#3a3532", "#e01b24", "#4a433d"
+_DROP, _COLLISION, _GHOST, _TEXT = "#3a3532", "#e01b24", "#4fb4e8", "#4a433d"
 
 
-def draw_run(simulation: Simulation, journeys: Sequence[Journey]) -> bytes:
+def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
     """A PNG. Call it on the simulation thread."""
     world, placed = simulation.engine.world, simulation.placements()
-    canvas = _Canvas(simulation)
+    canvas, journeys = _Canvas(simulation), recorder.journeys
     for drop in world.drops:
         canvas.polygon(drop.corners().tolist(), _DROP)
     for body in world.bodies:
@@ -54,6 +55,10 @@ def draw_run(simulation: Simulation, journeys: Sequence[Journey]) -> bytes:
         )
     for collision in (each for journey in journeys for each in journey.collisions):
         canvas.ring(collision.pose, 14, _COLLISION)
+    for hit in (report.hit for report in recorder.refusals):
+        canvas.outline(part_outline(hit.struck.part, hit.struck_pose), _COLLISION)
+        for part in (part for body in hit.ghost for part in body.parts if part.collides):
+            canvas.outline(part_outline(part, hit.pose), _GHOST)
     return canvas.png()
 
 
@@ -71,6 +76,9 @@ class _Canvas:
 
     def polygon(self, corners: Iterable[Sequence[float]], colour: str) -> None:
         self._draw.polygon([*map(self._pixel, corners)], colour)
+
+    def outline(self, shape: shapely.Polygon, colour: str) -> None:
+        self.line([Pose(x, y) for x, y in shape.exterior.coords], colour)
 
     def body(self, body: Body, pose: Pose, colour: str) -> None:
         for part in body.parts:
@@ -96,6 +104,5 @@ class _Canvas:
         return buffer.getvalue()
 
     def _pixel(self, point: Sequence[float]) -> tuple[float, float]:
-        return (point[0] - self._area.x_min) * self._scale, (
-            self._area.y_max - point[1]
-        ) * self._scale
+        right, down = point[0] - self._area.x_min, self._area.y_max - point[1]
+        return right * self._scale, down * self._scale

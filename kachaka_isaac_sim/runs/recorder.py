@@ -1,13 +1,16 @@
 """What the robots of a run truly did."""
 
+import collections
 from dataclasses import dataclass, field
 
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.safety import Collision
 from kachaka_isaac_sim.simulation.commentary import Remark, commentary
+from kachaka_isaac_sim.simulation.gate.report import Report
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
 _SPACING = 0.05  # m between the kept poses
+_KEPT_REFUSALS = 50
 _JUMP = 0.2  # m in a control period, which only a teleport covers
 
 
@@ -26,6 +29,8 @@ class Recorder:
         self._last = [robot.truth.pose for robot in self._robots]
         self.journeys = [Journey([[pose]]) for pose in self._last]
         self.remarks: list[Remark] = []
+        self.refusals = collections.deque[Report](maxlen=_KEPT_REFUSALS)
+        simulation.gate.refused.listen(self.refusals.append)
         for robot, journey in zip(self._robots, self.journeys, strict=True):
             robot.safety.collided.listen(journey.collisions.append)
         commentary(simulation).listen(self.remarks.append)

@@ -15,12 +15,15 @@ class Setup:
     seed: int
     engine: str = "mujoco"
     adaptive_clock: bool = False
+    sweep_gate: bool = False
 
     def start(self, nav2: bool = False, window: bool = False) -> Simulation:
         """The caller closes its engine."""
         engine = create_engine(self.engine, self.world, self.config, window)
         try:
-            return Simulation(self.config, engine, self.seed, nav2, self.adaptive_clock)
+            return Simulation(
+                self.config, engine, self.seed, nav2, self.adaptive_clock, self.sweep_gate
+            )
         except BaseException:
             engine.close()
             raise

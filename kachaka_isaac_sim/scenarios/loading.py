@@ -73,6 +73,7 @@ def load_scenario(path: Path) -> Scenario:
         program,
         tuple(faults),
         file.expect,
+        file.sweep_gate,
     )
 
 
@@ -80,12 +81,7 @@ def load_scenario(path: Path) -> Scenario:
 def _at(document: Document, *place: str | int) -> Iterator[None]:
     try:
         yield
-    except (
-        InputError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:  # pathlib raises the middle two
+    except (InputError, OSError, ValueError) as error:
         raise document.complaint(place, str(error).removeprefix("--set: ")) from None
 
 

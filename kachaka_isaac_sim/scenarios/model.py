@@ -35,6 +35,7 @@ class Scenario:
     program: tuple[str, ...]
     faults: tuple[tuple[int, InjectFault], ...]  # with the robot
     expect: Expectations
+    sweep_gate: bool
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Job:
     timeout: float  # s of wall time
     record: bool
     adaptive_clock: bool
+    sweep_gate: bool = False  # whatever the scenario says
 
 
 class RobotFigures(NamedTuple):
@@ -63,6 +65,7 @@ class Result:
     problems: list[str]
     time: float = 0.0  # s, simulated
     robots: list[RobotFigures] = field(default_factory=list)
+    refusals: list[dict[str, Any]] = field(default_factory=list)  # the sweep gate's reports
     story: list[str] = field(default_factory=list)
     output: str = ""  # the end of what the program printed
     picture: bytes = b""

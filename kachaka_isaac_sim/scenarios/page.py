@@ -29,6 +29,7 @@ th, td { padding: .15em 1.1em .15em 0; text-align: right }
 th:first-child, td:first-child { text-align: left }
 th { color: #6b645d; font-weight: 500 }
 li { color: #a51d2d; white-space: pre-wrap; overflow-wrap: anywhere }
+.refusal { background: #fff4e0; padding: .4em .6em; overflow-wrap: anywhere }
 pre { font-size: 12px; overflow: auto; max-height: 24em; background: #f6f4f1; padding: .6em }
 </style>"""
 _COLUMNS = ("Robot", "Distance", "Least clearance", "Collisions", "Energy")
@@ -61,6 +62,11 @@ def _section(run: Kept) -> str:
     ]
     if result.problems:
         parts += ["<ul>", *(f"<li>{escape(problem)}</li>" for problem in result.problems), "</ul>"]
+    parts += [
+        f'<p class="refusal">Refused at {each["stamp"]:.1f} s: {escape(each["command"])}:'
+        f" {escape(each['text'])}</p>"
+        for each in result.refusals
+    ]
     if result.robots:
         parts += [
             "<table>",

@@ -35,7 +35,8 @@ _LONGEST_STORY = 500  # lines
 
 def run_job(job: Job) -> Result:
     scenario, log = job.scenario, io.StringIO()
-    setup = Setup(scenario.world, scenario.config, job.seed, adaptive_clock=job.adaptive_clock)
+    gated = job.sweep_gate or scenario.sweep_gate
+    setup = Setup(scenario.world, scenario.config, job.seed, "mujoco", job.adaptive_clock, gated)
     try:
         simulation = setup.start()
         with contextlib.closing(simulation.engine):
@@ -74,9 +75,10 @@ def _observe(simulation: Simulation, job: Job) -> Result:
         problems,
         time=simulation.clock.time,
         robots=figures,
+        refusals=[report.as_json() for report in recorder.refusals],
         story=[remark.line(len(figures) > 1) for remark in recorder.remarks[-_LONGEST_STORY:]],
         output=output,
-        picture=draw_run(simulation, recorder.journeys),
+        picture=draw_run(simulation, recorder),
         files={".mcap": mcap.getvalue()} if recording else {},
     )
 

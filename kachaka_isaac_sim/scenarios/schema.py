@@ -12,6 +12,7 @@ from pydantic import (
 )
 
 from kachaka_isaac_sim.config.values import (
+    NO_SWITCH,
     Count,
     NonNegative,
     Percent,
@@ -37,11 +38,6 @@ def _should_be(what: str) -> WrapValidator:
     return WrapValidator(check)
 
 
-def _not_a_switch(value: object) -> object:
-    require(not isinstance(value, bool), "should be a number")
-    return value
-
-
 def _or_empty(keys: object) -> object:
     """A section whose keys are all commented out holds nothing."""
     return {} if keys is None else keys
@@ -52,10 +48,8 @@ def _as_step(entry: object) -> object:
     return {entry: None} if isinstance(entry, str) else entry
 
 
-_Whole = Annotated[int, BeforeValidator(_not_a_switch)]
-Code = Annotated[
-    ErrorCode, BeforeValidator(_not_a_switch), _should_be("an error code of the robot")
-]
+_Whole = Annotated[int, NO_SWITCH]
+Code = Annotated[ErrorCode, NO_SWITCH, _should_be("an error code of the robot")]
 Goal = Annotated[str | Point, _should_be("a location's id or [x, y]")]
 _Entry = Annotated[dict[str, Any], _should_be("names with their values, as in {wait: 1.5}")]
 _Program = Annotated[
@@ -88,6 +82,7 @@ class ScenarioFile(Section):
     profile: Literal["spec", "measured"] = "spec"
     settings: dict[str, Any] | None = None
     seed: Annotated[_Whole, Field(ge=0, lt=2**64)] = 0
+    sweep_gate: bool = False
     time_limit: Positive = 900.0  # s of simulated time
     steps: Several[Annotated[_Entry, BeforeValidator(_as_step)]] = ()
     program: _Program | None = None

@@ -1,6 +1,5 @@
 """Reads the steps and the faults of a scenario. Each function raises ValueError."""
 
-import dataclasses
 import difflib
 import reprlib
 from collections.abc import Mapping
@@ -88,7 +87,10 @@ class StepReader:
 
     def _action(self, name: str, value: Any) -> Request[Any] | float:
         if name in COMMANDS:
-            return requests.StartCommand(Order(command_named(name, _arguments(name, value))))
+            if isinstance(value, Mapping):
+                return requests.StartCommand(Order(command_named(name, value)))
+            values = value if isinstance(value, list) else [] if value is None else [value]
+            return requests.StartCommand(Order(command_named(name, {}, values)))
         if name in _BARE:
             require(value is None, f"{name} takes no arguments")
             return _BARE[name]
@@ -107,19 +109,6 @@ class StepReader:
             validate(order, self._memory)
         except KachakaSimError as error:
             raise ValueError(str(error)) from None
-
-
-def _arguments(name: str, value: Any) -> Mapping[str, Any]:
-    """By name; or a list, or a single one, in the order of the gRPC API."""
-    kinds = {field.name: field.type for field in dataclasses.fields(COMMANDS[name])}
-    if not isinstance(value, Mapping):
-        values = value if isinstance(value, list) else [] if value is None else [value]
-        require(len(values) <= len(kinds), f"{name} takes {', '.join(kinds) or 'no arguments'}")
-        value = dict(zip(kinds, values, strict=False))
-    for key, given in value.items():
-        is_switch = isinstance(given, bool)
-        require(not (is_switch and kinds.get(key) is float), f"{key} should be a number")
-    return dict(value)
 
 
 def _typed(kind: Any, value: Any, name: str) -> Any:

@@ -7,6 +7,7 @@ from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.robot.error_codes import ErrorCode
 from kachaka_isaac_sim.simulation.faults.schedule import Struck
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.gate.report import Report
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
 
@@ -26,7 +27,11 @@ def commentary(simulation: Simulation) -> Event[Remark]:
         failure = struck.problem and f" could not happen: {struck.problem}"
         remarks.emit(Remark(struck.time, struck.robot, f"fault {struck.fault}{failure}"))
 
+    def on_refusal(report: Report) -> None:
+        remarks.emit(Remark(report.time, report.robot, f"refused {report.command}: {report.text}"))
+
     simulation.faults.struck.listen(on_fault)
+    simulation.gate.refused.listen(on_refusal)
     for firmware in simulation.robots:
         _follow(firmware, remarks)
     return remarks

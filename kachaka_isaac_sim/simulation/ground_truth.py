@@ -10,6 +10,7 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
     """Plain JSON values. Call it on the simulation thread."""
     robot, engine = firmware.robot, simulation.engine
     running, cliff = firmware.commands.running.value, robot.safety.cliff.value
+    refusal = simulation.gate.standing.get(robot.name)
     return {
         "time": simulation.clock.time,
         "pose": list(robot.truth.pose),
@@ -30,6 +31,7 @@ def ground_truth(simulation: Simulation, firmware: Firmware) -> dict[str, Any]:
         "command": type(running.command).__name__ if running else "",
         "queued": len(firmware.commands.queued),
         "faults": simulation.faults.active(firmware),
+        "refusal": refusal.as_json() if refusal else None,
         "last_speech": robot.speaker.last_speech,
         "sound": robot.speaker.playing,
     }

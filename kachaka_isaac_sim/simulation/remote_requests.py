@@ -6,6 +6,7 @@ from kachaka_isaac_sim.commands.validation import validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.gate.gate import Velocity
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.world.occupancy import OccupancyMap
 
@@ -15,7 +16,8 @@ class SetAutonomousVelocity:
     linear: float  # m/s
     angular: float  # rad/s
 
-    def apply(self, _: Simulation, firmware: Firmware) -> None:
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        simulation.gate.admit_velocity(firmware, Velocity(self.linear, self.angular), False)
         firmware.robot.remote_velocity.set(self.linear, self.angular)
 
 

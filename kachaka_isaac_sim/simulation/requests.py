@@ -9,6 +9,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError, require_within
 from kachaka_isaac_sim.robot.manual import validate_velocity
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.gate.gate import Velocity
 from kachaka_isaac_sim.simulation.simulation import Simulation
 
 
@@ -63,7 +64,9 @@ class SetAutoHoming:
 class SetManualMode:
     enabled: bool
 
-    def apply(self, _: Simulation, firmware: Firmware) -> None:
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        if self.enabled:
+            simulation.gate.admit_manual_mode(firmware)
         firmware.robot.set_manual_mode(self.enabled)
 
 
@@ -72,7 +75,9 @@ class SetVelocity:
     linear: float  # m/s
     angular: float  # rad/s
 
-    def apply(self, _: Simulation, firmware: Firmware) -> None:
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
+        if firmware.robot.manual.enabled.value:
+            simulation.gate.admit_velocity(firmware, Velocity(self.linear, self.angular), True)
         firmware.robot.manual.set_velocity(self.linear, self.angular)
 
 
@@ -83,11 +88,11 @@ class Teleoperate:
     linear: float  # m/s
     angular: float  # rad/s
 
-    def apply(self, _: Simulation, firmware: Firmware) -> None:
+    def apply(self, simulation: Simulation, firmware: Firmware) -> None:
         validate_velocity(self.linear, self.angular)
         if not firmware.robot.safety.paused:
-            firmware.robot.set_manual_mode(True)
-            firmware.robot.manual.set_velocity(self.linear, self.angular)
+            SetManualMode(True).apply(simulation, firmware)
+            SetVelocity(self.linear, self.angular).apply(simulation, firmware)
 
 
 @dataclass(frozen=True)

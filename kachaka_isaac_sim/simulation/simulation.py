@@ -12,6 +12,7 @@ from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.adaptive_clock import AdaptiveClock
 from kachaka_isaac_sim.simulation.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.gate.gate import Gate
 from kachaka_isaac_sim.simulation.movers.movers import Movers
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.world import World
@@ -40,6 +41,7 @@ class Simulation:
         seed: int,
         remote: bool = False,
         adaptive: bool = False,
+        sweep_gate: bool = False,
     ) -> None:
         """`remote`: other processes navigate and localise for the robots."""
         self.config, self.engine = config, engine
@@ -56,6 +58,7 @@ class Simulation:
         self._steps = range(config.clock.physics_rate // config.clock.control_rate)
         self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
         self.faults = FaultSchedule(self, self.robots)
+        self.gate = Gate(self, sweep_gate)
         self.advanced: Event[None] = Event()  # after each control period
         self._is_adaptive = adaptive
         self.adaptive_clock: AdaptiveClock | None = None
@@ -96,6 +99,7 @@ class Simulation:
     def load(self, world: World) -> None:
         """Start afresh in `world`. The robots must have let go of their shelves."""
         self.engine.load(world)
+        self.gate.forget()
         self.movers = Movers(self.engine, self.config)
         self._start_clock()
 

@@ -1,6 +1,7 @@
 """A user's YAML file, whose every complaint names the file, the line and the key."""
 
 import difflib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,7 +49,7 @@ class Document:
 
     def beside(self, name: str) -> Path:
         """A file that the document names, perhaps with the separators of Windows."""
-        path = self.path.parent / Path(name).expanduser()
+        path = self.path.parent / os.path.expanduser(name)  # noqa: PTH111 - Path's own can raise
         return path if path.exists() else self.path.parent / name.replace("\\", "/")
 
     def line_of(self, place: Place) -> int:

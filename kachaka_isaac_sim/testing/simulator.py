@@ -18,6 +18,7 @@ from kachaka_isaac_sim.runs.picture import draw_run
 from kachaka_isaac_sim.runs.setup import Setup
 from kachaka_isaac_sim.simulation import controls, edits
 from kachaka_isaac_sim.simulation.faults.requests import ClearFaults, InjectFault
+from kachaka_isaac_sim.simulation.gate.query import Check
 from kachaka_isaac_sim.simulation.ground_truth import ground_truth
 from kachaka_isaac_sim.simulation.runner import Pace
 from kachaka_isaac_sim.simulation.simulation import Request
@@ -64,6 +65,13 @@ class SimulatedRobot:
     def clear_faults(self, name: str = "") -> None:
         self._apply(ClearFaults(name))
 
+    def check(self, command: str, /, *values: Any, **arguments: Any) -> dict[str, Any] | None:
+        """What that command, or a `velocity`, would hit first; None if nothing. Nothing moves."""
+        simulation, question = self._session.simulation, Check(command, values, arguments)
+        return self._session.call(
+            lambda: question.answer(simulation, simulation.robots[self._index])
+        )
+
     def _apply(self, request: Request[T]) -> T:
         try:
             return self._session.call(lambda: self._session.simulation.apply(request, self._index))
@@ -87,6 +95,7 @@ class Simulator(SimulatedRobot):
         realtime: Realtime = "auto",
         engine: Literal["mujoco", "physx"] = "mujoco",
         adaptive_clock: bool = False,
+        sweep_gate: bool = False,
         port: int = 0,
     ) -> None:
         _require(isinstance(seed, int) and seed >= 0, "seed must be a whole number, 0 or more")
@@ -100,7 +109,7 @@ class Simulator(SimulatedRobot):
         loaded = load_config(Path(config) if config else None, changes, profile)
         options = WorldOptions(spawns=None if spawn is None else [Pose(*spawn)], robots=robots)
         built = load_world(os.fspath(world), loaded, options)
-        setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock)
+        setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
         super().__init__(Session(setup, _pace(realtime), port), 0)
         self.seed = seed
         others = range(1, len(self._session.addresses))
@@ -180,7 +189,7 @@ class Simulator(SimulatedRobot):
     def save_picture(self, path: str | os.PathLike[str]) -> None:
         """A PNG of the run so far, from above."""
         session = self._session
-        picture = session.call(lambda: draw_run(session.simulation, session.recorder.journeys))
+        picture = session.call(lambda: draw_run(session.simulation, session.recorder))
         Path(path).write_bytes(picture)
 
     def save_log(self, path: str | os.PathLike[str]) -> None:

@@ -11,6 +11,7 @@ from kachaka_isaac_sim.robot.front_stop import FrontStopState
 from kachaka_isaac_sim.robot.lidar import Scan
 from kachaka_isaac_sim.robot.torches import TorchLevels
 from kachaka_isaac_sim.simulation.firmware import Firmware
+from kachaka_isaac_sim.simulation.gate.report import Report
 from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.viewer.track import Track
 from kachaka_isaac_sim.world.layout import Location, Shelf
@@ -37,6 +38,7 @@ class RobotMoment(NamedTuple):
     front_stop: FrontStopState
     torches: TorchLevels
     faults: tuple[str, ...]
+    refusal: Report | None  # of the sweep gate
 
 
 class Moment(NamedTuple):
@@ -84,4 +86,5 @@ def _capture_robot(simulation: Simulation, firmware: Firmware, track: Track) -> 
         front_stop=robot.front_stop.state.value,
         torches=robot.torches.levels.value,
         faults=tuple(simulation.faults.active(firmware)),
+        refusal=simulation.gate.standing.get(robot.name),
     )

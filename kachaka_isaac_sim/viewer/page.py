@@ -21,6 +21,7 @@ from kachaka_isaac_sim.viewer.scene.bodies import Bodies
 from kachaka_isaac_sim.viewer.scene.lighting import add_lighting
 from kachaka_isaac_sim.viewer.scene.overlays import RobotOverlay
 from kachaka_isaac_sim.viewer.scene.places import Places
+from kachaka_isaac_sim.viewer.scene.refusal import RefusalMarks
 from kachaka_isaac_sim.viewer.scene.viewpoint import Viewpoint
 from kachaka_isaac_sim.viewer.track import Track
 
@@ -58,6 +59,7 @@ class Page:
         self._overlays = [
             RobotOverlay(scene, number, simulation.config) for number in range(len(self._tracks))
         ]
+        self._marks = [RefusalMarks(scene, number) for number in range(len(self._tracks))]
         scene.on_click()(self._send_goal)
 
     @contextlib.contextmanager
@@ -77,7 +79,10 @@ class Page:
         with self._server.atomic():
             self._bodies.show(moment)
             self._places.show(moment, robot, self._names.value)
-            for overlay, each in zip(self._overlays, moment.robots, strict=True):
+            for overlay, marks, each in zip(
+                self._overlays, self._marks, moment.robots, strict=True
+            ):
+                marks.show(each.refusal.hit if each.refusal else None)
                 overlay.show(each, moment.time, chosen=each is robot)
             self._viewpoint.show(tabs, moment.world, robot.pose if self._follow.value else None)
             self._status.show(moment, robot)

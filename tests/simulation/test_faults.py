@@ -104,6 +104,7 @@ def test_a_robot_that_tows_drives_on_through_an_edit_and_around_the_new_box(engi
     assert abs(rig.pose.y) > 0.4
     assert (rig.finish(), rig.collisions) == (None, 0)
     assert_shelf_near(rig.engine.pose_of("S01"), (2, 0, 0))
+    rig.engine.close()
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -1,10 +1,13 @@
 """The viewer in real Chromium."""
 
 import dataclasses
+import io
 import signal
 import threading
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from kachaka_isaac_sim.commands import model
@@ -22,7 +25,7 @@ from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.parts import Body, Kind, box
 from kachaka_isaac_sim.world.room import build_room
 from tests.process import started
-from tests.rig import assert_near, assert_shelf_near
+from tests.rig import assert_near, assert_shelf_near, block
 from tests.served import HELD
 from tests.viewer.tab import HOSTILE, JAPANESE, eventually
 
@@ -241,3 +244,23 @@ def test_a_fault_is_caused_shown_and_cleared(serve, view, open_tab):
     assert served.client.get_error() == [21004]
     tab.press("Clear all")
     expect(tab.row("Errors")).to_have_text("none")
+
+
+def test_a_refusal_is_marked_until_the_robot_may_move(serve, view, open_tab):
+    served = serve(BLIND, pace=AUTO_PACE, gate=True, unmapped=[block(Rect(1, -0.5, 2, 0.5), 0.06)])
+    tab = open_tab(view(served.runner), sharpness=1)
+
+    def redness():
+        box = tab.page.locator("canvas[data-engine]").bounding_box()
+        shot = np.asarray(Image.open(io.BytesIO(tab.page.screenshot(clip=box))).convert("RGB"), int)
+        return np.count_nonzero(
+            (shot[..., 0] - shot[..., 1] > 70) & (shot[..., 0] - shot[..., 2] > 70)
+        )
+
+    eventually(lambda: tab.find(theme.SCAN))
+    usual = redness()
+    assert served.client.move_forward(2).error_code == -16
+    expect(tab.row("Last result")).to_contain_text("the hull would hit block")
+    eventually(lambda: redness() > usual + 1000)
+    assert served.client.rotate_in_place(0.01).success
+    eventually(lambda: redness() < usual + 500)

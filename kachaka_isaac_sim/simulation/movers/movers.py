@@ -1,8 +1,10 @@
 """Moves a world's people, boxes and doors, and keeps them from running into anything."""
 
+import copy
 import functools
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine
@@ -47,31 +49,73 @@ class Movers:
         self._periods, self._is_near = 0, False
 
     def advance(self) -> None:
-        """Call in each control period. Far from every robot, things move once for each scan."""
-        self._periods += 1
-        if not self.placed or (self._periods < self._scan_periods and not self._is_near):
+        """Call in each control period."""
+        if not self.placed or not (seconds := self._due_seconds()):
             return
-        seconds, self._periods = self._periods * self._config.clock.control_period, 0
-        robots, shelves = (
-            [*map(self._engine.pose_of, names)] for names in (self._robots, self._shelves)
-        )
-        moved: dict[str, Placed] = {}
-        passers = [*robots, *(each.pose for each in self.patrollers.values())]
+        poses, moved = self._loose_poses(), dict[str, Placed]()
+        for name, pose in self._step(seconds, poses, self._speeds()):
+            moved[name] = pose
+            if name in self._people:
+                walker = self.patrollers[name]
+                limbs = self._gait.limbs(pose, walker.walked, walker.effort)
+                moved.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
+        self._place(moved)
+
+    def forecast(
+        self, names: Collection[str], moving: Collection[str], ahead: Sequence[Pose]
+    ) -> dict[str, list[Pose]]:
+        """Where those would be in each period, were a robot and its shelf to move by `ahead`."""
+        twin, period = copy.copy(self), self._config.clock.control_period
+        twin.doors = {name: copy.copy(door) for name, door in self.doors.items()}
+        twin.patrollers = {n: copy.copy(each) for n, each in self.patrollers.items() if n in names}
+        poses, speeds = self._loose_poses(), self._speeds()
+        now = {name: Pose(*self.placed[name][:3]) for name in names}
+        tracks = {name: [now[name]] for name in names}
+        for pose, following in itertools.pairwise(ahead):
+            for name in moving:
+                poses[name], speeds[name] = pose, following.relative_to(pose).x / period
+            if seconds := twin._due_seconds():
+                now.update(twin._step(seconds, poses, speeds))
+            for name in names:
+                tracks[name].append(now[name])
+        return tracks
+
+    def _due_seconds(self) -> float:
+        """Counts a period. Far from every robot, things move only once for each scan."""
+        self._periods += 1
+        if self._periods < self._scan_periods and not self._is_near:
+            return 0.0
+        periods, self._periods = self._periods, 0
+        return periods * self._config.clock.control_period
+
+    def _loose_poses(self) -> dict[str, Pose]:
+        return {name: self._engine.pose_of(name) for name in (*self._robots, *self._shelves)}
+
+    def _speeds(self) -> dict[str, float]:
+        robots = self._robots if self.patrollers else ()
+        return {name: self._engine.chassis(name).state().forward_speed for name in robots}
+
+    def _step(
+        self, seconds: float, poses: Mapping[str, Pose], speeds: Mapping[str, float]
+    ) -> Iterator[tuple[str, Pose]]:
+        """Those that moved. `poses` are the robots' and the shelves'."""
+        passers = [
+            *map(poses.__getitem__, self._robots),
+            *(p.pose for p in self.patrollers.values()),
+        ]
+        shelves = [poses[name] for name in self._shelves]
         for name, door in self.doors.items():
             if door.advance(seconds, passers, shelves):
-                moved[name] = door.pose
-        circles = self._things_to_avoid(robots, shelves) if self.patrollers else []
+                yield name, door.pose
+        circles = self._things_to_avoid(poses, speeds) if self.patrollers else []
         for name, each in self.patrollers.items():
             if each.advance(seconds, functools.partial(_keeps_clear, circles, self._reach[name])):
-                moved[name] = each.pose
-                if name in self._people:
-                    limbs = self._gait.limbs(each.pose, each.walked, each.effort)
-                    moved.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
-        self._place(moved)
+                yield name, each.pose
         self._is_near = any(
-            math.dist(robot[:2], self.placed[name][:2]) < _NEAR + self._reach[name]
-            for name in (*self.doors, *self.patrollers)
-            for robot in robots
+            math.dist(poses[robot][:2], mover.pose[:2]) < _NEAR + self._reach[name]
+            for movers in (self.doors, self.patrollers)
+            for name, mover in movers.items()
+            for robot in self._robots
         )
 
     def _place(self, moved: dict[str, Placed]) -> None:
@@ -79,16 +123,14 @@ class Movers:
             self.placed |= moved
             self._engine.move(moved)
 
-    def _things_to_avoid(self, robots: Sequence[Pose], shelves: Sequence[Pose]) -> list[Circle]:
+    def _things_to_avoid(
+        self, poses: Mapping[str, Pose], speeds: Mapping[str, float]
+    ) -> list[Circle]:
         circles = []
-        for name, pose in zip(self._robots, robots, strict=True):
-            radius = self._reach[name] + self._config.people.berth
-            speed = self._engine.chassis(name).state().forward_speed
-            circles += [
-                (*pose.ahead(speed * _FORESIGHT * part)[:2], radius) for part in (0, 0.5, 1)
-            ]
-        for name, pose in zip(self._shelves, shelves, strict=True):
-            circles.append((pose.x, pose.y, self._reach[name]))
+        for name in self._robots:
+            radius, lead = self._reach[name] + self._config.people.berth, speeds[name] * _FORESIGHT
+            circles += [(*poses[name].ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
+        circles += [(*poses[name][:2], self._reach[name]) for name in self._shelves]
         for name, door in self.doors.items():
             if door.opening < _OPEN_ENOUGH:
                 circles.append((*door.shut[:2], self._reach[name]))

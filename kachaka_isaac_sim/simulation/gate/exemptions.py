@@ -1,0 +1,41 @@
+"""All that a sweep leaves out. Everything else counts."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.robot.guard import Dock, Follow, Leg
+from kachaka_isaac_sim.simulation.gate.solids import Solid
+from kachaka_isaac_sim.world.parts import Body, Kind
+
+TOO_LATE_TO_AVOID = 0.6  # m along a route, within which even what the LiDAR can see counts
+
+
+def is_exempt(body: Body, robot: str, towed: str, leg: Leg) -> bool:
+    """Of a body that can move."""
+    is_own = body.name == robot  # its parts never meet each other
+    rides_on_it = body.name == towed
+    is_meant = isinstance(leg, Dock) and body.name == leg.shelf
+    # The navigator waits for people, doors and robots, or goes around them.
+    is_traffic = is_guided(leg) and body.kind is not Kind.SHELF
+    return is_own or rides_on_it or is_meant or is_traffic
+
+
+def counted_pieces(solid: Solid, leg: Leg, config: Config) -> NDArray[np.bool_] | None:
+    """None: all."""
+    if not isinstance(leg, Dock):
+        return None
+    if not leg.shelf:
+        return np.asarray(solid.kinds != Kind.CHARGER.value)  # it is meant to be touched
+    return ~visible_pieces(solid, config)  # the robot stops for those, and tries the other end
+
+
+def visible_pieces(solid: Solid, config: Config) -> NDArray[np.bool_]:
+    """Those that the LiDAR can see. Far along a route, they will make the navigator plan anew."""
+    height = config.lidar.position[2]
+    return np.asarray((solid.bottoms < height) & (height < solid.tops))
+
+
+def is_guided(leg: Leg) -> bool:
+    """Whether the robot looks where it is going."""
+    return isinstance(leg, Follow) or (isinstance(leg, Dock) and bool(leg.shelf))

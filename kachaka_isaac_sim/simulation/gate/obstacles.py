@@ -1,0 +1,107 @@
+"""What a robot could meet on a leg, and how each thing will move meanwhile."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from kachaka_isaac_sim.collision.motion import Motion
+from kachaka_isaac_sim.geometry import Pose, as_complex
+from kachaka_isaac_sim.robot.guard import Hold, Leg
+from kachaka_isaac_sim.robot.robot import Robot
+from kachaka_isaac_sim.simulation.gate.exemptions import is_exempt
+from kachaka_isaac_sim.simulation.gate.prediction import predict
+from kachaka_isaac_sim.simulation.gate.solids import Solid, Solids
+from kachaka_isaac_sim.world.motion import Patrol, Sliding
+from kachaka_isaac_sim.world.parts import Body, Kind
+
+if TYPE_CHECKING:
+    from kachaka_isaac_sim.simulation.simulation import Simulation
+
+_ON_COURSE = 0.05  # m and rad between a robot and where its admitted move has it
+_UNKNOWN_AFTER = 0.5  # s for which any other moving robot is taken to keep its velocity
+_BERTH = 0.1  # m
+
+
+class Obstacle(NamedTuple):
+    solid: Solid
+    motion: Motion | Pose | None  # None: it is in the world frame
+
+    def pose_at(self, time: float) -> Pose:
+        return self.motion.at(time) if isinstance(self.motion, Motion) else self.motion or Pose()
+
+
+class Course(NamedTuple):
+    """A robot on one leg."""
+
+    robot: Robot
+    leg: Leg
+    shelf: str  # that it tows there
+    motion: Motion
+    so_far: Motion  # from now until the leg's end
+
+
+def obstacles_on(
+    course: Course, simulation: "Simulation", solids: Solids, admitted: Mapping[str, Motion]
+) -> Iterator[Obstacle]:
+    """`admitted`: the last move that each robot was allowed."""
+    yield Obstacle(solids.fixed, None)
+    robot, motion, placed = course.robot, course.motion, simulation.placements()
+    peers = {peer.name: peer for peer in robot.peers}
+    towed = {peer.coupling.shelf_id.value for peer in robot.peers}
+    reach, scripted = solids.of(robot.name, course.shelf).reach + _BERTH, []
+    for body in solids.movable:
+        if body.name in towed or is_exempt(body, robot.name, course.shelf, course.leg):
+            continue
+        solid, pose = solids.of(body.name), Pose(*placed[body.name][:3])
+        if body.kind is Kind.ROBOT:
+            peer = peers[body.name]
+            solid = solids.of(peer.name, peer.coupling.shelf_id.value)
+            yield Obstacle(solid, _peer_motion(peer, admitted.get(peer.name), motion.end))
+        elif _nearest(motion, pose) < reach + solid.reach + _range_of(body, course.so_far):
+            if body.is_scripted:
+                scripted.append(body.name)
+            else:
+                yield Obstacle(solid, pose)
+    if scripted:
+        for name, foreseen in _forecast(course, simulation, scripted).items():
+            yield Obstacle(solids.of(name), foreseen)
+
+
+def _peer_motion(peer: Robot, admitted: Motion | None, until: float) -> Motion | Pose:
+    now, pose = peer.clock.time, peer.truth.pose
+    if (
+        admitted
+        and now < admitted.end
+        and max(map(abs, admitted.at(now).relative_to(pose))) < _ON_COURSE
+    ):
+        return admitted.between(now, max(admitted.end, until))
+    if peer.at_rest:
+        return pose
+    return predict(peer, Hold(peer.drive.linear, peer.drive.angular, _UNKNOWN_AFTER), pose, now)
+
+
+def _nearest(motion: Motion, pose: Pose) -> float:
+    """No farther than the motion truly passes from `pose`."""
+    away = abs(as_complex(motion.poses[:, :2]) - complex(pose.x, pose.y))
+    return float(away.min() - np.diff(motion.distances()).max(initial=0.0) / 2)
+
+
+def _range_of(body: Body, meanwhile: Motion) -> float:
+    if isinstance(body.motion, Patrol):
+        return body.motion.speed * (meanwhile.end - meanwhile.start)
+    return body.motion.width if isinstance(body.motion, Sliding) else 0.0
+
+
+def _forecast(course: Course, simulation: "Simulation", names: list[str]) -> dict[str, Motion]:
+    """People give way and doors open, so they are run beside the move."""
+    so_far, period = course.so_far, simulation.clock.period
+    times = so_far.start + period * np.arange(math.ceil((so_far.end - so_far.start) / period) + 1)
+    ahead = [Pose(*pose) for pose in so_far.sampled(times).poses.tolist()]
+    moving = (course.robot.name, course.shelf)
+    motions = {}
+    for name, poses in simulation.movers.forecast(names, moving, ahead).items():
+        x, y, yaw = np.array(poses).T
+        motions[name] = Motion(times, np.column_stack((x, y, np.unwrap(yaw))))
+    return motions
