@@ -13,6 +13,7 @@ from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
 from kachaka_isaac_sim.storage.worlds import load_world
 from kachaka_isaac_sim.world.map_world import build_map_world
 from kachaka_isaac_sim.world.options import WorldOptions, apply_options
+from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.turned_map import DrawnMap
 from kachaka_isaac_sim.world.world import World
 
@@ -34,7 +35,7 @@ def is_usd_scene(choice: WorldChoice) -> bool:
 
 def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool = False) -> World:
     """`engine` surveys a USD scene."""
-    options, path = _world_options(choice), Path(choice.world)
+    options, path = _world_options(choice, config), Path(choice.world)
     if not is_usd_scene(choice):
         return load_world(choice.world, config, options)
     if not path.is_file():
@@ -48,13 +49,16 @@ def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool 
     return apply_options(dataclasses.replace(world, scene=scene), config, options)
 
 
-def _world_options(choice: WorldChoice) -> WorldOptions:
+def _world_options(choice: WorldChoice, config: Config) -> WorldOptions:
     def poses(triples: tuple[tuple[float, float, float], ...]) -> list[Pose]:
         return [Pose(x, y, wrap_angle(yaw)) for x, y, yaw in triples]
 
-    spawn = (choice.x or 0.0, choice.y or 0.0, choice.yaw or 0.0)
+    given, own = (choice.x, choice.y, choice.yaw), Pose()
+    if (choice.x is None or choice.y is None) and given != (None,) * 3 and not is_usd_scene(choice):
+        own = load_world(choice.world, config, WorldOptions()).bodies_of(Kind.ROBOT)[0].pose
+    x, y, yaw = (usual if value is None else value for value, usual in zip(given, own, strict=True))
     return WorldOptions(
-        spawns=None if choice.x is choice.y is choice.yaw is None else poses((spawn,)),
+        spawns=None if given == (None,) * 3 else poses(((x, y, yaw),)),
         drops=[Rect.centred(*drop) for drop in choice.drop],
         shelves=poses(choice.shelf) or None,
         people=poses(choice.person) if choice.person or choice.no_people else None,

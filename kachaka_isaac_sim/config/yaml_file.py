@@ -44,6 +44,8 @@ def parse_yaml(text: str, source: str) -> Any:
         problem = " ".join(str(error.problem).split())
         if "'\\t'" in problem:
             problem = "a tab; use spaces"
+        elif problem.startswith("found duplicate key"):
+            problem = problem.split(" with value")[0]  # the values that it quotes are not yet read
         raise InputError(f"{place}: not valid YAML: {problem}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None

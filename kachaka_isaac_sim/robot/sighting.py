@@ -11,6 +11,8 @@ from kachaka_isaac_sim.robot.noise import NoiseStream
 from kachaka_isaac_sim.world.bodies import shelf_outline
 from kachaka_isaac_sim.world.parts import Kind
 
+_SIDES = np.array([-0.1, 0.0, 0.1])  # m across a target, so that one speck does not hide it
+
 
 class Sighting:
     """Poses are in the robot's frame; None means out of range, aside or hidden."""
@@ -40,8 +42,9 @@ class Sighting:
         if distance > self._near:
             if distance > sighting.range or math.atan2(abs(y), abs(x)) > sighting.half_angle:
                 return None
-            direction = np.array([[x / distance, y / distance, 0.0]])
-            if self._chassis.cast_rays(self._eye, direction, distance)[0] < distance - self._near:
+            bearings = math.atan2(y, x) + _SIDES / distance
+            rays = np.stack((np.cos(bearings), np.sin(bearings), np.zeros(len(_SIDES))), axis=1)
+            if self._chassis.cast_rays(self._eye, rays, distance).max() < distance - self._near:
                 return None
         return Pose(
             x + sighting.position_noise * draw(),

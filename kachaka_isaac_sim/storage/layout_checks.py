@@ -6,14 +6,20 @@ from collections.abc import Iterable, Sequence
 import shapely
 
 from kachaka_isaac_sim.config.messages import Place, dotted
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.storage.document import Document
-from kachaka_isaac_sim.storage.layout_bodies import Entry
+from kachaka_isaac_sim.storage.layout_bodies import Entry, span_of
+from kachaka_isaac_sim.storage.layout_schema import Door
+from kachaka_isaac_sim.world import bodies
+from kachaka_isaac_sim.world.layout import Location, LocationType
 from kachaka_isaac_sim.world.motion import Patrol
-from kachaka_isaac_sim.world.outlines import part_outline
-from kachaka_isaac_sim.world.parts import Body, Kind
+from kachaka_isaac_sim.world.outlines import overlap, part_outline, reach_of
+from kachaka_isaac_sim.world.parts import Body, Kind, box
 from kachaka_isaac_sim.world.placement import placement_problem
 from kachaka_isaac_sim.world.world import World
 
+_PASSAGE = 0.3  # m either side of a door that must be free of walls
 _SHOULDER = 0.2  # m either side of a person's path
 
 
@@ -40,6 +46,50 @@ def check_places(document: Document, world: World, entries: Sequence[Entry]) -> 
             x, y, _ = body.pose
             raise document.complaint(place, f"{body.whole} at ({x:g}, {y:g}) {problem}")
         standing.append(body)
+
+
+def check_locations(
+    document: Document, world: World, config: Config, locations: Iterable[tuple[Place, Location]]
+) -> None:
+    """Each must be of use: a shelf fits at its home, and the robot before its charger."""
+    walls, fixed = world.bodies_of(Kind.WALL), world.bodies_of(Kind.WALL, Kind.FURNITURE)
+    for place, location in locations:
+        pose, problem = location.pose, None
+        if not world.floor.contains(pose.x, pose.y):
+            problem = "is outside the walls"
+        elif location.type is LocationType.SHELF_HOME:
+            problem = placement_problem(bodies.shelf_body(config.shelf, "", pose), world, fixed)
+        elif location.type is LocationType.CHARGER:
+            robot = bodies.robot_body(config, "", pose.ahead(config.docking.charger_approach))
+            if blocked := placement_problem(robot, world, fixed):
+                problem = f"cannot be docked, as a robot before it {blocked}; check its yaw"
+        elif any(overlap(_slab(pose, 0.01, 0.01), wall) for wall in walls):
+            problem = "is in a wall"
+        if problem:
+            raise document.complaint(place, f"{location.id} {problem}")
+
+
+def check_on_floor(document: Document, world: World, entries: Iterable[Entry]) -> None:
+    floor, problem = world.floor, "it is outside the walls"
+    for place, body in entries:
+        if not floor.grown(reach_of(body)).contains(body.pose.x, body.pose.y):
+            raise document.complaint(place, problem)
+    for index, drop in enumerate(world.drops):
+        if floor.without(drop) == [floor]:
+            raise document.complaint(("drops", index), problem)
+
+
+def check_doorways(document: Document, world: World, doors: Iterable[Door]) -> None:
+    for index, door in enumerate(doors):
+        pose, width = span_of(*door.between)
+        passage = _slab(pose, width / 4, 2 * _PASSAGE)
+        if any(overlap(passage, wall) for wall in world.bodies_of(Kind.WALL)):
+            problem = "a wall stands right behind it; put both points on the wall's middle line"
+            raise document.complaint(("doors", index, "between"), problem)
+
+
+def _slab(pose: Pose, along: float, across: float) -> Body:
+    return Body("", Kind.BOX, pose, (box(Rect.centred(0, 0, along, across), 0.0, 0.1, "wall"),))
 
 
 def check_paths(document: Document, world: World, entries: Sequence[Entry]) -> None:

@@ -10,11 +10,18 @@ from kachaka_isaac_sim.storage.fields import MOST_LOCATIONS, MOST_SHELVES, Id, N
 
 T = TypeVar("T")
 
+
+def _in_radians(at: tuple[float, ...]) -> tuple[float, ...]:
+    require(len(at) < 3 or abs(at[2]) < 10, "the yaw should be in radians, and under 10")
+    return at
+
+
 Length = Annotated[float, Field(ge=0.01, le=200)]
 Point = tuple[Number, Number]
 At = Annotated[
     tuple[Number, ...],
     Field(min_length=2, max_length=3, description="[x, y] or [x, y, yaw], in m and rad"),
+    AfterValidator(_in_radians),
 ]
 Speed = Annotated[float, Field(gt=0, le=2, description="m/s")]
 

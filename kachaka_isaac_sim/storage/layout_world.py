@@ -3,8 +3,10 @@
 import dataclasses
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
+import shapely
 
 from kachaka_isaac_sim.config.messages import Place
 from kachaka_isaac_sim.config.schema import Config
@@ -14,7 +16,7 @@ from kachaka_isaac_sim.storage import layout_bodies, layout_checks
 from kachaka_isaac_sim.storage.document import Document
 from kachaka_isaac_sim.storage.layout_bodies import Entry
 from kachaka_isaac_sim.storage.layout_schema import Layout
-from kachaka_isaac_sim.storage.ros_map import read_ros_map
+from kachaka_isaac_sim.storage.ros_map import NO_SCALE, PICTURES, read_ros_map
 from kachaka_isaac_sim.world import bodies
 from kachaka_isaac_sim.world.decor import ceiling_body
 from kachaka_isaac_sim.world.layout import Location, Shelf, charger_location, home_of, reported_size
@@ -103,9 +105,9 @@ class _LayoutReader:
         )
         layout_checks.check_places(document, world, placed)
         layout_checks.check_paths(document, world, placed)
-        for place, location in locations:
-            if not floor.contains(*location.pose[:2]):
-                raise document.complaint(place, f"{location.id} is outside the walls")
+        layout_checks.check_locations(document, world, config, locations)
+        layout_checks.check_on_floor(document, world, [*self._doors, *self._furniture])
+        layout_checks.check_doorways(document, world, layout.doors)
         return world
 
     def _ground(self) -> tuple[DrawnMap, Rect]:
@@ -113,6 +115,8 @@ class _LayoutReader:
         layout, resolution = self._layout, self._config.map.resolution
         name = layout.name or self._document.path.stem
         if layout.map:
+            if Path(layout.map).suffix.lower() in PICTURES:
+                raise self._document.complaint(["map"], NO_SCALE)
             try:
                 drawn = read_ros_map(Document(self._document.beside(layout.map)))
             except InputError as error:
@@ -165,13 +169,23 @@ class _LayoutReader:
         ]
         try:
             floor = OpenFloor.among(ground, standing, self._drops, config)
-            spawns = spawns or [floor.spawn()]
+            spawns = spawns or [floor.spawn(self._anchors(chargers))]
             taken = [*spawns, *(Pose(*each.at) for each in (*layout.locations, *layout.shelves))]
             return spawns, chargers or [charger_location(floor.charger(taken))]
         except InputError as error:
             raise self._document.complaint(
                 [], f"{error}; place robots and chargers yourself"
             ) from None
+
+    def _anchors(self, chargers: Sequence[Location]) -> list[Pose]:
+        """Places that the robot should start in reach of, the most important first."""
+        lines = shapely.union_all([shapely.LineString(wall) for wall in self._layout.walls])
+        rooms = sorted(shapely.polygonize([lines]).geoms, key=lambda room: -room.area)
+        return [
+            *(each.pose.ahead(self._config.docking.charger_approach) for each in chargers),
+            *(Pose(*each.at) for each in self._layout.locations),
+            *(Pose(*room.point_on_surface().coords[0]) for room in rooms),
+        ]
 
     def _locations(self, chargers: Sequence[Location]) -> list[tuple[Place, Location]]:
         layout = self._layout

@@ -16,6 +16,9 @@ from kachaka_isaac_sim.world.map_image import open_picture
 from kachaka_isaac_sim.world.occupancy import Cell
 from kachaka_isaac_sim.world.turned_map import DrawnMap
 
+PICTURES = (".pgm", ".png", ".bmp")
+NO_SCALE = "a picture has no scale; name the map's YAML file"
+
 _MAX_PICTURE_BYTES = 80_000_000
 # `map_saver_cli` draws the unknown in a grey that the free_thresh which it writes would call free.
 _SAVED_UNKNOWN, _SAVED_FREE = 205, 0.25
@@ -69,8 +72,8 @@ def _cells(pixels: NDArray[np.uint8], settings: _RosMap) -> NDArray[np.uint8]:
         occupancy = np.where(grey <= 100, grey / 100, np.nan)
     else:
         occupancy = grey / 255 if settings.negate else 1 - grey / 255
-    if (settings.mode, settings.negate, settings.free_thresh) == ("trinary", False, _SAVED_FREE):
-        occupancy[3 * _SAVED_UNKNOWN] = np.nan
+    if (settings.mode, settings.free_thresh) == ("trinary", _SAVED_FREE):
+        occupancy[3 * (255 - _SAVED_UNKNOWN if settings.negate else _SAVED_UNKNOWN)] = np.nan
     meanings = np.full(len(grey), Cell.UNKNOWN, dtype=np.uint8)
     meanings[occupancy <= settings.free_thresh] = Cell.FREE
     meanings[occupancy >= settings.occupied_thresh] = Cell.WALL

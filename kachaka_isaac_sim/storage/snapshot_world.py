@@ -1,6 +1,7 @@
 """Makes a world of a snapshot, and mends what a real robot's memory gets wrong."""
 
 import dataclasses
+import itertools
 import logging
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def load_snapshot(folder: Path, config: Config) -> World:
         site = Site("site", occupancy, tuple(locations), tuple(shelves), snapshot.map.turned)
         world = build_site_world(site, config, bodies.robots_at(config, [Pose()]))
     except InputError as error:
-        raise InputError(f"{folder / MAP}: {error}") from None
+        names_a_shelf = {shelf.id for shelf in shelves} & set(str(error).split())
+        raise InputError(f"{folder / (SHELVES if names_a_shelf else MAP)}: {error}") from None
 
     *others, _ = world.bodies
     robot, docked = (
@@ -53,21 +55,21 @@ def load_snapshot(folder: Path, config: Config) -> World:
 def _standing_shelves(snapshot: Snapshot, file: Path, config: Config) -> list[Shelf]:
     """A robot remembers where it last saw each shelf, so two may claim one place."""
     homes = {location.id: location.pose for location in snapshot.locations}
-    occupancy, standing = snapshot.map.upright, list[Shelf]()
-    for index, shelf in enumerate(snapshot.shelves):
-        body = bodies.shelf_body(config.shelf, shelf.id, shelf.pose)
-        for other in standing:
-            if overlap(body, dataclasses.replace(body, pose=other.pose)):
-                _log.warning(
-                    "warning: %s: %s is in %s, so it starts at home", file, shelf.id, other.id
-                )
-                shelf = dataclasses.replace(shelf, pose=homes[shelf.home_id])
-                break
+    occupancy, standing = snapshot.map.upright, list(snapshot.shelves)
+    for pair in itertools.combinations(range(len(standing)), 2):
+        if overlap(*(bodies.shelf_body(config.shelf, "", standing[index].pose) for index in pair)):
+            stays, leaves = sorted(
+                pair,
+                key=lambda index: standing[index].pose.distance_to(homes[standing[index].home_id]),
+            )
+            shelf, other = standing[leaves], standing[stays]
+            _log.warning("warning: %s: %s is in %s, so it starts at home", file, shelf.id, other.id)
+            standing[leaves] = dataclasses.replace(shelf, pose=homes[shelf.home_id])
+    for index, shelf in enumerate(standing):
         x, y, _ = shelf.pose
         if is_in_a_wall(occupancy, shelf.pose) or not occupancy.extent.contains(x, y):
             problem = "in a wall" if occupancy.extent.contains(x, y) else "off the map"
             raise InputError(
                 f"{file}: shelves[{index}]: {shelf.id} at ({x:g}, {y:g}) is {problem}; move it"
             )
-        standing.append(shelf)
     return standing

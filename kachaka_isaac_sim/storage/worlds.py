@@ -7,7 +7,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.storage.document import Document
 from kachaka_isaac_sim.storage.layout_world import load_layout
-from kachaka_isaac_sim.storage.ros_map import is_ros_map, read_ros_map
+from kachaka_isaac_sim.storage.ros_map import NO_SCALE, PICTURES, is_ros_map, read_ros_map
 from kachaka_isaac_sim.storage.snapshot_world import load_snapshot
 from kachaka_isaac_sim.world.map_world import build_map_world
 from kachaka_isaac_sim.world.options import WorldOptions, apply_options
@@ -15,7 +15,6 @@ from kachaka_isaac_sim.world.room import build_room
 from kachaka_isaac_sim.world.world import World
 
 SHIPPED_LAYOUTS = ("home", "office", "warehouse")
-_PICTURES = (".pgm", ".png", ".bmp")
 
 
 def load_world(name: str, config: Config, options: WorldOptions) -> World:
@@ -33,8 +32,8 @@ def _load(path: Path, config: Config, options: WorldOptions) -> World:
         raise InputError(
             f"{path}: there is no such file or folder; the built-in worlds are {names}"
         )
-    if path.suffix.lower() in _PICTURES:
-        raise InputError(f"{path}: a picture has no scale; name the map's YAML file")
+    if path.suffix.lower() in PICTURES:
+        raise InputError(f"{path}: {NO_SCALE}")
     if path.suffix.lower() == ".json" and (path.parent / "pngMap.json").exists():
         raise InputError(f"{path}: name the snapshot's folder, not one of its files")
     document = Document(path)

@@ -13,7 +13,7 @@ from kachaka_isaac_sim.world.layout import LocationType
 from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 from kachaka_isaac_sim.world.site import Site
 
-_OWN_LEGS = 0.15  # m around a shelf or its home, within which a wall cell is the shelf itself
+_OWN_LEGS = 0.15  # m around a shelf or its home, which holds only its legs and their shadows
 _CHARGER_ROOM = 0.06  # m around the docked robot
 _MIDDLE = 0.1  # m around a shelf's centre, where its own legs never are
 _LONG_WALL = 0.6  # m from a shelf's centre
@@ -26,9 +26,7 @@ def cleaned(occupancy: OccupancyMap, frame: Pose, site: Site, config: Config) ->
     homes = [each.pose for each in site.locations if each.type is LocationType.SHELF_HOME]
     for place in (*homes, *(shelf.pose for shelf in site.shelves)):
         pose = place.relative_to(frame)
-        window, near = cells_near(clean, pose, outline, _OWN_LEGS)
-        clean.cells[window][near & (clean.cells[window] == Cell.WALL)] = Cell.FREE
-        paint(clean, pose, outline, clean.resolution, Cell.FREE)
+        paint(clean, pose, outline, max(_OWN_LEGS, clean.resolution), Cell.FREE)
     robot, room = bodies.robot_outline(config.body), max(_CHARGER_ROOM, clean.resolution)
     for charger in site.chargers:
         paint(clean, charger.pose.relative_to(frame), robot, room, Cell.FREE)

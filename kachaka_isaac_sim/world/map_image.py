@@ -2,10 +2,11 @@
 
 import io
 import warnings
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from kachaka_isaac_sim.errors import InputError, TooLargeError
 from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
@@ -49,6 +50,10 @@ def open_picture(data: bytes) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if data.startswith((b"P5\r\n", b"P6\r\n")):  # the header's last line feed is no pixel
+            start = cast(ImageFile.ImageFile, image).tile[0].offset
+            if data[start - 1 : start + 1] == b"\r\n":
+                image = Image.open(io.BytesIO(data[:start] + data[start + 1 :]), formats=_FORMATS)
         if image.width * image.height > MAX_PIXELS:
             raise too_large
         if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale

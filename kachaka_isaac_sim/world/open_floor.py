@@ -45,9 +45,12 @@ class OpenFloor:
             paint(crowded, Pose(), drop, 0.0, Cell.UNKNOWN)
         return cls(crowded, config)
 
-    def spawn(self) -> Pose:
-        """The open place that is nearest to the map's origin, on the floor that matters most."""
-        room = np.where(self._regions == self._main_region(), self._room, 0.0)
+    def spawn(self, anchors: Iterable[Pose] = ()) -> Pose:
+        """The open place that is nearest to the map's origin, on the floor that matters most.
+
+        That is the floor of the first of `anchors` that has some.
+        """
+        room = np.where(self._regions == self._main_region(anchors), self._room, 0.0)
         wanted = min(_OPEN, room.max())
         if self._at(room, 0.0, 0.0) >= wanted:
             return Pose()
@@ -77,13 +80,14 @@ class OpenFloor:
         size = " × ".join(f"{side:.2f}" for side in needed.size)
         raise InputError(f"no free floor of {size} m is left for the charger")
 
-    def _main_region(self) -> int:
+    def _main_region(self, anchors: Iterable[Pose]) -> int:
         """The origin's, where mapping usually began. Else the largest, indoors if there is one."""
         roomy = np.unique(self._regions[self._room >= self._spin]).tolist()
         if not roomy:
             raise InputError(f"no free floor is {2 * self._spin:.2f} m across, for the robot")
-        if (region := int(self._at(self._regions, 0.0, 0.0))) in roomy:
-            return region
+        for x, y, _ in (*anchors, Pose()):
+            if (region := int(self._at(self._regions, x, y))) in roomy:
+                return region
         areas = np.bincount(self._regions.ravel()) * self._cell**2
         rim = math.ceil(self._spin / self._cell)
         outskirts = self._regions.copy()

@@ -119,3 +119,8 @@ def test_ctl_says_when_no_simulator_answers():
         closed.bind(("127.0.0.1", 0))
         target = f"127.0.0.1:{closed.getsockname()[1]}"
         assert_refused(run("ctl", "--target", target, "state"), f"no simulator answers at {target}")
+
+
+def test_a_yaw_alone_keeps_the_world_s_own_place():
+    with started("--world", "warehouse", "--yaw", "1.5", "--no-cameras") as (_, address):
+        assert ctl(address, "state")["pose"] == pytest.approx([2, 3, 1.5], abs=1e-3)

@@ -161,3 +161,32 @@ def test_a_mistake_is_named_with_its_line(tmp_path, more, words):
 def test_a_file_that_is_no_layout_gives_status_2(tmp_path, text, words):
     (tmp_path / "site.yaml").write_text(text)
     assert_refused(run("serve", "--world", tmp_path / "site.yaml"), words)
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ("doors: [{between: [[0.15, 0], [0.15, 1]]}]", "doors[0].between: a wall stands right"),
+        ("doors: [{between: [[40, 0], [40, 1]]}]", "doors[0]: it is outside the walls"),
+        ("furniture: [{at: [100, 0]}]", "furniture[0]: it is outside the walls"),
+        ("drops: [{at: [100, 0], size: [1, 1]}]", "drops[0]: it is outside the walls"),
+        ("chargers: [{at: [3.7, 1]}]", "chargers[0]: home cannot be docked"),
+        ("shelves: [{id: S1, at: [2, 1], home: [0, 1]}]", "shelves[0]: S1_home is inside wall"),
+        ("locations: [{id: L1, at: [0, 1]}]", "locations[0]: L1 is in a wall"),
+        ("locations: [{id: L1, at: [1, 1, 90]}]", "at: the yaw should be in radians"),
+        ("map: depot.pgm", "map: a picture has no scale"),
+    ],
+)
+def test_what_could_only_fail_later_is_refused_with_its_line(tmp_path, entry, words):
+    message = refusal(write_layout(tmp_path, f"  - [[0, -3], [0, 3]]\n{entry}\n"))
+    assert "line 5: " in message
+    assert words in message
+
+
+@pytest.mark.parametrize(
+    "more", ["", "locations: [{id: L1, at: [8, 1.5]}]", "chargers: [{at: [0.27, 1.5]}]"]
+)
+def test_the_robot_starts_inside_an_l_shaped_building(tmp_path, more):
+    walls = "[[[0, 0], [10, 0], [10, 3], [3, 3], [3, 10], [0, 10], [0, 0]]]"
+    (tmp_path / "l.yaml").write_text(f"version: 1\nwalls: {walls}\n{more}")
+    assert min(load(tmp_path / "l.yaml").body("robot_1").pose[:2]) < 3

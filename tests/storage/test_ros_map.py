@@ -105,3 +105,16 @@ def test_noise_is_refused(tmp_path):
     cells = np.random.default_rng(0).choice([Cell.FREE, Cell.WALL], (600, 600))
     cells[:100, :100] = Cell.FREE
     assert "is it a clean map?" in refusal(write_ros_map(tmp_path, cells))
+
+
+def test_a_header_with_windows_line_ends_shifts_no_pixel(tmp_path):
+    path = write_ros_map(tmp_path)
+    clean, picture = load(path).site.map.cells, tmp_path / "map.pgm"
+    picture.write_bytes(picture.read_bytes().replace(b"\n", b"\r\n", 3))
+    assert (load(path).site.map.cells == clean).all()
+
+
+def test_the_saved_unknown_stays_unknown_when_negated(tmp_path):
+    clean = load(write_ros_map(tmp_path)).site.map.cells
+    negated = write_ros_map(tmp_path, levels=(1, 255, 50), negate=1)
+    assert (load(negated).site.map.cells == clean).all()

@@ -1,3 +1,4 @@
+import dataclasses
 import re
 import socket
 
@@ -6,7 +7,10 @@ import pytest
 from kachaka_api import pb2
 
 from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.storage.bundle import decode_bundle, encode_bundle
+from kachaka_isaac_sim.world.map_editing import cleaned
 from kachaka_isaac_sim.world.occupancy import Cell
 from tests.process import assert_refused, run
 from tests.rig import Rig, assert_near, assert_shelf_near
@@ -160,3 +164,28 @@ def test_bad_files_are_named(tmp_path):
     assert "pose.json, line 2: not valid JSON" in refusal(tmp_path)
     (tmp_path / "pose.json").write_bytes(np.zeros(3_000_000, np.uint8).tobytes())
     assert "pose.json: larger than" in refusal(tmp_path)
+
+
+@needs_shared
+@pytest.mark.parametrize("shelf", ["S01", "S03"])
+def test_each_shelf_of_the_real_apartment_can_be_taken_home(shelf):
+    rig = Rig(world=SHARED / "apartment", profile="measured")
+    assert (rig.do(model.ReturnShelf(shelf)), rig.do(model.ReturnHome())) == (None, None)
+    assert rig.collisions == 0
+
+
+def test_the_shadows_of_a_shelf_s_legs_are_erased_with_them(tmp_path):
+    site = load(write_replies(tmp_path, messy_flat())).site
+    shadowed = dataclasses.replace(site.map, cells=site.map.cells.copy())
+    shadowed.cells[15, 44] = Cell.UNKNOWN
+    assert cleaned(shadowed, Pose(), site, load_config()).cells[15, 44] == Cell.FREE
+
+
+def test_of_two_shelves_in_one_place_the_stray_one_goes_home(tmp_path):
+    replies = messy_flat()
+    for shelf in replies["shelves.json"]["shelves"]:
+        shelf["pose"] = {"x": 5.0, "y": 3.2}  # the home of S02
+    world = load(write_replies(tmp_path, replies))
+    assert [world.body(name).pose[:2] for name in ("S01", "S02")] == [(2, 0.5), (5, 3.2)]
+    del replies["locations.json"]
+    assert "shelves.json: S01 and S02" in refusal(write_replies(tmp_path / "bare", replies))
