@@ -9,6 +9,7 @@ import grpc
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.api.polling import Poller
+from kachaka_isaac_sim.api.results import ResultDesk
 from kachaka_isaac_sim.api.stamps import EpochStamps
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
@@ -43,6 +44,7 @@ class Link:
         self.firmware = self.simulation.robots[robot_index]
         self.robot = self.firmware.robot
         self.stamps = EpochStamps(lambda: self.simulation.clock.time)
+        self.results = ResultDesk(self.config.api.result_hold)
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
 
     async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:

@@ -103,6 +103,11 @@ class ResultDesk:
             ticket.seen, ticket.out = ticket.seen or self._loop.time(), ticket.out + 1
         return self._result.latest
 
+    async def settle(self) -> None:
+        """Waits until no result is held back."""
+        while self._backlog:
+            await self._changed.wait()
+
     async def _wait_for_news(self, cursor: int, peer: str) -> None:
         self._open_polls[peer] += 1
         try:

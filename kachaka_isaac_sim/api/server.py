@@ -37,6 +37,7 @@ class ApiServer:
         self.loop = loop
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
+        self._links: list[Link] = []
 
     async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
         bracketed = f"[{host}]" if ":" in host else host
@@ -45,7 +46,7 @@ class ApiServer:
             if port > _LAST_PORT:
                 raise InputError(f"--port {first_port} leaves too few ports for the robots")
             _check_free(host, port)
-            link = Link(runner, index)
+            self._links.append(link := Link(runner, index))
             server = grpc.aio.server(
                 handlers=(kachaka_handler(link, maps), control_handler(link)), options=_OPTIONS
             )
@@ -56,6 +57,15 @@ class ApiServer:
             await server.start()
             self._servers.append(server)
             self.addresses.append(f"{bracketed}:{port}")
+
+    def settle(self) -> None:
+        """From another thread: waits until clients can see all that has happened so far."""
+
+        async def settle_all() -> None:
+            for link in self._links:
+                await link.results.settle()
+
+        asyncio.run_coroutine_threadsafe(settle_all(), self.loop).result()
 
     async def stop(self) -> None:
         for server in self._servers:

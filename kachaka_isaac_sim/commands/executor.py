@@ -13,9 +13,10 @@ from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.navigation import motion
 from kachaka_isaac_sim.navigation.navigator import Navigator, Task
 from kachaka_isaac_sim.robot.error_codes import RobotError
-from kachaka_isaac_sim.robot.guard import Leg, Spin
+from kachaka_isaac_sim.robot.guard import KeepOn, Leg, Spin
 from kachaka_isaac_sim.robot.robot import Robot
 
+_GUARD_TICKS = 3  # between its looks at a command under way
 _GOING_SOMEWHERE = (
     model.MoveShelf,
     model.ReturnShelf,
@@ -35,11 +36,26 @@ class Executor:
         self.foresight = Foresight(robot, navigator, self._travel, self._shelves)
 
     def run(self, command: model.MovingCommand) -> Task[None]:
+        return self._guarded(command) if self._robot.guard else self._persist(command)
+
+    def _guarded(self, command: model.MovingCommand) -> Task[None]:
+        robot, clock, last_tick = self._robot, self._robot.clock, math.inf
+        assert robot.guard
+        if isinstance(command, model.MoveByVelocityWithMutedSensors):
+            last_tick = clock.deadline(command.move_duration_sec)
+        else:
+            yield from motion.stop(robot)
+        robot.guard(self._foreseeable(command))
+        with closing(self._persist(command)) as task:
+            for linear, angular in task:
+                if (linear or angular) and clock.tick % _GUARD_TICKS == 0:
+                    # One period more, for the wheels' lag.
+                    seconds = min(_GUARD_TICKS + 1, last_tick - clock.tick) * clock.period
+                    robot.announce(KeepOn(min(linear, robot.drive.forward_limit), angular, seconds))
+                yield linear, angular
+
+    def _persist(self, command: model.MovingCommand) -> Task[None]:
         """A command with a place to go begins again if the robot is teleported."""
-        if self._robot.guard:
-            if not isinstance(command, model.MoveByVelocityWithMutedSensors):
-                yield from motion.stop(self._robot)
-            self._robot.guard(self._foreseeable(command))
         while isinstance(command, _GOING_SOMEWHERE):
             teleports = self._robot.teleports
             with closing(self._attempt(command)) as task:
@@ -57,6 +73,8 @@ class Executor:
 
     def _attempt(self, command: model.MovingCommand) -> Task[None]:
         robot, shelves, memory = self._robot, self._shelves, self._robot.memory
+        if isinstance(command, _GOING_SOMEWHERE):
+            yield from shelves.square_up()
         match command:
             case model.MoveShelf(shelf_id, location_id, undock):
                 yield from shelves.move(shelf_id, memory.location(location_id), undock)
@@ -112,12 +130,7 @@ class Executor:
         robot = self._robot
         yield from motion.stop(robot)
         yield from motion.await_scan(robot)
-        needed = self._travel.footprint.radius + robot.config.navigation.margin
-        behind = robot.surroundings.points(robot.localization.local_pose)
-        cramped = any(
-            math.hypot(x, y) < needed for x, y in (*robot.lidar.scan.value.points, *behind)
-        )
-        if not cramped and not robot.battery.charging:
+        if self._travel.has_room_to_spin():
             robot.announce(Spin(math.tau))
             yield from self._rotate(math.tau)
         robot.localization.recover()

@@ -1,9 +1,10 @@
 """The legs of a command, as far as the robot can know them before it moves."""
 
+import math
 from collections.abc import Generator, Iterator
 
 from kachaka_isaac_sim.commands import model
-from kachaka_isaac_sim.commands.shelves import Shelves
+from kachaka_isaac_sim.commands.shelves import ANY_SIDE, Shelves
 from kachaka_isaac_sim.commands.travel import Travel
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
 from kachaka_isaac_sim.navigation.navigator import Navigator
@@ -28,6 +29,8 @@ class Foresight:
 
     def legs(self, command: model.Command) -> Iterator[Leg]:
         robot, memory, carried = self._robot, self._robot.memory, self._shelves.carried
+        if isinstance(command, model.MovingCommand) and robot.safety.errors.value:
+            raise RobotError(ErrorCode.PAUSED if robot.safety.paused else ErrorCode.FATAL_FAULT)
         match command:
             case model.MoveForward(distance, speed):
                 yield Straight(distance, abs(speed) or robot.config.commands.default_speed)
@@ -43,6 +46,11 @@ class Foresight:
             case model.DockShelf():
                 shelf, offset = self._shelves.remembered_ahead()
                 yield Dock(offset, shelf)
+            case model.DockAnyShelfWithRegistration(location_id) if not carried:
+                place = memory.location(location_id).pose
+                yield from self._set_out(self._shelves.approaches(place, ANY_SIDE))
+            case model.Localize() if self._travel.has_room_to_spin():
+                yield Spin(math.tau)
             case model.MoveToLocation(location_id):
                 yield from self._go_to(memory.location(location_id).pose)
             case model.MoveToPose(x, y, yaw):

@@ -14,6 +14,8 @@ from kachaka_isaac_sim.robot.guard import Dock, Straight
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.world.layout import Location, LocationType
 
+ANY_SIDE = (0.0, math.pi, math.pi / 2, -math.pi / 2)  # each gives a view of a shelf
+
 _LINED_UP_OFFSET = 0.04  # m from the shelf's axis, within which the robot drives straight in
 _LINED_UP_ANGLE = 0.12  # rad
 _LINE_UP_TRIES = 3
@@ -88,8 +90,7 @@ class Shelves:
     def dock_any_at(self, location: Location) -> Task[None]:
         self._require_none_carried()
         robot = self._robot
-        sides = (0.0, math.pi, math.pi / 2, -math.pi / 2)  # any of them gives a view of it
-        yield from self._travel.go_to_any(self.approaches(location.pose, sides))
+        yield from self._travel.go_to_any(self.approaches(location.pose, ANY_SIDE))
         away = {
             shelf_id: robot.localization.pose.compose(seen).distance_to(location.pose)
             for shelf_id, seen in robot.sighting.shelves().items()
@@ -98,6 +99,17 @@ class Shelves:
             raise RobotError(ErrorCode.SHELF_NOT_FOUND, f"no shelf stands at {location.id}")
         with self._claiming(nearest := min(away, key=away.__getitem__)):
             yield from self._dock(nearest)
+
+    def square_up(self) -> Task[None]:
+        """Under a shelf that has come off, the way in and the way out lie along its axis."""
+        robot, here = self._robot, self._robot.localization.pose
+        for shelf in () if self.carried else robot.memory.shelves.value:
+            if here.distance_to(shelf.pose) < self._half_depth and robot.sighting.shelf(shelf.id):
+                yield from motion.stop(robot)
+                tracked = yield from self._look(shelf.id)
+                skew = tracked().relative_to(robot.localization.local_pose).yaw
+                yield from motion.turn(robot, skew, robot.config.drive.max_angular_vel / 2)
+                yield from motion.stop(robot)
 
     def way_out(self) -> Straight:
         if not self.carried:

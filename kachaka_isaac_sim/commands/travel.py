@@ -1,5 +1,6 @@
 """Going places, which includes getting off and onto the charger."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
@@ -66,6 +67,13 @@ class Travel:
         return (
             robot.battery.charging and robot.localization.pose.distance_to(charger) < _SAME_CHARGER
         )
+
+    def has_room_to_spin(self) -> bool:
+        robot = self._robot
+        needed = self.footprint.radius + robot.config.navigation.margin
+        behind = robot.surroundings.points(robot.localization.local_pose)
+        around = (*robot.lidar.scan.value.points, *behind)
+        return not robot.battery.charging and all(math.hypot(x, y) >= needed for x, y in around)
 
     def departure(self) -> list[Straight]:
         """The way off the charger, if the robot is on one."""

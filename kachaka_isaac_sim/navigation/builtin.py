@@ -191,8 +191,6 @@ class BuiltinNavigator:
                     added = self._obstacles.observe(known)
                     if len(added) and _narrows(added, follower, footprint):
                         return False
-                    if robot.guard and robot.lidar.scan.value.time == robot.clock.time:
-                        robot.announce(Follow(follower.ahead()[0], follower.speed_limit, True))
                     if robot.peers and robot.clock.tick % _CLAIM_TICKS == 0:
                         hinderer = self._traffic.claim(follower)
                         robot.intent.held = follower.is_held

@@ -25,6 +25,10 @@ class Hold(NamedTuple):
     seconds: float
 
 
+class KeepOn(Hold):
+    """A moment more of a command that was allowed, in case the world has changed since."""
+
+
 class Dock(NamedTuple):
     target: Pose  # from where the leg starts
     shelf: str = ""  # none: a charger
@@ -33,7 +37,6 @@ class Dock(NamedTuple):
 class Follow(NamedTuple):
     poses: Floats  # (n, 3), in the map frame
     speed_limit: float  # m/s
-    is_under_way: bool = False  # it was judged whole already, and only what is near is in doubt
 
 
 Leg = Straight | Spin | Hold | Dock | Follow

@@ -23,6 +23,11 @@ class ManualControl:
         self._velocity_until = self._mode_until = self._deaf_until = 0
         self._leaving_charger_until = 0
 
+    @property
+    def is_leaving_charger(self) -> bool:
+        """For longer than a velocity that came now would hold."""
+        return self._clock.deadline(self._config.manual.watchdog) <= self._leaving_charger_until
+
     def enable(self, on_charger: bool) -> None:
         """Renews the mode if it is on. On the charger, the robot drives off it."""
         self._mode_until = self._clock.deadline(self._config.manual.timeout)

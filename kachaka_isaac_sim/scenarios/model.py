@@ -65,11 +65,11 @@ class Result:
     problems: list[str]
     time: float = 0.0  # s, simulated
     robots: list[RobotFigures] = field(default_factory=list)
-    refusals: list[dict[str, Any]] = field(default_factory=list)  # the sweep gate's reports
     story: list[str] = field(default_factory=list)
     output: str = ""  # the end of what the program printed
     picture: bytes = b""
     files: dict[str, bytes] = field(default_factory=dict)  # by suffix
+    refusals: list[dict[str, Any]] = field(default_factory=list)  # the sweep gate's reports
 
 
 Sweep = Generator[tuple[int, Result], None, None]  # each result with its job's index, as it comes

@@ -38,8 +38,11 @@ def kachaka_sim(request: pytest.FixtureRequest) -> Iterator["Simulator"]:
 
     arguments: dict[str, Any] = {}
     for marker in reversed(list(request.node.iter_markers("kachaka_sim"))):  # the nearest wins
+        if len(marker.args) > 1:
+            raise pytest.UsageError("kachaka_sim takes a world, and all else by name, as in seed=3")
         arguments.update(zip(("world",), marker.args, strict=False), **marker.kwargs)
-    arguments.update(getattr(request, "param", {}))
+    given = getattr(request, "param", {})
+    arguments.update(given if isinstance(given, dict) else {"world": given})
     if (seed := request.config.getoption("kachaka_seed")) is not None:
         arguments["seed"] = seed
     with Simulator(**arguments) as simulator:

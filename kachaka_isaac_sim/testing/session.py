@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import tempfile
 import threading
 from collections.abc import Callable
@@ -22,8 +23,15 @@ T = TypeVar("T")
 _ALIVE_CHECK = 0.5  # s
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Every gRPC loop in a process wakes for an event, and those that find it gone complain."""
+    error = record.exc_info and record.exc_info[1]
+    return not (isinstance(error, BlockingIOError) and "PollerCompletionQueue" in str(record.msg))
+
+
 class Session:
     def __init__(self, setup: Setup, pace: Pace, port: int) -> None:
+        logging.getLogger("asyncio").addFilter(_is_worth_logging)
         self.simulation = simulation = setup.start()
         self.runner, self.recorder = Runner(simulation, pace), Recorder(simulation)
         self._log = io.StringIO()
@@ -31,9 +39,7 @@ class Session:
         self._failure: Exception | None = None
         with contextlib.ExitStack() as stack:
             maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            self.addresses = stack.enter_context(
-                serving(self.runner, maps, "127.0.0.1", port)
-            ).addresses
+            self.server = stack.enter_context(serving(self.runner, maps, "127.0.0.1", port))
             self._opened = stack.pop_all()
         self._thread = threading.Thread(target=self._run, name="simulation", daemon=True)
         self._thread.start()

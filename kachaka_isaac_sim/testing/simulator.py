@@ -41,7 +41,7 @@ class SimulatedRobot:
 
     def __init__(self, session: Session, index: int) -> None:
         self._session, self._index = session, index
-        self.address: str = session.addresses[index]
+        self.address: str = session.server.addresses[index]
         self.client = KachakaApiClient(self.address)
 
     def state(self) -> dict[str, Any]:
@@ -99,7 +99,8 @@ class Simulator(SimulatedRobot):
         port: int = 0,
     ) -> None:
         _require(isinstance(seed, int) and seed >= 0, "seed must be a whole number, 0 or more")
-        _require(robots is None or 1 <= robots <= 200, "robots must be 1 to 200")
+        _require(robots is None or robots in range(1, 201), "robots must be 1 to 200")
+        _require(port in range(2**16), "port must be 0 to 65535")
         _require(spawn is None or len(spawn) in (2, 3), "spawn must be x, y and perhaps yaw")
         _require(profile in ("spec", "measured"), "profile must be 'spec' or 'measured'")
         _require(engine in ("mujoco", "physx"), "engine must be 'mujoco' or 'physx'")
@@ -112,7 +113,7 @@ class Simulator(SimulatedRobot):
         setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
         super().__init__(Session(setup, _pace(realtime), port), 0)
         self.seed = seed
-        others = range(1, len(self._session.addresses))
+        others = range(1, len(self._session.server.addresses))
         self.robots: list[SimulatedRobot] = [
             self,
             *(SimulatedRobot(self._session, n) for n in others),
@@ -144,6 +145,7 @@ class Simulator(SimulatedRobot):
         until = clock.deadline(seconds)
         while clock.tick < until:
             self._session.call(lambda: self._advance_to(min(until, clock.deadline(_LONGEST_CALL))))
+        self._session.server.settle()
 
     def wait_until(self, condition: Callable[[], T], timeout: float = 300.0) -> T:
         """Steps until `condition` gives something true, and returns that.
@@ -208,7 +210,7 @@ class Simulator(SimulatedRobot):
 
 
 def _pace(realtime: Realtime) -> Pace:
-    if isinstance(realtime, str):
+    if not isinstance(realtime, int | float):
         _require(realtime in ("auto", "max"), "realtime must be a factor, 'auto' or 'max'")
         return Pace.named(realtime)
     _require(realtime >= 0, "realtime must be 0 or more")

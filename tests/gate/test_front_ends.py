@@ -50,6 +50,9 @@ def test_the_query_needs_no_gate_and_moves_nothing(kachaka_sim):
         with pytest.raises(InputError, match=words):
             sim.check(*question)
     assert sim.state() == before
+    sim.fault("pause")
+    with pytest.raises(InputError, match="paused"):
+        sim.check("move_forward", 1)
 
 
 @pytest.mark.kachaka_sim(sweep_gate=True)

@@ -6,6 +6,7 @@ from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation import controls, edits, remote_requests, requests
+from kachaka_isaac_sim.simulation.faults.requests import InjectFault
 from kachaka_isaac_sim.simulation.gate.query import Check
 from kachaka_isaac_sim.simulation.ground_truth import ground_truth
 from kachaka_isaac_sim.world.catalogue import furniture_parts
@@ -81,6 +82,14 @@ CASES = {
         model.MoveShelf("S01", "L01"),
         "the hull",
     ),
+    "any shelf": (
+        False,
+        (0, -1.3, 0),
+        low_box(0.5, -1.3),
+        model.DockAnyShelfWithRegistration("S01_home"),
+        "the hull",
+    ),
+    "look around": (False, (0, 0, 0), low_box(0, 0.25), model.Localize(), "the hull"),
     "towing route": (False, (0, -1, 0), table(0.5, 1.2), model.MoveShelf("S01", "L01"), "of S01"),
 }
 
@@ -160,12 +169,61 @@ def test_what_the_lidar_will_show_in_time_does_not_refuse_a_route():
     assert (rig.do(model.MoveToPose(2.5, 0, 0)), rig.collisions) == (None, 0)
 
 
-def test_what_appears_on_a_route_stops_the_robot_short_of_it():
-    rig = Rig(at=(-2, 0, 0), gate=True)
-    rig.start(model.MoveToPose(2.5, 0, 0))
+@pytest.mark.parametrize(
+    "command",
+    [
+        model.MoveToPose(2.5, 0, 0),
+        model.MoveForward(4, 0.8),
+        model.MoveByVelocityWithMutedSensors(0.8, 8),
+    ],
+)
+@pytest.mark.parametrize("towing", [False, True])
+@pytest.mark.parametrize("x", [1.0, 1.02, 1.04, 1.06])
+def test_what_appears_in_the_way_stops_the_robot_short_of_it(command, towing, x):
+    rig = (Rig.towing if towing else Rig)(at=(-2, 0, 0), gate=True)
+    rig.start(command)
     rig.run(2)
-    rig.apply(edits.PlaceBox("thing", (1, 0, 0), (0.1, 0.1, 0.06)))
+    rig.apply(edits.PlaceBox("thing", (x, 0, 0), (0.1, 0.1, 0.06)))
     assert (rig.finish(), rig.collisions, rig.robot.at_rest) == (REFUSED, 0, True)
+
+
+@pytest.mark.parametrize("command", [model.MoveForward(-1.5), model.RotateInPlace(6)])
+def test_a_move_is_judged_again_where_a_teleport_puts_it(command):
+    rig = Rig(gate=True)
+    rig.start(command)
+    rig.run(0.6)
+    rig.apply(controls.Teleport((-2.83, 1, 0)))
+    assert (rig.finish(), rig.collisions) == (REFUSED, 0)
+
+
+def test_a_robot_that_parks_in_the_way_stops_a_blind_move():
+    rig = Rig(robots=2, at=(1, 0, 0), gate=True)
+    rig.apply(controls.Teleport((-1, -1, 1.57)), 1)
+    rig.start(model.MoveForward(-3, 0.2))
+    rig.run(0.1)
+    rig.apply(requests.StartCommand(model.Order(model.MoveToPose(-1, 0, 1.57))), 1)
+    assert (rig.finish(), rig.collisions) == (REFUSED, 0)
+
+
+@pytest.mark.parametrize(
+    ("fault", "settings", "results"),
+    [
+        ("pose_jump", {"x": 0.1, "y": 0}, [None, None]),
+        ("shelf_dropped", {"on": "docked", "delay": 0.5}, [14606, None]),
+        ("shelf_moved", {}, [11005, None]),
+    ],
+)
+def test_a_fault_that_the_robot_copes_with_causes_no_refusal(fault, settings, results):
+    rig = Rig(gate=True)
+    rig.apply(InjectFault(fault, settings))
+    rig.do(model.MoveShelf("S01", "L01")), rig.run(2), rig.do(model.ReturnHome())
+    assert (rig.results, rig.collisions) == (results, 0)
+
+
+def test_a_robot_too_lost_to_line_up_does_not_back_into_the_charger():
+    rig = Rig(gate=True)
+    rig.apply(InjectFault("pose_jump", {}))
+    assert (rig.do(model.ReturnHome()), rig.collisions) == (REFUSED, 0)
 
 
 def test_a_route_is_judged_where_a_lost_robot_would_truly_drive():

@@ -82,6 +82,15 @@ def test_after_a_reset_no_fault_leaves_a_trace(name):
     assert delivery(rig) == usual
 
 
+@pytest.mark.parametrize("delay", [1.0, 1.5, 2.0, 2.5, 3.0, 4.0])
+@pytest.mark.parametrize("then", [model.MoveShelf("S01", "L01"), model.ReturnHome()])
+def test_the_robot_recovers_from_a_shelf_dropped_in_a_turn(delay, then):
+    rig = Rig()
+    rig.apply(InjectFault("shelf_dropped", {"on": "docked", "delay": delay}))
+    assert rig.do(model.MoveShelf("S01", "L01")) == 14606
+    assert (rig.do(then), rig.collisions) == (None, 0)
+
+
 def test_a_fault_strikes_one_robot_of_a_fleet_and_is_cleared_for_it_alone():
     rig = Rig(robots=2)
     for robot in (0, 1):

@@ -1,9 +1,11 @@
 """The public Python API."""
 
+import asyncio
 import inspect
 import threading
 
 import pytest
+from kachaka_api import aio
 from PIL import Image
 
 import kachaka_isaac_sim
@@ -45,6 +47,29 @@ def test_a_seed_repeats_and_another_differs():
             return sim.state()
 
     assert ending(1) == ending(1) != ending(2)
+
+
+@held
+def test_after_a_step_the_client_sees_the_latest_result(kachaka_sim):
+    client = kachaka_sim.client
+    client.move_forward(0.1, wait_for_completion=False)
+    kachaka_sim.step(2)
+    client.undock_shelf(wait_for_completion=False)
+    kachaka_sim.step(0.1)
+    assert (client.is_command_running(), client.get_last_command_result()[0].error_code) == (
+        False,
+        14606,
+    )
+
+
+def test_the_aio_client_works_beside_it_in_silence(kachaka_sim, caplog):
+    async def drive():
+        client = aio.KachakaApiClient(kachaka_sim.address)
+        await asyncio.gather(*(client.get_robot_pose() for _ in range(200)))
+        return await client.move_to_location("L01")
+
+    assert asyncio.run(drive()).success
+    assert caplog.records == []
 
 
 def test_things_are_placed_moved_and_removed(kachaka_sim):

@@ -8,7 +8,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.api.command_messages import command_to_message, order_from_request
 from kachaka_isaac_sim.api.link import Context, Link, T, refusal, to_result
-from kachaka_isaac_sim.api.results import DroppedError, ResultDesk
+from kachaka_isaac_sim.api.results import DroppedError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.robot.error_codes import RobotError
 from kachaka_isaac_sim.simulation import requests
@@ -17,7 +17,7 @@ from kachaka_isaac_sim.simulation import requests
 class CommandRpcs:
     def __init__(self, link: Link) -> None:
         self._link, self._loop = link, asyncio.get_running_loop()
-        self._desk = ResultDesk(link.config.api.result_hold)
+        self._desk = link.results
         self._shortcuts = Feed(link.config.shortcuts)
         commands = link.firmware.commands
         commands.finished.listen(self._on_loop(self._desk.on_finished))

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.robot.guard import Dock, Follow, Leg
+from kachaka_isaac_sim.robot.guard import Dock, Follow, KeepOn, Leg
+from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.gate.solids import Solid
 from kachaka_isaac_sim.world.parts import Body, Kind
-
-TOO_LATE_TO_AVOID = 0.6  # m along a route, within which even what the LiDAR can see counts
 
 
 def is_exempt(body: Body, robot: str, towed: str, leg: Leg) -> bool:
@@ -21,17 +20,17 @@ def is_exempt(body: Body, robot: str, towed: str, leg: Leg) -> bool:
     return is_own or rides_on_it or is_meant or is_traffic
 
 
-def counted_pieces(solid: Solid, leg: Leg, config: Config) -> NDArray[np.bool_] | None:
+def counted_pieces(solid: Solid, leg: Leg, robot: Robot) -> NDArray[np.bool_] | None:
     """None: all."""
-    if not isinstance(leg, Dock):
-        return None
-    if not leg.shelf:
+    if isinstance(leg, Dock) and leg.shelf:
+        return ~visible_pieces(solid, robot.config)  # it stops for those, and tries the other end
+    if isinstance(leg, Dock) or (isinstance(leg, KeepOn) and robot.battery.charging):
         return np.asarray(solid.kinds != Kind.CHARGER.value)  # it is meant to be touched
-    return ~visible_pieces(solid, config)  # the robot stops for those, and tries the other end
+    return None
 
 
 def visible_pieces(solid: Solid, config: Config) -> NDArray[np.bool_]:
-    """Those that the LiDAR can see. Far along a route, they will make the navigator plan anew."""
+    """Those that the LiDAR can see. On a route, they will make the navigator plan anew."""
     height = config.lidar.position[2]
     return np.asarray((solid.bottoms < height) & (height < solid.tops))
 

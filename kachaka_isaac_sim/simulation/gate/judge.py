@@ -7,16 +7,21 @@ import numpy as np
 
 from kachaka_isaac_sim.collision.motion import Motion
 from kachaka_isaac_sim.collision.sweep import Contact, first_contact
-from kachaka_isaac_sim.robot.guard import Dock, Follow, Leg, Straight
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.robot.guard import Dock, Follow, KeepOn, Leg, Straight
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.gate import exemptions
 from kachaka_isaac_sim.simulation.gate.obstacles import Course, Obstacle, obstacles_on
 from kachaka_isaac_sim.simulation.gate.prediction import predict
 from kachaka_isaac_sim.simulation.gate.report import Hit
 from kachaka_isaac_sim.simulation.gate.solids import Solids
+from kachaka_isaac_sim.world.parts import Kind
 
 if TYPE_CHECKING:
     from kachaka_isaac_sim.simulation.simulation import Simulation
+
+_AT_HAND = 0.6  # m of a route that the robot sets out on, whatever it may see later
+_AS_EXPECTED = 0.04  # m
 
 
 class Verdict(NamedTuple):
@@ -47,9 +52,10 @@ class Judge:
         for leg in legs:
             if isinstance(leg, Straight) and leg.leaves_shelf:
                 shelf = ""
-            motion = predict(robot, leg, so_far.at(so_far.end), so_far.end)
-            if isinstance(leg, Follow) and leg.is_under_way:
-                motion = motion.between(now, _time_after(motion, exemptions.TOO_LATE_TO_AVOID))
+            start = so_far.at(so_far.end)
+            if isinstance(leg, Dock) and not self._is_where_expected(leg, start):
+                return Verdict(None, None)  # the robot will see that, and do something else
+            motion = predict(robot, leg, start, so_far.end)
             so_far = so_far.then(motion)
             course = Course(robot, leg, shelf, motion, so_far)
             obstacles = [*obstacles_on(course, self._simulation, self.solids, self.admitted)]
@@ -58,12 +64,18 @@ class Judge:
                 return Verdict(self._hit(course, found, touches=True) if is_sure else None, None)
             # Where the robot steers by its sensors, its own planner keeps the margin.
             is_steered = isinstance(leg, Dock | Follow)
-            margin = self._config.sweep_gate.margin
+            margin = self._config.sweep_gate.margin / (2 if isinstance(leg, KeepOn) else 1)
             if not is_steered and (found := self._first(course, obstacles, margin)):
                 return Verdict(self._hit(course, found, touches=False), None)
             is_exact &= not is_steered
             shelf = leg.shelf if isinstance(leg, Dock) else shelf
         return Verdict(None, so_far if is_exact else None)
+
+    def _is_where_expected(self, leg: Dock, start: Pose) -> bool:
+        engine, expected = self._simulation.engine, start.compose(leg.target)
+        chargers = [body.pose for body in engine.world.bodies_of(Kind.CHARGER)]
+        places = [engine.pose_of(leg.shelf)] if leg.shelf else chargers
+        return min(map(expected.distance_to, places)) < _AS_EXPECTED
 
     def _first(
         self,
@@ -73,11 +85,12 @@ class Judge:
         visible: bool = False,
     ) -> _Found | None:
         mover, found = self.solids.of(course.robot.name, course.shelf), []
+        ends_at_rest = not isinstance(course.leg, KeepOn)  # where another may then run into it
         for obstacle in obstacles:
             solid, theirs, motion = *obstacle, course.motion
-            if isinstance(theirs, Motion) and theirs.end > motion.end:  # it may come on afterwards
+            if ends_at_rest and isinstance(theirs, Motion) and theirs.end > motion.end:
                 motion = motion.between(motion.start, theirs.end)
-            among = exemptions.counted_pieces(solid, course.leg, self._config)
+            among = exemptions.counted_pieces(solid, course.leg, course.robot)
             if visible:
                 among = exemptions.visible_pieces(solid, self._config)
             if contact := first_contact(mover, motion, solid, theirs, margin=margin, among=among):
@@ -92,7 +105,7 @@ class Judge:
         times = [found.contact.time, blocked.contact.time]
         hit_at, blocked_at = np.interp(times, course.so_far.times, course.so_far.distances())
         noticed_at = blocked_at - self._config.navigation.obstacle_range
-        return bool(hit_at <= max(noticed_at, exemptions.TOO_LATE_TO_AVOID))
+        return bool(hit_at < min(max(noticed_at, _AT_HAND), blocked_at))
 
     def _hit(self, course: Course, found: _Found, touches: bool) -> Hit:
         (contact, obstacle), robot = found, course.robot
@@ -109,7 +122,3 @@ class Judge:
                 self.solids.world.body(name) for name in (robot.name, course.shelf) if name
             ),
         )
-
-
-def _time_after(motion: Motion, distance: float) -> float:
-    return float(np.interp(distance, motion.distances(), motion.times))

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import shapely
 
 from kachaka_isaac_sim.collision.motion import Motion
-from kachaka_isaac_sim.geometry import Pose, as_complex
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.guard import Hold, Leg
 from kachaka_isaac_sim.robot.robot import Robot
 from kachaka_isaac_sim.simulation.gate.exemptions import is_exempt
@@ -59,7 +60,7 @@ def obstacles_on(
             peer = peers[body.name]
             solid = solids.of(peer.name, peer.coupling.shelf_id.value)
             yield Obstacle(solid, _peer_motion(peer, admitted.get(peer.name), motion.end))
-        elif _nearest(motion, pose) < reach + solid.reach + _range_of(body, course.so_far):
+        elif _nearest(course, body, pose) < reach + solid.reach:
             if body.is_scripted:
                 scripted.append(body.name)
             else:
@@ -82,16 +83,14 @@ def _peer_motion(peer: Robot, admitted: Motion | None, until: float) -> Motion |
     return predict(peer, Hold(peer.drive.linear, peer.drive.angular, _UNKNOWN_AFTER), pose, now)
 
 
-def _nearest(motion: Motion, pose: Pose) -> float:
-    """No farther than the motion truly passes from `pose`."""
-    away = abs(as_complex(motion.poses[:, :2]) - complex(pose.x, pose.y))
-    return float(away.min() - np.diff(motion.distances()).max(initial=0.0) / 2)
-
-
-def _range_of(body: Body, meanwhile: Motion) -> float:
+def _nearest(course: Course, body: Body, pose: Pose) -> float:
+    """The least that there can be between the robot's origin and the body's."""
+    way = shapely.linestrings(course.motion.poses[:, :2])
+    away = float(shapely.distance(way, shapely.points(pose[:2])))
     if isinstance(body.motion, Patrol):
-        return body.motion.speed * (meanwhile.end - meanwhile.start)
-    return body.motion.width if isinstance(body.motion, Sliding) else 0.0
+        walk = body.motion.speed * (course.so_far.end - course.so_far.start)
+        return max(away - walk, shapely.distance(way, shapely.linestrings(body.motion.points)))
+    return away - body.motion.width if isinstance(body.motion, Sliding) else away
 
 
 def _forecast(course: Course, simulation: "Simulation", names: list[str]) -> dict[str, Motion]:
