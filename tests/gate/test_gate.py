@@ -163,6 +163,19 @@ def test_it_works_on_every_engine(engine):
     rig.engine.close()
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        model.MoveToPose(0, 0, 0),
+        model.MoveForward(0),
+        model.RotateInPlace(0),
+        model.MoveByVelocityWithMutedSensors(0.3, 0),
+    ],
+)
+def test_a_move_of_no_length_runs(command):
+    assert Rig(gate=True).do(command) is None
+
+
 def test_what_the_lidar_will_show_in_time_does_not_refuse_a_route():
     far_off = block(Rect.centred(1.6, 0, 0.2, 0.4))
     rig = Rig(at=(-2.3, 0, 0), unmapped=[far_off], gate=True)

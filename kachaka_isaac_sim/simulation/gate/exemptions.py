@@ -10,13 +10,13 @@ from kachaka_isaac_sim.simulation.gate.solids import Solid
 from kachaka_isaac_sim.world.parts import Body, Kind
 
 
-def is_exempt(body: Body, robot: str, towed: str, leg: Leg) -> bool:
+def is_exempt(body: Body, robot: Robot, towed: str, leg: Leg) -> bool:
     """Of a body that can move."""
-    is_own = body.name == robot  # its parts never meet each other
+    is_own = body.name == robot.name  # its parts never meet each other
     rides_on_it = body.name == towed
     is_meant = isinstance(leg, Dock) and body.name == leg.shelf
     # The navigator waits for people, doors and robots, or goes around them.
-    is_traffic = is_guided(leg) and body.kind is not Kind.SHELF
+    is_traffic = _is_guided(leg, robot) and body.kind is not Kind.SHELF
     return is_own or rides_on_it or is_meant or is_traffic
 
 
@@ -35,6 +35,8 @@ def visible_pieces(solid: Solid, config: Config) -> NDArray[np.bool_]:
     return np.asarray((solid.bottoms < height) & (height < solid.tops))
 
 
-def is_guided(leg: Leg) -> bool:
+def _is_guided(leg: Leg, robot: Robot) -> bool:
     """Whether the robot looks where it is going."""
+    if isinstance(leg, KeepOn):
+        return robot.intent.underway
     return isinstance(leg, Follow) or (isinstance(leg, Dock) and bool(leg.shelf))

@@ -53,7 +53,7 @@ def obstacles_on(
     towed = {peer.coupling.shelf_id.value for peer in robot.peers}
     reach, scripted = solids.of(robot.name, course.shelf).reach + _BERTH, []
     for body in solids.movable:
-        if body.name in towed or is_exempt(body, robot.name, course.shelf, course.leg):
+        if body.name in towed or is_exempt(body, robot, course.shelf, course.leg):
             continue
         solid, pose = solids.of(body.name), Pose(*placed[body.name][:3])
         if body.kind is Kind.ROBOT:

@@ -42,7 +42,8 @@ def predict(robot: Robot, leg: Leg, start: Pose, time: float) -> Motion:
             start = robot.localization.map_from_world.inverse()
         case _:
             assert_never(leg)
-    return Motion(times + time, poses).placed(start)
+    motion = Motion(times + time, poses).placed(start)
+    return motion if len(times) > 1 else motion.then(motion)
 
 
 def _profile(amount: float, top_speed: float, acceleration: float, braking: float) -> Floats:
