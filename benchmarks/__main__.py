@@ -17,7 +17,6 @@ from benchmarks.process import server
 
 _FLAT_OUT = ("--realtime", "max", "--no-cameras")
 _AISLES = ["L03", "L01", "L05", "L06"]
-_SATURATING = "6"  # a real-time factor at which the cameras cannot keep up
 
 _OURS = "Navigating and towing (× real time)"
 _PEER = "ir-sim in the same room (× real time)"
@@ -58,12 +57,12 @@ def _comparisons(seed: int) -> Figures:
         frames, factor = served.camera_rates(running)
         yield "Cameras at --realtime 2: reached (× real time)", factor
         yield "Cameras at --realtime 2: frames a simulated second", frames / factor
-    with server("--realtime", _SATURATING) as running:
-        yield _CAMERAS, served.camera_rates(running)[0] / 10
-        yield "Peak memory with cameras (MB)", running.peak_megabytes()
     # In a process of its own, as OpenGL's threads would stay and disturb the next round.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        yield _RENDERER, pool.submit(bare_renderer_speed).result()
+        yield _RENDERER, (floor := pool.submit(bare_renderer_speed).result())
+    with server("--realtime", str(floor)) as running:  # faster than the cameras can keep up with
+        yield _CAMERAS, served.camera_rates(running)[0] / 10
+        yield "Peak memory with cameras (MB)", running.peak_megabytes()
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from kachaka_isaac_sim.simulation.simulation import Simulation
 from kachaka_isaac_sim.world.options import WorldOptions
 from kachaka_isaac_sim.world.room import build_room
 
-_VIEWS = 40  # in one turn of the robot
+_VIEWS = 200  # in one turn of the robot; they take as long as our own cameras are measured
 
 
 def bare_engine_speed() -> float:

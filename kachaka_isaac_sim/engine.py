@@ -68,7 +68,7 @@ class Renderer(Protocol):
     def depth(self, shot: Shot) -> NDArray[np.float32]:
         """Metres along the camera's axis."""
 
-    def instances(self, shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    def instances(self, shot: Shot) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
         """Each pixel's index in `World.bodies`, or -1; and its depth."""
 
 

@@ -59,10 +59,10 @@ def camera_matrices(camera: CameraConfig) -> CameraMatrices:
     return CameraMatrices(*(matrix.ravel().tolist() for matrix in matrices))
 
 
-def looked_up(table: NDArray[np.int32], image: NDArray[np.integer]) -> NDArray[np.int32]:
-    """`table[image]`, where -1 is the last entry. Several times faster for small tables."""
+def looked_up(table: NDArray[np.int32], image: NDArray[np.integer]) -> NDArray[np.signedinteger]:
+    """`table[image]`, where -1 is the last entry. Small tables give bytes, several times faster."""
     if len(table) > 255 or not -1 <= table.min() <= table.max() < 127:
         return table.take(image, mode="wrap")
     as_bytes = np.append(np.resize(table, 255), table[-1]).astype(np.int8).tobytes()
-    pixels = image.astype(np.uint8, order="C").tobytes().translate(as_bytes)
-    return np.frombuffer(pixels, np.int8).reshape(image.shape).astype(np.int32)
+    pixels = image if image.itemsize == 1 else image.astype(np.uint8)
+    return np.frombuffer(pixels.tobytes().translate(as_bytes), np.int8).reshape(image.shape)

@@ -106,7 +106,8 @@ class Cameras:
         def measure(renderer: Renderer) -> NDArray[np.uint16]:
             exact = renderer.depth(self._shot("tof"))
             generator = self._noise.for_frame("tof", exposure.number)
-            noisy = np.rint(1000 * generator.normal(exact, cameras.tof_noise)).clip(1, 65535)
+            noise = cameras.tof_noise * generator.standard_normal(exact.shape, np.float32)
+            noisy = np.rint(1000 * (exact + noise)).clip(1, 65535)
             return np.where(exact <= cameras.tof_range, noisy, 0).astype(np.uint16)
 
         return self._once("tof", measure)

@@ -37,7 +37,7 @@ class Detection(NamedTuple):
 
 
 def detect(
-    instances: NDArray[np.int32],
+    instances: NDArray[np.signedinteger],
     depth: NDArray[np.float32],
     bodies: Sequence[Body],
     config: Config,
@@ -69,7 +69,7 @@ def detect(
     return found
 
 
-def _windows(shown: NDArray[np.int32]) -> Iterator[tuple[int, tuple[slice, ...]]]:
+def _windows(shown: NDArray[np.signedinteger]) -> Iterator[tuple[int, tuple[slice, ...]]]:
     """Each number above 0 in the image, with the box around its pixels."""
     rows = np.flatnonzero(shown.max(axis=1))
     if not len(rows):

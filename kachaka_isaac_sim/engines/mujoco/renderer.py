@@ -56,12 +56,12 @@ class MujocoRenderer:
     def depth(self, shot: Shot) -> NDArray[np.float32]:
         return self._draw(shot, as_ids=True, with_depth=True)[1]
 
-    def instances(self, shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    def instances(self, shot: Shot) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
         pixels, depth = self._draw(shot, as_ids=True, with_depth=True)
         # A pixel's colour is one more than its geom's place among those that are shown.
         shown = self._model.geom_bodyid[self._model.geom_group == _SHOWN_GROUP]
         bodies = np.concatenate(([0], shown)).astype(np.int32) - 1
-        colours = pixels[..., 0]
+        colours = np.ascontiguousarray(pixels[..., 0])
         if len(bodies) > 256:
             colours = colours + (pixels[..., 1].astype(np.int32) << 8)
         return looked_up(bodies, colours), depth
@@ -82,7 +82,7 @@ class MujocoRenderer:
         # The buffer holds 1 at the near plane and 0 at the far one, linear in 1 / depth.
         depth *= np.float32(1 / _NEAR - 1 / FARTHEST)
         depth += np.float32(1 / FARTHEST)
-        return pixels[::-1], np.reciprocal(depth[::-1])
+        return pixels[::-1], np.reciprocal(depth, out=depth)[::-1]
 
     def read_into(self, pixels: NDArray[np.uint8], depth: NDArray[np.float32] | None) -> None:
         """Draws what was arranged. The rows run upward."""
