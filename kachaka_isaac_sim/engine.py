@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Quaternion
+from kachaka_isaac_sim.optics import Window
 from kachaka_isaac_sim.world.world import World
 
 
@@ -68,8 +69,10 @@ class Renderer(Protocol):
     def depth(self, shot: Shot) -> NDArray[np.float32]:
         """Metres along the camera's axis."""
 
-    def instances(self, shot: Shot) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
-        """Each pixel's index in `World.bodies`, or -1; and its depth."""
+    def instances(
+        self, shot: Shot, window: Window
+    ) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
+        """For each pixel of the window: its index in `World.bodies`, or -1; and its depth."""
 
 
 class Engine(Protocol):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.config.sensors import CameraConfig
 
 Plane = NDArray[np.float32]  # one value for each pixel
+Window = tuple[slice, slice]  # rows and columns of an image
 
 FARTHEST = 100.0  # m that a camera sees
 
@@ -27,6 +28,14 @@ def range_per_depth(camera: CameraConfig) -> Plane:
     """What turns a pixel's depth along the axis into its distance from the camera."""
     right, down = _slopes(camera)
     return np.asarray(np.sqrt(1 + right**2 + down**2))
+
+
+def cropped(camera: CameraConfig, window: Window) -> CameraConfig:
+    """The camera whose whole image is that window."""
+    rows, columns = window
+    size = columns.stop - columns.start, rows.stop - rows.start
+    centre = camera.centre[0] - columns.start, camera.centre[1] - rows.start
+    return camera.model_copy(update={"size": size, "centre": centre})
 
 
 def off_axis_angles(camera: CameraConfig) -> Plane:

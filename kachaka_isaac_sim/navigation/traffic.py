@@ -1,11 +1,12 @@
 """Keeps the robots of a fleet apart: each drives only over floor that it has claimed first."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import Floats, Pose, as_complex
+from kachaka_isaac_sim.geometry import Floats, as_complex
 from kachaka_isaac_sim.navigation.fit import place
 from kachaka_isaac_sim.navigation.follower import Follower
 from kachaka_isaac_sim.robot.robot import Robot
@@ -63,25 +64,13 @@ class Traffic:
 
         Returns the robot that is in the way, if one is.
         """
-        robot, now = self._robot, self._robot.clock.tick
-        poses = follower.ahead()[0]
+        robot, poses = self._robot, follower.ahead()[0]
         driven = np.cumsum(
             np.abs(np.diff(as_complex(poses[..., :2]), prepend=as_complex(poses[:1, :2])))
         )
         poses = poses[: np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF) + 1]
-        discs, free, hinderer = self._discs(robot, poses), len(poses), None
-        for peer in self.neighbours(2 * _CLAIM_LENGTH + 1):
-            theirs = self._body(peer)
-            if peer.intent.claim_until > now:
-                theirs = np.concatenate((theirs, peer.intent.claim))
-            apart = np.abs(
-                as_complex(discs[..., :2])[..., np.newaxis] - as_complex(theirs[..., :2])
-            )
-            gaps = (apart - discs[..., 2:] - theirs[:, 2]).min(axis=(1, 2))
-            # A robot that is too near already may still move off.
-            clashes = np.flatnonzero(gaps < min(_GAP, gaps[0] - 0.002))
-            if len(clashes) and clashes[0] < free:
-                free, hinderer = int(clashes[0]), peer
+        discs = self._discs(robot, poses)
+        free, hinderer = self._first_clash(discs, self.neighbours(2 * _CLAIM_LENGTH + 1))
         if hinderer:
             short = max(driven[free] - _STANDOFF, 0.0)
             free = min(free, int(np.searchsorted(driven, short, side="right")))
@@ -90,10 +79,31 @@ class Traffic:
         robot.intent.claim_until = robot.clock.deadline(_CLAIM_TIME)
         return hinderer
 
+    def _first_clash(self, discs: Floats, peers: Sequence[Robot]) -> tuple[int, Robot | None]:
+        """How many poses are free, of those that `discs` stand for; and who is at the next."""
+        if not peers:
+            return len(discs), None
+        now, groups = self._robot.clock.tick, []
+        for peer in peers:
+            groups += [
+                self._body(peer),
+                peer.intent.claim[: None if peer.intent.claim_until > now else 0],
+            ]
+        theirs, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups)])[:-1:2]
+        apart = np.abs(as_complex(discs[..., :2])[..., np.newaxis] - as_complex(theirs[:, :2]))
+        gaps = np.minimum.reduceat(
+            (apart - discs[..., 2:] - theirs[:, 2]).min(axis=1), starts, axis=1
+        )
+        # A robot that is too near already may still move off.
+        clashes = np.argwhere(gaps < np.minimum(_GAP, gaps[0] - 0.002)).tolist()
+        return (clashes[0][0], peers[clashes[0][1]]) if clashes else (len(discs), None)
+
     def _body(self, robot: Robot) -> Floats:
-        pose: Pose = robot.localization.pose
-        discs: Floats = self._discs(robot, np.array([pose]))[0]
-        return discs
+        """Worked out once for all its neighbours."""
+        intent, stance = robot.intent, (robot.localization.pose, robot.coupling.towing)
+        if intent.body_stance != stance:
+            intent.body_stance, intent.body = stance, self._discs(robot, np.array(stance[:1]))[0]
+        return intent.body
 
     def _discs(self, robot: Robot, poses: Floats) -> Floats:
         shape = self._shapes[robot.coupling.towing]

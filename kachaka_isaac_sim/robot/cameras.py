@@ -10,8 +10,9 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.engine import Engine, Renderer, Shot
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Placed
+from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.robot.detection import Detection, detect
+from kachaka_isaac_sim.robot.detection_window import detection_window
 from kachaka_isaac_sim.robot.noise import Noise
 from kachaka_isaac_sim.robot.torches import FULL_INTENSITY, TorchLevels
 
@@ -114,12 +115,13 @@ class Cameras:
 
     def detections(self) -> list[Detection]:
         def look(renderer: Renderer) -> list[Detection]:
-            return detect(
-                *renderer.instances(self._shot("front")),
-                self._engine.world.bodies,
-                self._config,
-                self._noise.for_frame("detection", self._shown.number),
-            )
+            world, poses = self._engine.world, self._shown.poses
+            window = detection_window(world, self._config, Pose(*poses[self._robot][:3]), poses)
+            if window is None:
+                return []
+            seen = renderer.instances(self._shot("front"), window)
+            noise = self._noise.for_frame("detection", self._shown.number)
+            return detect(*seen, window, world.bodies, self._config, noise)
 
         return self._once("detections", look)
 

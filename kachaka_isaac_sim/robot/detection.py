@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import DetectionConfig
-from kachaka_isaac_sim.optics import looked_up, range_per_depth
+from kachaka_isaac_sim.optics import Window, looked_up, range_per_depth
 from kachaka_isaac_sim.world.parts import Body, Kind
 
 
@@ -36,16 +36,21 @@ class Detection(NamedTuple):
     distance: float  # m from the camera: the median over the visible pixels
 
 
+def is_detectable(body: Body) -> bool:
+    return body.kind in _LABELS and not body.owner
+
+
 def detect(
     instances: NDArray[np.signedinteger],
     depth: NDArray[np.float32],
+    view: Window,
     bodies: Sequence[Body],
     config: Config,
     generator: np.random.Generator,
 ) -> list[Detection]:
-    """`instances` holds each pixel's index in `bodies`, or -1."""
-    rules, stretch = config.object_detection, range_per_depth(config.cameras.front)
-    things = [body for body in bodies if body.kind in _LABELS and not body.owner]
+    """`instances` holds, for each pixel of the image's `view`, its index in `bodies`, or -1."""
+    rules, camera = config.object_detection, config.cameras.front
+    stretch, things = range_per_depth(camera)[view], [*filter(is_detectable, bodies)]
     numbers = {body.name: number for number, body in enumerate(things, 1)}
     # A limb's pixels count for its person.
     shown = looked_up(
@@ -61,8 +66,8 @@ def detect(
         if generator.random() < rules.miss_rate:
             continue
         (y, height), (x, width) = (
-            _jittered(span, limit, rules.box_noise, generator)
-            for span, limit in zip(window, instances.shape, strict=True)
+            _jittered(span, within.start, limit, rules.box_noise, generator)
+            for span, within, limit in zip(window, view, camera.size[::-1], strict=True)
         )
         score = generator.normal(_score(len(distances), rules), rules.score_noise)
         found.append(Detection(label, x, y, width, height, min(max(score, 0.0), 1.0), distance))
@@ -89,9 +94,9 @@ def _score(pixels: int, rules: DetectionConfig) -> float:
 
 
 def _jittered(
-    span: slice, limit: int, noise: int, generator: np.random.Generator
+    span: slice, offset: int, limit: int, noise: int, generator: np.random.Generator
 ) -> tuple[int, int]:
     """The start and the length, within the image."""
     early, late = generator.integers(-noise, noise, size=2, endpoint=True).tolist()
-    start = min(max(span.start + early, 0), limit - 1)
-    return start, min(max(span.stop + late, start + 1), limit) - start
+    start = min(max(offset + span.start + early, 0), limit - 1)
+    return start, min(max(offset + span.stop + late, start + 1), limit) - start

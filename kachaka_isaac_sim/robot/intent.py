@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 
 
 @dataclass
@@ -16,6 +16,8 @@ class Intent:
     route: Floats = field(default_factory=lambda: NO_POINTS)  # the way that it would like to go
     claim: Floats = field(default_factory=lambda: np.empty((0, 3)))  # discs (x, y, radius) ahead
     claim_until: int = 0  # tick
+    body: Floats = field(default_factory=lambda: np.empty((0, 3)))  # discs that cover it
+    body_stance: tuple[Pose, bool] | None = None  # the pose that those are for, and whether it tows
 
     @property
     def is_driving(self) -> bool:

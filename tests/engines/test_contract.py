@@ -131,7 +131,7 @@ def test_a_shot_shows_the_poses_that_it_is_given(bench):
         return
     poses = {"robot_1": Pose(0, 0, 0), "robot_2": Pose(1, 0, 0), "S01": Pose(-1, 1, 0)}
     instances, depth = engine.renderer().instances(
-        Shot("robot_1", load_config().cameras.front, poses)
+        Shot("robot_1", load_config().cameras.front, poses), np.s_[0:480, 0:640]
     )
     assert engine.world.bodies[instances[235, 340]].name == "robot_2"
     assert depth[235, 340] == pytest.approx(1 - 0.15 - 0.2096, abs=2e-3)

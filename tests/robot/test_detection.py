@@ -1,10 +1,17 @@
+import contextlib
+
 import numpy as np
 import pytest
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.robot.detection import detect
+from kachaka_isaac_sim.robot.detection_window import detection_window
+from kachaka_isaac_sim.robot.error_codes import RobotError
+from kachaka_isaac_sim.simulation.controls import Teleport
 from kachaka_isaac_sim.world.parts import Body, Kind
+from tests.rig import Rig
 
 CONFIG = load_config(settings=["cameras.front.size=[200, 200]"])
 PERSON = [Body("someone", Kind.PERSON, Pose(), ())]
@@ -15,7 +22,9 @@ def detections(width, height, frames, left=20):
     instances[30 : 30 + height, left : left + width] = 0
     depth, generator = np.ones((200, 200), np.float32), np.random.default_rng(0)
     return [
-        each for _ in range(frames) for each in detect(instances, depth, PERSON, CONFIG, generator)
+        each
+        for _ in range(frames)
+        for each in detect(instances, depth, np.s_[0:200, 0:200], PERSON, CONFIG, generator)
     ]
 
 
@@ -43,3 +52,29 @@ def test_boxes_stay_inside_the_image():
     found = detections(200, 170, frames=50, left=0)
     assert min(each.x for each in found) == 0
     assert max(each.x + each.width for each in found) == 200
+
+
+@pytest.mark.parametrize(("world", "low", "high"), [("room", -2.5, 2.5), ("office", 1, 9)])
+def test_the_window_loses_nothing_of_the_whole_picture(world, low, high):
+    rig, generator, count = (
+        Rig("object_detection.box_noise=0", world=world),
+        np.random.default_rng(0),
+        0,
+    )
+    config, renderer, site = rig.simulation.config, rig.engine.renderer(), rig.engine.world
+    for x, y, yaw in generator.uniform(low, high, (80, 3)).tolist():
+        with contextlib.suppress(RobotError):
+            rig.apply(Teleport((x, y, 3 * yaw)))
+        rig.run(0.3)
+        shot = Shot("robot_1", config.cameras.front, rig.simulation.placements())
+        window = detection_window(site, config, rig.pose, shot.poses) or np.s_[0:1, 0:1]
+        found, wanted = (
+            detect(
+                *renderer.instances(shot, view), view, site.bodies, config, np.random.default_rng(1)
+            )
+            for view in (window, np.s_[0:480, 0:640])
+        )
+        assert np.array(found) == pytest.approx(np.array(wanted), abs=1)
+        count += len(wanted)
+    rig.engine.close()
+    assert count > 30

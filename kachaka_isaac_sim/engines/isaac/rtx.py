@@ -13,7 +13,7 @@ from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.engine import Shot
 from kachaka_isaac_sim.engines.isaac.stage.studio import Studio
 from kachaka_isaac_sim.errors import UnavailableError
-from kachaka_isaac_sim.optics import FARTHEST
+from kachaka_isaac_sim.optics import FARTHEST, Window
 from kachaka_isaac_sim.world.world import World
 
 _Product = Literal["rgb", "distance_to_image_plane", "instance_id_segmentation"]
@@ -35,9 +35,12 @@ class RtxRenderer:
         depth = self._take(shot, "distance_to_image_plane")[0][..., 0]
         return np.where(depth > 0, np.minimum(depth, FARTHEST), FARTHEST).astype(np.float32)
 
-    def instances(self, shot: Shot) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    def instances(
+        self, shot: Shot, window: Window
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         ids, info = self._take(shot, "instance_id_segmentation")
-        return self._studio.body_indices(ids[..., 0], info["idToLabels"]), self.depth(shot)
+        bodies = self._studio.body_indices(ids[..., 0], info["idToLabels"])
+        return bodies[window], self.depth(shot)[window]
 
     def follow_bodies(self) -> None:
         self._studio.follow_bodies()

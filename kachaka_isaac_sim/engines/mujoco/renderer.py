@@ -14,7 +14,15 @@ from kachaka_isaac_sim.engines.mujoco import gl
 from kachaka_isaac_sim.engines.mujoco.geoms import move_mocap
 from kachaka_isaac_sim.engines.mujoco.visual_model import build_visual_model
 from kachaka_isaac_sim.geometry import Placed, Pose
-from kachaka_isaac_sim.optics import FARTHEST, facing, looked_up, off_axis_angles, range_per_depth
+from kachaka_isaac_sim.optics import (
+    FARTHEST,
+    Window,
+    cropped,
+    facing,
+    looked_up,
+    off_axis_angles,
+    range_per_depth,
+)
 from kachaka_isaac_sim.world.world import World
 
 _NEAR = 0.01  # m
@@ -56,7 +64,10 @@ class MujocoRenderer:
     def depth(self, shot: Shot) -> NDArray[np.float32]:
         return self._draw(shot, as_ids=True, with_depth=True)[1]
 
-    def instances(self, shot: Shot) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
+    def instances(
+        self, shot: Shot, window: Window
+    ) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
+        shot = shot._replace(camera=cropped(shot.camera, window))
         pixels, depth = self._draw(shot, as_ids=True, with_depth=True)
         # A pixel's colour is one more than its geom's place among those that are shown.
         shown = self._model.geom_bodyid[self._model.geom_group == _SHOWN_GROUP]
