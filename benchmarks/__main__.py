@@ -38,7 +38,7 @@ Figures = Iterator[tuple[str, float]]
 def _serving(engine: str, seed: int) -> Figures:
     with server(*_FLAT_OUT, "--engine", engine, "--seed", str(seed)) as running:
         yield "Start to ready (s)", running.start_seconds
-        yield _OURS, served.delivery_speed(running, ["L01"] * 5)
+        yield _OURS, served.delivery_speed(running, ["L01"] * 10)
         latency = served.slow_call_milliseconds(running)
         yield f"GetRobotPose beside {served.POLLS} polls, 99th percentile (ms)", latency
         yield "Reset, the slowest of ten (ms)", served.reset_milliseconds(running)

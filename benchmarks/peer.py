@@ -14,7 +14,7 @@ from kachaka_isaac_sim.world.outlines import part_outline
 from kachaka_isaac_sim.world.parts import Kind
 from kachaka_isaac_sim.world.room import build_room
 
-_STEPS = 600  # each of one scan's period
+_STEPS = 1200  # each of one scan's period
 
 
 def peer_speed() -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect, as_complex, as_points
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect, as_complex
 from kachaka_isaac_sim.world.occupancy import Cell, OccupancyMap
 
 _POINT_RADIUS = 0.01  # m: what interpolation would otherwise lose of a point between cell centres
@@ -19,6 +19,7 @@ class ClearanceField:
 
     def __init__(self, values: NDArray[np.float32], first_centre: Floats, resolution: float):
         self.values, self.first_centre, self.resolution = values, first_centre, resolution
+        self._first = complex(*first_centre.tolist())
 
     @classmethod
     @functools.lru_cache(maxsize=4)  # robots share a map, and return to it with each reset
@@ -45,12 +46,14 @@ class ClearanceField:
 
     def at(self, points: Floats) -> Floats:
         """Interpolated at points of shape (..., 2)."""
-        first = complex(*self.first_centre.tolist())
-        cells = as_points((as_complex(points).ravel() - first) * (1 / self.resolution))
-        values = ndimage.map_coordinates(
-            self.values, cells.T[::-1], output=np.float64, order=1, mode="nearest"
-        )
-        return np.asarray(values).reshape(points.shape[:-1])
+        return self.at_complex(as_complex(points).ravel()).reshape(points.shape[:-1])
+
+    def at_complex(self, points: NDArray[np.complex128]) -> Floats:
+        """The same for a row of points."""
+        cells = ((points - self._first) * (1 / self.resolution)).view(np.float64).reshape(-1, 2)
+        values = np.empty(len(points))
+        ndimage.map_coordinates(self.values, cells.T[::-1], values, order=1, mode="nearest")
+        return values
 
     def with_obstacles(
         self, rects: Iterable[tuple[Pose, Rect]], points: Floats, reach: float

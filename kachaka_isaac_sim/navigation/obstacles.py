@@ -1,5 +1,6 @@
 """Remembers what the LiDAR has seen that neither the map nor a known shelf explains."""
 
+import cmath
 import itertools
 import math
 
@@ -45,8 +46,7 @@ class ObstacleMemory:
         self._last_scan, pose = scan, self._robot.localization.pose
         if self._seen:
             self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
-        hits = as_complex(scan.points)
-        added = self._add(as_points(hits[abs(hits) < self._range]), known)
+        added = self._add(scan.points, known, self._range)
         return np.array(added) if added else NO_POINTS
 
     def set_out(self, known: ClearanceField, footprint: Footprint, max_age: float) -> None:
@@ -64,14 +64,18 @@ class ObstacleMemory:
         self._drop(np.array(list(self._seen.values())) <= oldest)
         self._last_scan = None
 
-    def _add(self, points: Floats, known: ClearanceField) -> list[tuple[float, float]]:
+    def _add(
+        self, points: Floats, known: ClearanceField, reach: float = math.inf
+    ) -> list[tuple[float, float]]:
         """`points` are in the robot's frame. Returns those of cells that were empty."""
-        hits, added = self._robot.localization.pose.points_to_parent(points), []
-        now = self._robot.clock.tick
-        hits = hits[known.at(hits) > _EXPLAINED]
+        (x, y, yaw), now, added = self._robot.localization.pose, self._robot.clock.tick, []
+        local = as_complex(points)
+        hits = local[abs(local) < reach] * cmath.rect(1, yaw) + complex(x, y)
+        hits = hits[known.at_complex(hits) > _EXPLAINED]
         if self._robot.peers and len(hits):
-            hits = hits[~self._traffic.are_peers(hits, self._range)]
-        for x, y in hits.tolist():
+            hits = hits[~self._traffic.are_peers(as_points(hits), self._range)]
+        for hit in hits.tolist():
+            x, y = hit.real, hit.imag
             cell = (math.floor(x / _CELL), math.floor(y / _CELL))
             if cell not in self._seen:
                 added.append((x, y))
@@ -82,16 +86,18 @@ class ObstacleMemory:
 
     def _drop(self, gone: NDArray[np.bool_]) -> None:
         """`gone` has a flag for each of `points`."""
-        if gone.any():
+        if np.count_nonzero(gone):
             for cell in list(itertools.compress(self._seen, gone)):
                 del self._seen[cell]
             self.points = self.points[~gone]
 
     def _erase_seen_through(self, scan: Scan, laser: Pose) -> None:
-        points = as_complex(laser.points_from_parent(self.points))
+        points = (as_complex(self.points) - complex(*laser[:2])) * cmath.rect(1, -laser.yaw)
         last = len(scan.ranges) - 1
-        rays = np.rint((np.angle(points) + math.pi) * (last / math.tau)).astype(int)
-        reach = np.where((scan.ranges > 0) | scan.masked, scan.ranges, np.inf)  # no echo: no thing
+        bearings = np.arctan2(points.imag, points.real)
         # The rays on both sides must agree, or the edge of a leg would flicker.
-        nearest = reach[:last].take(rays + _THREE_RAYS, mode="wrap").min(axis=0)
-        self._drop(nearest > abs(points) + _SEEN_THROUGH)
+        rays = (np.rint((bearings + math.pi) * (last / math.tau)).astype(int) + _THREE_RAYS) % last
+        reach = scan.ranges[rays]
+        has_no_echo = (reach == 0) & ~scan.masked[rays]
+        is_through = (reach > abs(points) + _SEEN_THROUGH) | has_no_echo
+        self._drop(is_through[0] & is_through[1] & is_through[2])

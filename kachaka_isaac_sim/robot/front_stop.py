@@ -38,7 +38,7 @@ class FrontStop:
     def observe(self, scan: Scan) -> None:
         x, y = scan.points.T
         ahead = x[(np.abs(y) <= self._config.lane_width / 2) & (x > self._lidar_x)]
-        self.clearance = float(ahead.min()) - self._nose if len(ahead) else math.inf
+        self.clearance = min(ahead.tolist(), default=math.inf) - self._nose
 
         room = self.clearance - self._config.margin - (0.0 if self._safe_speed else _RELEASE)
         # The speed v at which room = v * scan period + v² / (2 * deceleration).

@@ -101,10 +101,11 @@ class Lidar:
         count = lidar.rays + (fewer if fewer == more else int(generator.integers(fewer, more + 1)))
         masked, seeing, directions, bearings = self._rays(count)
         distances = self._chassis.cast_rays(self._origin, directions, lidar.range_max)
-        distances[distances == np.inf] = -1.0
-        distances += self._noise.array(len(distances)) * (
-            lidar.noise + lidar.noise_per_metre * distances
-        )
+        np.putmask(distances, distances == np.inf, -1.0)
+        spread = lidar.noise_per_metre * distances
+        spread += lidar.noise
+        spread *= self._noise.array(len(distances))
+        distances += spread
         valid = (distances >= lidar.range_min) & (distances <= lidar.range_max)
         if lidar.dropouts[1]:
             valid &= generator.random(len(valid)) >= generator.uniform(*lidar.dropouts)
@@ -114,7 +115,7 @@ class Lidar:
             masked[seeing] = own = (abs(hits.real) <= outline.x_max) & (
                 abs(hits.imag) <= outline.y_max
             )
-            valid[own] = False
+            valid &= ~own
         ranges = np.zeros(count)
         ranges[seeing[valid]] = distances[valid]
         points = as_points(hits[valid])

@@ -27,6 +27,7 @@ def planar_pose(qpos: Sequence[float]) -> Pose:
 class MujocoChassis:
     def __init__(self, name: str, config: Config) -> None:
         self._name, self._step_range = name, config.cliff.range
+        self._ray_start, self._ray_turn = np.empty(3), np.eye(3)
 
     def bind(self, model: Any, data: Any, world: World) -> None:
         """Call before use, and again with each new model."""
@@ -93,18 +94,16 @@ class MujocoChassis:
         x, y, yaw = planar_pose(self._qpos)
         cos, sin = math.cos(yaw), math.sin(yaw)
         ahead, left, up = origin.tolist()
-        count, to_world = (
-            len(directions),
-            np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]]),
-        )
+        start, turn, count = self._ray_start, self._ray_turn, len(directions)
+        start[:] = x + cos * ahead - sin * left, y + sin * ahead + cos * left, self._qpos[2] + up
+        turn[0, 0] = turn[1, 1] = cos
+        turn[0, 1], turn[1, 0] = sin, -sin
         distances = np.empty(count)
         mujoco.mj_multiRay(
             self._model,
             self._data,
-            np.array(
-                (x + cos * ahead - sin * left, y + sin * ahead + cos * left, self._qpos[2] + up)
-            ),
-            directions.dot(to_world).ravel(),
+            start,
+            directions.dot(turn).ravel(),
             _RAY_GROUPS,
             True,
             self._body,
@@ -114,7 +113,7 @@ class MujocoChassis:
             count,
             max_range,
         )
-        distances[(distances < 0) | (distances > max_range)] = np.inf
+        np.putmask(distances, (distances < 0) | (distances > max_range), np.inf)
         return distances
 
     def couple(self, shelf: str, flipped: bool) -> None:
