@@ -19,6 +19,7 @@ WAIT = "steps: [{wait: 1}]\n"
 
 def test_a_file_of_version_1_loads_whole():
     scenario = load_scenario(FROZEN)
+    assert scenario.sweep_gate
     assert (scenario.name, scenario.first_seed, scenario.time_limit) == (
         "配達 with every key",
         7,

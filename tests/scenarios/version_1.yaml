@@ -10,6 +10,7 @@ settings:
   front_stop.margin: 0.05
   cameras: {enabled: false}
 seed: 7
+sweep_gate: true
 time_limit: 600
 
 steps:

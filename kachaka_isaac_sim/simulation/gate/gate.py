@@ -9,7 +9,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import clamp
 from kachaka_isaac_sim.robot.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.robot.guard import Hold, KeepOn, Leg, RefusedError
+from kachaka_isaac_sim.robot.guard import Hold, Leg, RefusedError
 from kachaka_isaac_sim.robot.manual import validate_velocity
 from kachaka_isaac_sim.simulation.firmware import Firmware
 from kachaka_isaac_sim.simulation.gate.judge import Judge
@@ -87,9 +87,6 @@ class Gate:
             report = self.standing[robot.name] = Report(robot.clock.time, robot.name, command, hit)
             return report
         self.standing.pop(robot.name, None)
-        if isinstance(legs, tuple) and isinstance(legs[0], KeepOn):
-            return None  # the move that it is part of stays the admitted one
-        self.judge.admitted.pop(robot.name, None)
         if motion:
             self.judge.admitted[robot.name] = motion
         return None

@@ -26,7 +26,7 @@ _AS_EXPECTED = 0.04  # m
 
 class Verdict(NamedTuple):
     hit: Hit | None
-    motion: Motion | None  # of legs that the robot will drive exactly as they were judged
+    motion: Motion | None  # of a whole move that the robot will drive exactly as it was judged
 
 
 class _Found(NamedTuple):
@@ -67,7 +67,7 @@ class Judge:
             margin = self._config.sweep_gate.margin / (2 if isinstance(leg, KeepOn) else 1)
             if not is_steered and (found := self._first(course, obstacles, margin)):
                 return Verdict(self._hit(course, found, touches=False), None)
-            is_exact &= not is_steered
+            is_exact &= not (is_steered or isinstance(leg, KeepOn))
             shelf = leg.shelf if isinstance(leg, Dock) else shelf
         return Verdict(None, so_far if is_exact else None)
 
