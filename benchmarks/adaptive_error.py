@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.layout import LocationType
-from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.site import LocationType
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 _OTHER_SEED = 10_000
 
@@ -36,9 +36,9 @@ def run_errand(number: int, seed: int, adaptive: bool) -> Ending:
     config, generator = load_config(), np.random.default_rng(number)
     world = load_world("warehouse", config, WorldOptions())
     simulation = Simulation(config, create_engine("mujoco", world, config), seed, adaptive=adaptive)
-    places = [each.id for each in world.site.locations if each.type is LocationType.PLAIN]
+    places = [each.id for each in world.ground.site.locations if each.type is LocationType.PLAIN]
     first, second = generator.choice(places, 2, replace=False).tolist()
-    shelf = world.site.shelves[generator.integers(len(world.site.shelves))].id
+    shelf = world.ground.site.shelves[generator.integers(len(world.ground.site.shelves))].id
     commands: list[model.Command] = [
         model.MoveShelf(shelf, first, True),
         model.MoveToLocation(second),

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import create_engine
-from kachaka_isaac_sim.robot.safety import Collision
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.layout import LocationType
-from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.firmware.safety import Collision
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.site import LocationType
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 _LONGEST_WAIT = 60.0  # s before the errand, which leaves the people elsewhere each time
 
@@ -35,9 +35,9 @@ def run_errand(seed: int) -> Report:
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
     firmware, collisions = simulation.robots[0], list[Collision]()
     firmware.robot.safety.collided.listen(collisions.append)
-    places = [each.id for each in world.site.locations if each.type is LocationType.PLAIN]
+    places = [each.id for each in world.ground.site.locations if each.type is LocationType.PLAIN]
     first, second = generator.choice(places, 2, replace=False).tolist()
-    shelf = world.site.shelves[generator.integers(len(world.site.shelves))].id
+    shelf = world.ground.site.shelves[generator.integers(len(world.ground.site.shelves))].id
     commands: list[model.Command] = [
         model.Lock(generator.uniform(0.1, _LONGEST_WAIT)),
         model.MoveToLocation(first),

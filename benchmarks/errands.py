@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
 from kachaka_isaac_sim.geometry import Floats, Pose, wrap_angle
-from kachaka_isaac_sim.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.parts import Kind
-from kachaka_isaac_sim.world.room import build_room
-from kachaka_isaac_sim.world.world import World
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.room import build_room
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 FREE = 0.05  # m between the footprint and everything else, for a pose to count as free
 
@@ -41,7 +41,7 @@ def random_free_pose(generator: np.random.Generator, world: World, config: Confi
         for part in body.parts
         if body.kind is not Kind.ROBOT and part.collides and part.bottom < config.shelf.height
     ]
-    x_min, y_min, x_max, y_max = world.floor
+    x_min, y_min, x_max, y_max = world.ground.floor
     while True:
         pose = Pose(*generator.uniform((x_min, y_min, -math.pi), (x_max, y_max, math.pi)).tolist())
         points = pose.points_to_parent(outline)
@@ -60,7 +60,7 @@ def run_errand(seed: int) -> Report:
     world = build_room(config, WorldOptions(spawns=[start]))
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
     firmware = simulation.robots[0]
-    at = {location.id: location.pose for location in world.site.locations}
+    at = {location.id: location.pose for location in world.ground.site.locations}
     steps: list[tuple[model.Command, Pose | None, Pose | None]] = [  # robot's and shelf's goals
         (model.MoveToPose(*goal), goal, None),
         (model.MoveShelf("S01", "L01"), at["L01"], None),

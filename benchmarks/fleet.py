@@ -9,13 +9,13 @@ import time
 
 import numpy as np
 
-from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.runs.setup import Setup
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.setup import Setup
 
 _AISLES = [(x, y) for x in (2.2, 6.75, 15.75, 20.25, 28.0) for y in range(9, 17)]
 _OPEN_FLOOR = [(x, y) for x in range(3, 27) for y in (3.5, 6.5)]

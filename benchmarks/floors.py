@@ -7,16 +7,16 @@ from contextlib import closing
 import mujoco
 import numpy as np
 
-from kachaka_isaac_sim.commands import model
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engine import Shot
-from kachaka_isaac_sim.engines.mujoco.engine import MujocoEngine
-from kachaka_isaac_sim.engines.mujoco.renderer import MujocoRenderer
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.room import build_room
+from kachaka_isaac_sim.physics.engine import Shot
+from kachaka_isaac_sim.physics.mujoco.engine import MujocoEngine
+from kachaka_isaac_sim.physics.mujoco.renderer import MujocoRenderer
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.room import build_room
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 _VIEWS = 200  # in one turn of the robot; they take as long as our own cameras are measured
 

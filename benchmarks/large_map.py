@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from kachaka_isaac_sim.commands.model import MoveToPose, Order
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.firmware.commands.model import MoveToPose, Order
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 _RESOLUTION = 0.03  # m
 _ROOM = 5.0  # m

@@ -9,10 +9,10 @@ from pathlib import Path
 import irsim
 
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.outlines import part_outline
-from kachaka_isaac_sim.world.parts import Kind
-from kachaka_isaac_sim.world.room import build_room
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.scene.room import build_room
 
 _STEPS = 1200  # each of one scan's period
 
@@ -54,6 +54,8 @@ def peer_speed() -> float:
     for _ in range(_STEPS):
         peer.step([0.3, 0.5])
     spent = time.perf_counter() - started
-    if peer.robot.collision or max(peer.get_lidar_scan()["ranges"]) > math.hypot(*world.floor.size):
+    if peer.robot.collision or max(peer.get_lidar_scan()["ranges"]) > math.hypot(
+        *world.ground.floor.size
+    ):
         raise RuntimeError("ir-sim's robot is not driving in the room")
     return _STEPS / lidar.rate / spent

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from kachaka_isaac_sim.api.control_client import call_control
+from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 
 
 class Server(NamedTuple):

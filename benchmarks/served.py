@@ -10,7 +10,7 @@ from kachaka_api import KachakaApiClient, aio
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from benchmarks.process import Server
-from kachaka_isaac_sim.api.control_client import call_control
+from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 
 POLLS = 50
 _DAY = 86_400.0  # s

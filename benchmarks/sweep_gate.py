@@ -11,14 +11,14 @@ from collections.abc import Callable
 import numpy as np
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.firmware.legs import Follow, Hold, Leg, Spin, Straight
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.robot.guard import Follow, Hold, Leg, Spin, Straight
-from kachaka_isaac_sim.runs.setup import Setup
-from kachaka_isaac_sim.simulation.gate.query import Check
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.parts import Body, Kind, box
+from kachaka_isaac_sim.scene.body import Body, Kind, box
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.sim.gate.query import Check
+from kachaka_isaac_sim.sim.setup import Setup
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 _START, _GOAL = Pose(3, 3.5, 0), Pose(20.25, 13, 1.57)
 _PIECES, _REPEATS = 4000, 50
@@ -32,7 +32,7 @@ def _cluttered_warehouse(towing: bool) -> tuple[Simulation, Follow]:
     simulation = Setup(world, config, 0).start()
     firmware = simulation.robots[0]
     route = firmware.navigator.preview(_START, _GOAL, firmware.robot.coupling.raise_pin())
-    places = generator.uniform(world.floor[:2], world.floor[2:], (2 * _PIECES, 2))
+    places = generator.uniform(world.ground.floor[:2], world.ground.floor[2:], (2 * _PIECES, 2))
     away = np.linalg.norm(places[:, np.newaxis] - route[:, :2], axis=2).min(axis=1)
     posts = [box(Rect.centred(x, y, 0.05, 0.05), 0, 1, "wall") for x, y in places[away > _LANE]]
     clutter = Body("posts", Kind.WALL, Pose(), tuple(posts[:_PIECES]))

@@ -1,4 +1,4 @@
-"""Poses and rectangles in the plane. Metres and radians; yaw is counter-clockwise from +x."""
+"""Poses and rectangles. Metres and radians; yaw is counter-clockwise from +x."""
 
 import cmath
 import math
@@ -71,12 +71,20 @@ class Pose(NamedTuple):
     yaw: float = 0.0
 
     @property
+    def planar(self) -> "Pose":
+        return self
+
+    @property
     def position(self) -> Vector3:
         return self.x, self.y, 0.0
 
     @property
     def orientation(self) -> Quaternion:
         return 0.0, 0.0, math.sin(self.yaw / 2), math.cos(self.yaw / 2)
+
+    def raised(self, z: float) -> "Pose3":
+        """Upright, at that height."""
+        return Pose3((self.x, self.y, z), self.orientation)
 
     def compose(self, local: "Pose") -> "Pose":
         """`local`, which is given in this frame, in the parent frame."""
@@ -124,25 +132,19 @@ class Pose(NamedTuple):
         return as_points((as_complex(points) - complex(self.x, self.y)) * cmath.rect(1, -self.yaw))
 
 
-class Stance(NamedTuple):
-    """A pose that may also be lifted and pitched, as a swinging leg's is."""
+class Pose3(NamedTuple):
+    """A full pose: a body may be lifted, tilted or toppled."""
 
-    x: float
-    y: float
-    yaw: float
-    z: float
-    pitch: float
+    position: Vector3
+    orientation: Quaternion
 
     @property
-    def position(self) -> Vector3:
-        return self.x, self.y, self.z
-
-    @property
-    def orientation(self) -> Quaternion:
-        return quaternion_from_rpy(0.0, self.pitch, self.yaw)
+    def planar(self) -> Pose:
+        """Seen from above."""
+        return Pose(self.position[0], self.position[1], yaw_of(*self.orientation))
 
 
-Placed = Pose | Stance
+Placed = Pose | Pose3  # a Pose stands upright at z = 0
 
 
 class Rect(NamedTuple):

@@ -14,16 +14,16 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, ViewportSize, sync_playwright
 
-from kachaka_isaac_sim.commands.model import MoveShelf, Order
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import create_engine
-from kachaka_isaac_sim.simulation.requests import StartCommand
-from kachaka_isaac_sim.simulation.runner import Pace, Runner
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.viewer.server import viewing
-from kachaka_isaac_sim.viewer.theme import PANEL_WIDTH
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.room import build_room
+from kachaka_isaac_sim.firmware.commands.model import MoveShelf, Order
+from kachaka_isaac_sim.frontends.viewer.server import viewing
+from kachaka_isaac_sim.frontends.viewer.theme import PANEL_WIDTH
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.room import build_room
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.runner import Pace, Runner
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WINDOW = ViewportSize(width=1360, height=720)

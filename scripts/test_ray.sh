@@ -8,4 +8,4 @@ cd "$root"
 
 venv="$root/.venv-ray"
 prepare_venv dev,ray
-exec scripts/isolated.sh "$venv/bin/pytest" --ray -m ray tests/scenarios "$@"
+exec scripts/isolated.sh "$venv/bin/pytest" --ray -m ray tests/testing/scenarios "$@"

@@ -4,16 +4,16 @@ import dataclasses
 
 import pytest
 
-from kachaka_isaac_sim.commands.model import Order
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import create_engine
+from kachaka_isaac_sim.firmware.commands.model import Order
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
-from kachaka_isaac_sim.simulation import requests
-from kachaka_isaac_sim.simulation.simulation import Simulation
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.occupancy import draw_map
-from kachaka_isaac_sim.world.options import WorldOptions
-from kachaka_isaac_sim.world.parts import Body, Kind, box
+from kachaka_isaac_sim.physics.selection import create_engine
+from kachaka_isaac_sim.scene.body import Body, Kind, box
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.maps.occupancy import draw_map
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.sim import requests
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 STAGE_ENGINES = [
     pytest.param("physx", marks=pytest.mark.physx),
@@ -44,8 +44,8 @@ def make_simulation(
     world = load_world(str(world), config, WorldOptions(spawns=at and [Pose(*at)], **options))
     if mapped:
         fixed = [*world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER), *mapped]
-        occupancy = draw_map("Test", world.floor, fixed, 0.1, config.map.resolution)
-        world = dataclasses.replace(world, floor_plan=occupancy)
+        occupancy = draw_map("Test", world.ground.floor, fixed, 0.1, config.map.resolution)
+        world = world.with_ground(floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
     return Simulation(
         config, create_engine(engine, world, config), seed, adaptive=adaptive, sweep_gate=gate

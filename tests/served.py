@@ -6,10 +6,10 @@ import threading
 
 from kachaka_api import KachakaApiClient, pb2
 
-from kachaka_isaac_sim.api.control_client import call_control
-from kachaka_isaac_sim.api.server import serving
-from kachaka_isaac_sim.simulation.runner import Pace, Runner
-from kachaka_isaac_sim.storage.map_store import MapStore
+from kachaka_isaac_sim.frontends.grpc.control_client import call_control
+from kachaka_isaac_sim.frontends.grpc.server import serving
+from kachaka_isaac_sim.scene.files.bundle import MapStore
+from kachaka_isaac_sim.sim.runner import Pace, Runner
 from tests.rig import make_simulation
 
 HELD = Pace.steady(0)  # time passes only in `Served.run`

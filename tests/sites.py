@@ -11,10 +11,10 @@ from PIL import Image
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.map_image import PALETTE
-from kachaka_isaac_sim.world.occupancy import Cell
-from kachaka_isaac_sim.world.options import WorldOptions
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.maps.image import PALETTE
+from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from kachaka_isaac_sim.scene.options import WorldOptions
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real robots' data is not here")

@@ -26,7 +26,7 @@ def ctl(context: click.Context, target: str) -> None:
 
 
 def _call(method: str, **arguments: object) -> Any:
-    from kachaka_isaac_sim.api.control_client import call_control
+    from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 
     return call_control(click.get_current_context().obj, method, **arguments)
 

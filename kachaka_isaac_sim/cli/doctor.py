@@ -9,10 +9,10 @@ from kachaka_isaac_sim.cli.parameters import ENGINES
 @click.option("--engine", type=click.Choice(ENGINES), help="Run a short self-check on this engine.")
 def doctor(engine: str | None) -> None:
     """Say what works on this machine, and how to get the rest."""
-    from kachaka_isaac_sim.diagnosis import machine
-    from kachaka_isaac_sim.diagnosis.finding import as_table
-    from kachaka_isaac_sim.diagnosis.self_check import self_check
-    from kachaka_isaac_sim.engines import resolve_engine
+    from kachaka_isaac_sim.cli.diagnosis import machine
+    from kachaka_isaac_sim.cli.diagnosis.machine import as_table
+    from kachaka_isaac_sim.cli.diagnosis.self_check import self_check
+    from kachaka_isaac_sim.physics.selection import resolve_engine
 
     findings = machine.describe_machine()
     if engine:

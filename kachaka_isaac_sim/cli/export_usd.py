@@ -16,7 +16,7 @@ from kachaka_isaac_sim.errors import InputError
 def export_usd(file: Path, **options: Any) -> None:
     """Write the robot and its world as a USD stage, to open in Isaac Sim."""
     from kachaka_isaac_sim.cli import world_loading
-    from kachaka_isaac_sim.engines import resolve_engine
+    from kachaka_isaac_sim.physics.selection import resolve_engine
 
     if file.suffix not in world_loading.USD_SUFFIXES:
         raise InputError(
@@ -28,7 +28,7 @@ def export_usd(file: Path, **options: Any) -> None:
     config = world_loading.chosen_config(choice)
     surveyor = resolve_engine("physx") if world_loading.is_usd_scene(choice) else ""
     world = world_loading.chosen_world(choice, config, surveyor)
-    from kachaka_isaac_sim.engines.isaac.stage.export import export_stage
+    from kachaka_isaac_sim.physics.isaac.stage.export import export_stage
 
     export_stage(file, world, config)
     click.echo(f"wrote {file}")

@@ -10,19 +10,19 @@ from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import TextIO
 
-from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.cli.world_loading import chosen_config, chosen_world
-from kachaka_isaac_sim.engine import Engine
-from kachaka_isaac_sim.engines import resolve_engine
 from kachaka_isaac_sim.errors import InputError, UnavailableError
-from kachaka_isaac_sim.ros import ros_problem
-from kachaka_isaac_sim.runs.log import LogWriter
-from kachaka_isaac_sim.runs.setup import Setup
-from kachaka_isaac_sim.simulation.runner import Pace, Runner
-from kachaka_isaac_sim.storage.map_store import MapStore
-from kachaka_isaac_sim.world.parts import Kind
+from kachaka_isaac_sim.frontends.grpc.server import serving
+from kachaka_isaac_sim.frontends.ros import ros_problem
+from kachaka_isaac_sim.physics.engine import Engine
+from kachaka_isaac_sim.physics.selection import resolve_engine
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.files.bundle import MapStore
+from kachaka_isaac_sim.sim.log import LogWriter
+from kachaka_isaac_sim.sim.runner import Pace, Runner
+from kachaka_isaac_sim.sim.setup import Setup
 
 _log = logging.getLogger(__name__)
 
@@ -98,7 +98,7 @@ def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object
         if "rclpy" in sys.modules:
             _log.info("running without ROS: %s", problem)
         return nullcontext()
-    from kachaka_isaac_sim.ros.node import ros_front_end
+    from kachaka_isaac_sim.frontends.ros.node import ros_front_end
 
     return ros_front_end(runner)
 
@@ -106,7 +106,7 @@ def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object
 def _viewer(options: ServeOptions, runner: Runner) -> AbstractContextManager[str | None]:
     if options.headless:
         return nullcontext()
-    from kachaka_isaac_sim.viewer.server import viewing
+    from kachaka_isaac_sim.frontends.viewer.server import viewing
 
     return viewing(runner, options.viewer_port)
 

@@ -7,8 +7,8 @@ import queue
 import threading
 from collections.abc import Iterator
 
-from kachaka_isaac_sim.simulation.commentary import commentary
-from kachaka_isaac_sim.simulation.simulation import Simulation
+from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.story import commentary
 
 _log = logging.getLogger(__name__)
 

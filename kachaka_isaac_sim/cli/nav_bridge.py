@@ -9,10 +9,10 @@ from kachaka_isaac_sim.errors import InputError
 @click.option("--real-robot", is_flag=True, help="Serve the official bridge, not the simulator.")
 def nav_bridge(real_robot: bool) -> None:
     """Pass topics between a Kachaka and Nav2 or slam_toolbox."""
-    from kachaka_isaac_sim.ros import ros_problem
+    from kachaka_isaac_sim.frontends.ros import ros_problem
 
     if problem := ros_problem(nav2=False):
         raise InputError(f"nav-bridge: {problem}")
-    from kachaka_isaac_sim.ros.nav_bridge import run_nav_bridge
+    from kachaka_isaac_sim.frontends.ros.nav_bridge import run_nav_bridge
 
     run_nav_bridge(real_robot)

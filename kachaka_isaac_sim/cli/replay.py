@@ -36,11 +36,11 @@ _VERDICTS = {
 def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
     """Run a logged run again. The status is 1 if it ends otherwise."""
     from kachaka_isaac_sim.cli.log import background_log, narrate
-    from kachaka_isaac_sim.engines import resolve_engine
-    from kachaka_isaac_sim.runs.log import read_log
-    from kachaka_isaac_sim.runs.replay import Replay
-    from kachaka_isaac_sim.simulation.runner import Pace
-    from kachaka_isaac_sim.viewer.server import viewing
+    from kachaka_isaac_sim.frontends.viewer.server import viewing
+    from kachaka_isaac_sim.physics.selection import resolve_engine
+    from kachaka_isaac_sim.sim.log import read_log
+    from kachaka_isaac_sim.sim.replay import Replay
+    from kachaka_isaac_sim.sim.runner import Pace
 
     log = read_log(file)
     resolve_engine(log.setup.engine)

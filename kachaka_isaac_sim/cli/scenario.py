@@ -40,11 +40,11 @@ def scenario(
     if workers and ray is not None:
         raise click.UsageError("--workers counts local processes; with --ray, the cluster decides")
     from kachaka_isaac_sim.cli.sweep import follow_sweep
-    from kachaka_isaac_sim.scenarios.loading import load_scenarios
-    from kachaka_isaac_sim.scenarios.local_sweep import sweep_locally
-    from kachaka_isaac_sim.scenarios.model import Job
-    from kachaka_isaac_sim.scenarios.ray_sweep import connect, sweep_on_ray
-    from kachaka_isaac_sim.scenarios.reports import Reports
+    from kachaka_isaac_sim.testing.scenarios.loading import load_scenarios
+    from kachaka_isaac_sim.testing.scenarios.local_sweep import sweep_locally
+    from kachaka_isaac_sim.testing.scenarios.model import Job
+    from kachaka_isaac_sim.testing.scenarios.ray_sweep import connect, sweep_on_ray
+    from kachaka_isaac_sim.testing.scenarios.reports import Reports
 
     jobs = [
         Job(each, each.first_seed + number, timeout, record, adaptive_clock, sweep_gate)

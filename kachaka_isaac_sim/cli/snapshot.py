@@ -15,8 +15,8 @@ from kachaka_isaac_sim.errors import InputError
 @click.option("--force", is_flag=True, help="Replace a snapshot that is in DIR.")
 def snapshot(target: str, folder: Path, force: bool) -> None:
     """Save a robot's map, locations, shelves and pose, to simulate its site. It only reads."""
-    from kachaka_isaac_sim.api.snapshot_client import FILES, fetch_site
-    from kachaka_isaac_sim.storage.snapshot import write_snapshot
+    from kachaka_isaac_sim.frontends.grpc.snapshot_client import FILES, fetch_site
+    from kachaka_isaac_sim.scene.files.snapshot import write_snapshot
 
     if not force and any((folder / name).exists() for name in FILES):
         raise InputError(f"{folder} holds a snapshot already; name another folder, or add --force")

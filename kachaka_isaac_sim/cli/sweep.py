@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from kachaka_isaac_sim.scenarios.model import Sweep
-from kachaka_isaac_sim.scenarios.page import summary
-from kachaka_isaac_sim.scenarios.reports import Reports
+from kachaka_isaac_sim.testing.scenarios.model import Sweep
+from kachaka_isaac_sim.testing.scenarios.page import summary
+from kachaka_isaac_sim.testing.scenarios.reports import Reports
 
 _INTERRUPTED = 130
 

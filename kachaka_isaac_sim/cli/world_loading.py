@@ -7,15 +7,15 @@ from kachaka_isaac_sim.cli.world_choice import WorldChoice
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
-from kachaka_isaac_sim.engines import survey_scene
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
-from kachaka_isaac_sim.storage.worlds import load_world
-from kachaka_isaac_sim.world.map_world import build_map_world
-from kachaka_isaac_sim.world.options import WorldOptions, apply_options
-from kachaka_isaac_sim.world.parts import Kind
-from kachaka_isaac_sim.world.turned_map import DrawnMap
-from kachaka_isaac_sim.world.world import World
+from kachaka_isaac_sim.physics.selection import survey_scene
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.map_world import build_map_world
+from kachaka_isaac_sim.scene.maps.occupancy import DrawnMap
+from kachaka_isaac_sim.scene.options import WorldOptions, apply_options
+from kachaka_isaac_sim.scene.world import World
 
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 

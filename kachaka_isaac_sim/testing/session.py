@@ -10,13 +10,13 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import TypeVar
 
-from kachaka_isaac_sim.api.server import serving
 from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.runs.log import LogWriter, ending_line
-from kachaka_isaac_sim.runs.recorder import Recorder
-from kachaka_isaac_sim.runs.setup import Setup
-from kachaka_isaac_sim.simulation.runner import Pace, Runner
-from kachaka_isaac_sim.storage.map_store import MapStore
+from kachaka_isaac_sim.frontends.grpc.server import serving
+from kachaka_isaac_sim.scene.files.bundle import MapStore
+from kachaka_isaac_sim.sim.log import LogWriter, ending_line
+from kachaka_isaac_sim.sim.runner import Pace, Runner
+from kachaka_isaac_sim.sim.setup import Setup
+from kachaka_isaac_sim.testing.recorder import Recorder
 
 T = TypeVar("T")
 

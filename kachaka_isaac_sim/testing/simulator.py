@@ -10,21 +10,21 @@ from typing import Any, Literal, Self, TypeVar
 from kachaka_api import KachakaApiClient
 
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engines import resolve_engine
+from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.robot.error_codes import RobotError
-from kachaka_isaac_sim.runs.picture import draw_run
-from kachaka_isaac_sim.runs.setup import Setup
-from kachaka_isaac_sim.simulation import controls, edits
-from kachaka_isaac_sim.simulation.faults.requests import ClearFaults, InjectFault
-from kachaka_isaac_sim.simulation.gate.query import Check
-from kachaka_isaac_sim.simulation.ground_truth import ground_truth
-from kachaka_isaac_sim.simulation.runner import Pace
-from kachaka_isaac_sim.simulation.simulation import Request
-from kachaka_isaac_sim.storage.worlds import load_world
+from kachaka_isaac_sim.physics.selection import resolve_engine
+from kachaka_isaac_sim.scene.files.loading import load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.sim import controls, edits
+from kachaka_isaac_sim.sim.faults.catalogue import ClearFaults, InjectFault
+from kachaka_isaac_sim.sim.gate.query import Check
+from kachaka_isaac_sim.sim.ground_truth import ground_truth
+from kachaka_isaac_sim.sim.runner import Pace
+from kachaka_isaac_sim.sim.setup import Setup
+from kachaka_isaac_sim.sim.simulation import Request
+from kachaka_isaac_sim.testing.picture import draw_run
 from kachaka_isaac_sim.testing.session import Session
-from kachaka_isaac_sim.world.options import WorldOptions
 
 T = TypeVar("T")
 Realtime = float | Literal["auto", "max"]

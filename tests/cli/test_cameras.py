@@ -8,7 +8,7 @@ import pytest
 from kachaka_api import KachakaApiClient
 from PIL import Image
 
-from tests.api.images import pixels_of
+from tests.frontends.grpc.images import pixels_of
 from tests.process import ROOT, run, started
 
 NO_GL = "the cameras need OpenGL"

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from kachaka_api import KachakaApiClient
 
-from kachaka_isaac_sim.api.control_client import call_control
-from kachaka_isaac_sim.engines import availability, resolve_engine
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.world.map_image import decode_cells
-from kachaka_isaac_sim.world.occupancy import Cell
-from tests.engines.scenes import ROOM, write_scene
+from kachaka_isaac_sim.frontends.grpc.control_client import call_control
+from kachaka_isaac_sim.physics import availability
+from kachaka_isaac_sim.physics.selection import resolve_engine
+from kachaka_isaac_sim.scene.maps.image import decode_cells
+from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from tests.physics.scenes import ROOM, write_scene
 from tests.process import assert_delivers, assert_refused, run, started
 from tests.rig import ENGINES, STAGE_ENGINES, assert_near
 

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.simulation import requests
+from kachaka_isaac_sim.sim import requests
 from tests.rig import Rig, assert_near, assert_shelf_near
 
 DOCKED = (-2.78, 0, 0)

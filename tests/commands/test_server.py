@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kachaka_isaac_sim.commands import model
-from kachaka_isaac_sim.robot.error_codes import RobotError
-from kachaka_isaac_sim.simulation import controls, requests
+from kachaka_isaac_sim.error_codes import RobotError
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.sim import controls, requests
 from tests.rig import Rig
 
 

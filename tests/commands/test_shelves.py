@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.simulation import controls
+from kachaka_isaac_sim.sim import controls
 from tests.rig import Rig, assert_near, assert_shelf_near, block
 
 KITCHEN, HOME = (0.5, 1.2, 1.5708), (1.5, -1.3, 0)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
 from tests.rig import Rig, assert_near
 from tests.sites import write_layout

@@ -4,13 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.firmware.navigation.footprint import ROOMY, Fit, robot_footprint
+from kachaka_isaac_sim.firmware.navigation.planner import Planner
+from kachaka_isaac_sim.firmware.navigation.route import shape_route
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.navigation.clearance import ClearanceField
-from kachaka_isaac_sim.navigation.fit import ROOMY, Fit
-from kachaka_isaac_sim.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.navigation.planner import Planner
-from kachaka_isaac_sim.navigation.route import shape_route
-from kachaka_isaac_sim.world.occupancy import draw_map
+from kachaka_isaac_sim.scene.maps.occupancy import draw_map
 from tests.rig import block
 
 FLOOR = Rect(-2, -2, 2, 2)

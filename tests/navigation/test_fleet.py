@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.simulation.requests import StartCommand
+from kachaka_isaac_sim.sim.requests import StartCommand
 from tests.rig import Rig, assert_near, assert_shelf_near
 from tests.sites import write_layout
 
@@ -79,7 +79,7 @@ def test_each_robot_goes_home_to_a_charger_of_its_own():
     assert_all_arrive(rig, goals)
     assert do_all(rig, [model.ReturnHome()] * 4) == [None] * 4
     assert all(each.robot.battery.charging for each in rig.simulation.robots)
-    assert [each.id for each in rig.engine.world.site.chargers] == [
+    assert [each.id for each in rig.engine.world.ground.site.chargers] == [
         "home",
         "home2",
         "home3",

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.errands import run_errand
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.simulation import controls
+from kachaka_isaac_sim.sim import controls
 from tests.rig import Rig, assert_near, block
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from tests.rig import Rig
 
 ON_CHARGER = (-2.78, 0, 0)

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.engine import Shot
+from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.robot.detection import detect
-from kachaka_isaac_sim.robot.detection_window import detection_window
-from kachaka_isaac_sim.robot.error_codes import RobotError
-from kachaka_isaac_sim.simulation.controls import Teleport
-from kachaka_isaac_sim.world.parts import Body, Kind
+from kachaka_isaac_sim.physics.engine import Shot
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.sim.controls import Teleport
+from kachaka_isaac_sim.systems.robot.detection import detect, detection_window
 from tests.rig import Rig
 
 CONFIG = load_config(settings=["cameras.front.size=[200, 200]"])

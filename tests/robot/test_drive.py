@@ -1,7 +1,7 @@
 import pytest
 
-from kachaka_isaac_sim.commands import model
-from kachaka_isaac_sim.simulation import requests
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.sim import requests
 from tests.rig import Rig
 
 

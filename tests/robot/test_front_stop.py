@@ -1,8 +1,8 @@
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Rect
-from kachaka_isaac_sim.simulation import controls
+from kachaka_isaac_sim.sim import controls
 from tests.rig import Rig, block
 
 NOSE_AT_WALL = 3 - 0.237

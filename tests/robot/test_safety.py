@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from kachaka_isaac_sim.commands import model
+from kachaka_isaac_sim.error_codes import RobotError
+from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Rect
-from kachaka_isaac_sim.robot.error_codes import RobotError
-from kachaka_isaac_sim.simulation import controls, requests
+from kachaka_isaac_sim.sim import controls, requests
 from tests.rig import Rig
 
 DROP = Rect.centred(1.0, 0.0, 0.4, 0.8)

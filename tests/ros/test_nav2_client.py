@@ -19,9 +19,9 @@ from slam_toolbox.srv import Reset
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
+from kachaka_isaac_sim.firmware.frames import planar_transform
+from kachaka_isaac_sim.frontends.ros.messages import tf_message
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.robot.frames import planar_transform
-from kachaka_isaac_sim.ros.messages import tf_message
 from tests.process import KACHAKA_SIM, ROOT
 from tests.rig import assert_near
 from tests.ros import small_nav2

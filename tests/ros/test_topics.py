@@ -24,7 +24,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from kachaka_interfaces.msg import LocationList, ObjectDetectionListStamped, ShelfList
-from tests.api.images import decoded
+from tests.frontends.grpc.images import decoded
 from tests.ros.probe import LATCHED, seconds, wait_until
 
 BEST_EFFORT = (ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.VOLATILE)

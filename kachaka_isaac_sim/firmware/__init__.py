@@ -1,0 +1,1 @@
+"""What the robot's computer runs. It knows the world only through the Hardware protocol."""

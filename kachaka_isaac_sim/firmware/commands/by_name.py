@@ -1,0 +1,60 @@
+"""Commands as users' files name them."""
+
+import dataclasses
+import typing
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from kachaka_isaac_sim.config.schema import ShortcutConfig
+from kachaka_isaac_sim.config.values import require
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.firmware.commands.model import Command, snake_name
+
+T = typing.TypeVar("T")
+
+COMMANDS: dict[str, type[Command]] = {snake_name(kind): kind for kind in typing.get_args(Command)}
+
+
+def command_named(name: str, arguments: Mapping[str, Any], values: Sequence[Any] = ()) -> Command:
+    """Raises ValueError. Ids are checked only when it is started, against that day's map."""
+    return built_from(COMMANDS, name, arguments, values)
+
+
+def built_from(
+    kinds: Mapping[str, type[T]], name: str, arguments: Mapping[str, Any], values: Sequence[Any]
+) -> T:
+    """One of some dataclasses, from its first `values` in order and other `arguments` by name."""
+    kind: Any = kinds.get(name)
+    if kind is None:
+        raise ValueError(f"{name[:40]!r} is none of {', '.join(kinds)}")
+    types = {field.name: field.type for field in dataclasses.fields(kind)}
+    takes = f"{name} takes {', '.join(types) or 'no arguments'}"
+    require(len(values) <= len(types), takes)
+    given = dict(zip(types, values, strict=False))
+    for key in arguments:
+        require(key in types, f"unknown argument {key!r}; {takes}")
+        require(key not in given, f"{key} is given twice")
+    given |= arguments
+    for key, value in given.items():
+        require(not (isinstance(value, bool) and types[key] is float), f"{key} should be a number")
+    try:
+        return TypeAdapter[T](kind).validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"arguments.{first['loc'][0]}: {first['msg']}") from None
+
+
+def shortcut_commands(shortcuts: Sequence[ShortcutConfig]) -> dict[str, Command]:
+    """By id."""
+    commands = {}
+    for index, shortcut in enumerate(shortcuts):
+        place = f"the config's shortcuts[{index}]"
+        if shortcut.id in commands:
+            raise InputError(f"{place}: the id {shortcut.id!r} is used twice")
+        try:
+            commands[shortcut.id] = command_named(shortcut.command, shortcut.arguments)
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from None
+    return commands

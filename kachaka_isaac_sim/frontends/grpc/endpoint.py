@@ -1,0 +1,104 @@
+"""Long polls: a cursor equal to the latest waits for news; any other gets the latest at once."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import grpc
+from kachaka_api.generated import kachaka_api_pb2 as pb2
+
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.frontends.grpc.results import ResultDesk
+from kachaka_isaac_sim.frontends.grpc.stamps import EpochStamps
+from kachaka_isaac_sim.sim.runner import Runner
+from kachaka_isaac_sim.sim.simulation import Request
+
+T = TypeVar("T")
+
+Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+
+_log = logging.getLogger(__name__)
+
+
+class Poller(Generic[T]):
+    """Lets coroutines wait on a feed that another thread publishes."""
+
+    def __init__(self, feed: Feed[T]) -> None:
+        self._feed, self._loop = feed, asyncio.get_running_loop()
+        self._news = asyncio.Event()
+        self._wanted = False  # a feed that nobody waits for costs its publisher no wake-up
+        feed.listen(self._on_publish)
+
+    async def read(self, cursor: int) -> tuple[int, T]:
+        while (latest := self._feed.latest)[0] == cursor:
+            self._wanted = True
+            if self._feed.latest is latest:  # else it was published before the flag was up
+                await self._news.wait()
+        return latest
+
+    def _on_publish(self, _: T) -> None:
+        if self._wanted:
+            self._wanted = False
+            self._loop.call_soon_threadsafe(self._wake)
+
+    def _wake(self) -> None:
+        self._news.set()
+        self._news.clear()
+
+
+def to_result(error: ErrorCode | None) -> pb2.Result:
+    return pb2.Result(success=error is None, error_code=error or 0)
+
+
+def refusal(what: str, error: RobotError) -> pb2.Result:
+    """A result carries only a code, so the reason goes to the log."""
+    # The official client turns manual mode on by sending a velocity first.
+    if error.code is not ErrorCode.NOT_IN_MANUAL:
+        _log.info("%s refused with %d: %s", what, error.code, error)
+    return to_result(error.code)
+
+
+class Link:
+    """From the event loop, only the feeds of `firmware` and `robot` may be touched."""
+
+    def __init__(self, runner: Runner, robot_index: int) -> None:
+        self._runner, self._index = runner, robot_index
+        self.simulation = runner.simulation
+        self.config = self.simulation.config
+        self.firmware = self.simulation.robots[robot_index]
+        self.robot = self.firmware.robot
+        self.stamps = EpochStamps(lambda: self.simulation.clock.time)
+        self.results = ResultDesk(self.config.api.result_hold)
+        self._pollers: dict[Feed[Any], Poller[Any]] = {}
+
+    async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:
+        if feed not in self._pollers:
+            self._pollers[feed] = Poller(feed)
+        return await self._pollers[feed].read(cursor)
+
+    async def poll(self, feed: Feed[T], request: pb2.GetRequest) -> tuple[pb2.Metadata, T]:
+        cursor, value = await self.read(feed, request.metadata.cursor)
+        return pb2.Metadata(cursor=cursor), value
+
+    async def call(self, function: Callable[[], T]) -> T:
+        """Run `function` on the simulation thread."""
+        return await asyncio.wrap_future(self._runner.call(function))
+
+    def apply(self, request: Request[T]) -> T:
+        """Only within `call`."""
+        return self.simulation.apply(request, self._index)
+
+    async def post(self, request: Request[T]) -> T:
+        return await self.call(lambda: self.apply(request))
+
+    async def result_of(self, request: Request[Any]) -> pb2.Result:
+        try:
+            await self.post(request)
+        except RobotError as error:
+            return refusal(type(request).__name__, error)
+        return to_result(None)
+
+    def header(self, simulated_time: float, frame: str) -> pb2.RosHeader:
+        return pb2.RosHeader(stamp_nsec=self.stamps.nanoseconds(simulated_time), frame_id=frame)

@@ -1,0 +1,80 @@
+"""Acts out the faults of the network on each call of the robot's service."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
+
+import grpc
+from kachaka_api.generated import kachaka_api_pb2 as pb2
+
+from kachaka_isaac_sim.firmware.firmware import Network
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
+
+_Unary = Callable[[Any, Context], Awaitable[Any]]
+_Streaming = Callable[[Any, Context], AsyncIterator[Any]]
+
+_CLEAR = Network()
+
+
+class FaultyNetwork:
+    def __init__(self, link: Link) -> None:
+        self._link, self._network = link, link.firmware.network
+        self._loop = loop = asyncio.get_running_loop()
+        self._open: dict[asyncio.Timeout, bool] = {}  # with whether the call is a poll
+        self._network.listen(lambda network: None if loop.is_closed() else self._notify(network))
+
+    def around_unary(self, method: _Unary) -> _Unary:
+        async def call(request: Any, context: Context) -> Any:
+            await self._cross(context)
+            limit, is_poll = asyncio.timeout(None), isinstance(request, pb2.GetRequest)
+            try:
+                async with limit:
+                    self._open[limit] = is_poll
+                    self._set_limit(limit, is_poll, self._network.value)
+                    reply = await method(request, context)
+            except TimeoutError:
+                await self._cross(context)
+                return await context.abort(grpc.StatusCode.CANCELLED, "Cancelled")
+            finally:
+                self._open.pop(limit, None)
+            await self._cross(context)
+            return reply
+
+        return call
+
+    def around_streaming(self, method: _Streaming) -> _Streaming:
+        async def call(request: Any, context: Context) -> AsyncIterator[Any]:
+            await self._cross(context)
+            async for reply in method(request, context):
+                await self._cross(context, delayed=False)  # they travel one behind the other
+                yield reply
+
+        return call
+
+    async def _cross(self, context: Context, delayed: bool = True) -> None:
+        """One way, from the client or to it."""
+        cursor, network = self._network.latest
+        if network == _CLEAR:
+            return
+        if delayed and network.round_trip:
+            await asyncio.sleep(network.round_trip / 2)
+        while network.stalled and not network.dropped:
+            cursor, network = await self._link.read(self._network, cursor)
+        if network.dropped:
+            await context.abort(grpc.StatusCode.UNAVAILABLE, "Socket closed")
+
+    def _notify(self, network: Network) -> None:
+        def update_open_calls() -> None:
+            for limit, is_poll in self._open.items():
+                if not limit.expired():
+                    self._set_limit(limit, is_poll, network)
+
+        self._loop.call_soon_threadsafe(update_open_calls)
+
+    def _set_limit(self, limit: asyncio.Timeout, is_poll: bool, network: Network) -> None:
+        if network.dropped:
+            limit.reschedule(self._loop.time())
+        elif is_poll and network.poll_timeout:
+            limit.reschedule(limit.when() or self._loop.time() + network.poll_timeout)
+        elif limit.when() is not None:
+            limit.reschedule(None)

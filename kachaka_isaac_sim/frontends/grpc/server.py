@@ -1,0 +1,157 @@
+"""Serves each robot on a port of its own, from one background thread."""
+
+import asyncio
+import errno
+import re
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+from kachaka_api.generated import kachaka_api_pb2 as pb2
+
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.frontends.grpc.control_service import control_handler
+from kachaka_isaac_sim.frontends.grpc.endpoint import Link
+from kachaka_isaac_sim.frontends.grpc.network_faults import FaultyNetwork
+from kachaka_isaac_sim.frontends.grpc.rpcs.cameras import CameraRpcs, PerceptionRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.commands import CommandRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.controls import ControlRpcs, SoundRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.layout import LayoutRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.maps import MapRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.sensors import PoseRpcs, SensorRpcs
+from kachaka_isaac_sim.frontends.grpc.rpcs.status import StatusRpcs
+from kachaka_isaac_sim.scene.files.bundle import MapStore
+from kachaka_isaac_sim.sim.runner import Runner
+
+_LAST_PORT = 65535
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
+    # Well above every upload limit, so that too much gets an error result and not a broken call.
+    ("grpc.max_receive_message_length", 256_000_000),
+    # Clients may ping as often as they like.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 0),
+    ("grpc.http2.max_ping_strikes", 0),
+    # Our own pings find a client that vanished without closing, and end its polls.
+    ("grpc.keepalive_time_ms", 120_000),
+    ("grpc.keepalive_timeout_ms", 120_000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+class ApiServer:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.loop = loop
+        self.addresses: list[str] = []  # HOST:PORT of each robot
+        self._servers: list[grpc.aio.Server] = []
+        self._links: list[Link] = []
+
+    async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
+        bracketed = f"[{host}]" if ":" in host else host
+        for index in range(len(runner.simulation.robots)):
+            port = first_port + index if first_port else 0
+            if port > _LAST_PORT:
+                raise InputError(f"--port {first_port} leaves too few ports for the robots")
+            _check_free(host, port)
+            self._links.append(link := Link(runner, index))
+            server = grpc.aio.server(
+                handlers=(kachaka_handler(link, maps), control_handler(link)), options=_OPTIONS
+            )
+            try:
+                port = server.add_insecure_port(f"{bracketed}:{port}")
+            except RuntimeError:
+                raise InputError(f"cannot listen on {host}:{port}; change --port") from None
+            await server.start()
+            self._servers.append(server)
+            self.addresses.append(f"{bracketed}:{port}")
+
+    def settle(self) -> None:
+        """From another thread: waits until clients can see all that has happened so far."""
+
+        async def settle_all() -> None:
+            for link in self._links:
+                await link.results.settle()
+
+        asyncio.run_coroutine_threadsafe(settle_all(), self.loop).result()
+
+    async def stop(self) -> None:
+        for server in self._servers:
+            await server.stop(grace=None)
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+
+@contextmanager
+def serving(runner: Runner, maps: MapStore, host: str, first_port: int) -> Iterator[ApiServer]:
+    """Enter it before the runner runs, and leave it after the runner has stopped."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="grpc", daemon=True)
+    thread.start()
+    server = ApiServer(loop)
+    try:
+        asyncio.run_coroutine_threadsafe(
+            server.start(runner, maps, host, first_port), loop
+        ).result()
+        yield server
+    finally:
+        asyncio.run_coroutine_threadsafe(server.stop(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+def _check_free(host: str, port: int) -> None:
+    """gRPC reports a failure to bind without its cause, and after pages of its own log."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address[:2], family=family).close()
+    except (OSError, UnicodeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            reason = (
+                f"port {port} is in use; stop what holds it, or change --port (0: any free one)"
+            )
+        elif code == errno.EACCES:
+            reason = f"port {port} needs privileges; choose a --port above 1023"
+        else:
+            reason = f"--host {host!r} is not an address of this machine; try 127.0.0.1"
+        raise InputError(reason) from None
+
+
+_HANDLER_KINDS: dict[tuple[bool, bool], Callable[..., Any]] = {  # by who streams: client, server
+    (False, False): grpc.unary_unary_rpc_method_handler,
+    (False, True): grpc.unary_stream_rpc_method_handler,
+    (True, False): grpc.stream_unary_rpc_method_handler,
+}
+
+
+def kachaka_handler(link: Link, maps: MapStore) -> grpc.GenericRpcHandler:
+    topics = (
+        CameraRpcs(link),
+        CommandRpcs(link),
+        ControlRpcs(link),
+        LayoutRpcs(link),
+        MapRpcs(link, maps),
+        PerceptionRpcs(link),
+        PoseRpcs(link),
+        SensorRpcs(link),
+        SoundRpcs(link),
+        StatusRpcs(link),
+    )
+    service = pb2.DESCRIPTOR.services_by_name["KachakaApi"]
+    handlers, network = {}, FaultyNetwork(link)
+    for method in service.methods:
+        name = re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower()
+        (implementation,) = (getattr(topic, name) for topic in topics if hasattr(topic, name))
+        around = network.around_streaming if method.server_streaming else network.around_unary
+        handlers[method.name] = _HANDLER_KINDS[method.client_streaming, method.server_streaming](
+            around(implementation),
+            request_deserializer=getattr(pb2, method.input_type.name).FromString,
+            response_serializer=getattr(pb2, method.output_type.name).SerializeToString,
+        )
+    return grpc.method_handlers_generic_handler(service.full_name, handlers)

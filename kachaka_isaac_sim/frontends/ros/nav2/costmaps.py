@@ -1,0 +1,88 @@
+"""Tells Nav2 what its sensors cannot: the footprint, the speed limit and the parked shelves."""
+
+import array
+
+import numpy as np
+import shapely
+from geometry_msgs.msg import Point32, Polygon
+from nav2_msgs.msg import SpeedLimit
+from nav2_msgs.srv import ClearEntireCostmap
+from sensor_msgs.msg import PointCloud2, PointField
+
+from kachaka_isaac_sim.firmware import frames
+from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
+from kachaka_isaac_sim.frontends.ros import messages
+from kachaka_isaac_sim.frontends.ros.messages import LATCHED, SENSOR
+from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.scene.models.bodies import shelf_outline
+from kachaka_isaac_sim.systems.robot.lidar import Scan
+
+_COSTMAPS = ("local_costmap", "global_costmap")
+_NO_LIMIT = 0.0
+_SPACING = 0.024  # m between a shelf's points: just under a costmap's cell
+_FIELDS = [
+    PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
+    for index, name in enumerate("xyz")
+]
+
+
+class Costmaps:
+    def __init__(self, link: Link, pump: Pump) -> None:
+        self._link, node = link, link.node
+        self._footprints = [
+            node.create_publisher(Polygon, f"/{name}/footprint", LATCHED) for name in _COSTMAPS
+        ]
+        self._clears = [
+            node.create_client(ClearEntireCostmap, f"/{name}/clear_entirely_{name}")
+            for name in _COSTMAPS
+        ]
+        self._speed_limit = node.create_publisher(SpeedLimit, "/speed_limit", LATCHED)
+        self._shelves = node.create_publisher(PointCloud2, "sim/parked_shelves", SENSOR)
+        x_min, y_min, x_max, y_max = self._outline = shelf_outline(link.config.shelf)
+        spans = (
+            np.linspace(low, high, int((high - low) / _SPACING) + 2)
+            for low, high in ((x_min, x_max), (y_min, y_max))
+        )
+        self._shelf_points = np.stack(np.meshgrid(*spans), axis=-1).reshape(-1, 2)
+
+        pump.follow(link.robot.coupling.shelf_id, lambda _: self.describe_robot())
+        pump.follow(link.robot.lidar.scan, self._publish_shelves)
+        pump.relay(link.firmware.was_reset, lambda _: self.clear())
+
+    def describe_robot(self) -> None:
+        config, towing = self._link.config, bool(self._link.robot.coupling.shelf_id.value)
+        hull = shapely.MultiPoint(robot_footprint(config, towing).polygon).convex_hull
+        outline = Polygon(points=[Point32(x=x, y=y) for x, y in hull.exterior.coords[:-1]])
+        for publisher in self._footprints:
+            publisher.publish(outline)
+        limit = config.drive.max_linear_vel_towing if towing else _NO_LIMIT
+        self._speed_limit.publish(SpeedLimit(percentage=False, speed_limit=limit))
+
+    def clear(self) -> None:
+        for client in self._clears:
+            if client.service_is_ready():
+                client.call_async(ClearEntireCostmap.Request())
+
+    def _publish_shelves(self, scan: Scan) -> None:
+        """As a second sensor that sees each shelf whole, but not one that the robot is under."""
+        robot = self._link.robot
+        here = np.array(robot.localization.belief.value.pose[:2])
+        parked = [
+            shelf.pose.points_to_parent(self._shelf_points)
+            for shelf in robot.memory.shelves.value
+            if shelf.id != robot.coupling.shelf_id.value
+            and self._outline.signed_distance(shelf.pose.points_from_parent(here)) > 0
+        ]
+        points = np.concatenate([np.empty((0, 2)), *parked])
+        heights = np.full((len(points), 1), self._link.config.lidar.position[2])
+        cloud = PointCloud2(
+            header=messages.header(scan.time, frames.MAP),
+            height=1,
+            width=len(points),
+            fields=_FIELDS,
+            point_step=12,
+            row_step=12 * len(points),
+            data=array.array("B", np.hstack((points, heights)).astype("<f4").tobytes()),
+            is_dense=True,
+        )
+        self._shelves.publish(cloud)

@@ -1,0 +1,152 @@
+"""The panel's buttons and switches, which post controls."""
+
+import math
+from typing import Any, Literal
+
+import viser
+
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
+    Chooser,
+    add_buttons,
+    note,
+    on_change,
+    show_checked,
+)
+from kachaka_isaac_sim.frontends.viewer.selection import Link
+from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.scene.site import LocationType
+from kachaka_isaac_sim.sim import controls, requests
+from kachaka_isaac_sim.sim.faults.catalogue import FAULTS, ClearFaults, InjectFault
+from kachaka_isaac_sim.sim.requests import Teleoperate
+from kachaka_isaac_sim.sim.runner import AUTO_PACE, Pace
+from kachaka_isaac_sim.systems.robot.cameras import FULL_INTENSITY
+
+_HELD = Pace.steady(0.0)
+_PACES = (*map(Pace.steady, (0.25, 0.5, 1.0, 2.0, 5.0, math.inf)), AUTO_PACE)
+
+# Hz. The tab itself repeats the request, so the robot's watchdog stops it when the tab goes away.
+_REPEAT = 20.0
+_TURN_SHARE = 0.5  # of the fastest turn
+
+
+class CommandControls:
+    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
+        self._link = link
+        gui.add_html(note("Click the floor to send the robot there."))
+        self._location = location = Chooser(gui, "Location")
+        robot_actions = {
+            "Go": lambda: self.start(model.MoveToLocation(location.chosen_id)),
+            "Home": lambda: self.start(model.ReturnHome()),
+            "Cancel": lambda: link.post(requests.CancelCommand()),
+        }
+        add_buttons(gui, "", robot_actions)
+        self._shelf = shelf = Chooser(gui, "Shelf")
+        errands = {
+            "Deliver": lambda: self.start(model.MoveShelf(shelf.chosen_id, location.chosen_id)),
+            "Return": lambda: self.start(model.ReturnShelf(shelf.chosen_id)),
+        }
+        add_buttons(gui, "", errands)
+        couplings = {
+            "Dock": lambda: self.start(model.DockShelf()),
+            "Undock": lambda: self.start(model.UndockShelf()),
+        }
+        add_buttons(gui, "", couplings)
+        self._queue = gui.add_checkbox(
+            "Add to queue", False, hint="Wait for earlier commands, instead of cancelling them"
+        )
+
+    def start(self, command: model.Command) -> None:
+        order = model.Order(command, cancel_all=not self._queue.value)
+        self._link.post(requests.StartCommand(order))
+
+    def show(self, robot: RobotMoment) -> None:
+        plain_first = sorted(robot.locations, key=lambda each: each.type is not LocationType.PLAIN)
+        self._location.offer({each.id: each.name for each in plain_first})
+        self._shelf.offer({each.id: each.name for each in robot.shelves})
+
+
+class HardwareControls:
+    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
+        actions = {
+            "Stop": lambda: link.post(requests.EmergencyStop()),
+            "Power button": lambda: link.post(controls.PressPowerButton()),
+        }
+        add_buttons(gui, "Safety", actions)
+        self._front_stop = gui.add_checkbox("Front stop", True)
+        on_change(self._front_stop, lambda on: link.post(controls.SetFrontStop(on)))
+        self._torches = _add_torch(gui, link, "front"), _add_torch(gui, link, "back")
+
+    def show(self, robot: RobotMoment) -> None:
+        show_checked(self._front_stop, robot.front_stop.enabled)
+        for torch, level in zip(self._torches, robot.torches, strict=True):
+            show_checked(torch, level > 0)
+
+
+def _add_torch(
+    gui: viser.GuiApi, link: Link, side: Literal["front", "back"]
+) -> viser.GuiCheckboxHandle:
+    torch = gui.add_checkbox(f"{side.capitalize()} torch", False)
+    on_change(torch, lambda on: link.post(requests.SetTorch(side, FULL_INTENSITY if on else 0)))
+    return torch
+
+
+class SimulationControls:
+    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
+        self._runner = runner = link.runner
+        paused = runner.pace == _HELD
+        first = Pace.steady(1.0) if paused else runner.pace
+        self._paces = {_pace_name(pace): pace for pace in (*_PACES, first)}
+        fixed = link.firmware.remote_navigator is not None
+        self._pause = gui.add_checkbox("Pause", paused, disabled=fixed)
+        self._speed = gui.add_dropdown(
+            "Speed", list(self._paces), initial_value=_pace_name(first), disabled=fixed
+        )
+        if fixed:
+            gui.add_html(note("Nav2 runs on the wall clock, so the speed is fixed."))
+        else:
+            for widget in (self._pause, self._speed):
+                on_change(widget, lambda _: self._set_pace())
+
+        self._door = door = Chooser(gui, "Door")
+        self._held_open = gui.add_checkbox("Hold open", False)
+        on_change(self._held_open, lambda on: link.post(controls.SetDoor(door.chosen_id, on)))
+        add_buttons(gui, "World", {"Reset": lambda: link.post(controls.Reset())})
+
+    def show(self, moment: Moment) -> None:
+        self._door.offer(dict.fromkeys(moment.doors, ""))
+        self._door.dropdown.visible = self._held_open.visible = bool(moment.doors)
+        show_checked(self._held_open, moment.doors.get(self._door.chosen_id, False))
+
+    def _set_pace(self) -> None:
+        self._runner.pace = _HELD if self._pause.value else self._paces[self._speed.value]
+
+
+def _pace_name(pace: Pace) -> str:
+    if pace == AUTO_PACE:
+        return "Auto"
+    return "Max" if math.isinf(pace.moving) else f"{pace.moving:g}×"
+
+
+def add_teleop(gui: viser.GuiApi, link: Link) -> None:
+    def add(label: str, icon: viser.IconName, request: Teleoperate) -> None:
+        async def drive(_: viser.GuiEvent[Any]) -> None:
+            link.post(request)
+
+        gui.add_button(label, icon=icon, color="gray").on_hold(drive, callback_hz=_REPEAT)
+
+    limits = link.simulation.config.drive
+    speed, turn = limits.max_linear_vel, _TURN_SHARE * limits.max_angular_vel
+    add("Forward", viser.Icon.ARROW_UP, Teleoperate(speed, 0.0))
+    add("Turn left", viser.Icon.ROTATE_2, Teleoperate(0.0, turn))
+    add("Turn right", viser.Icon.ROTATE_CLOCKWISE_2, Teleoperate(0.0, -turn))
+    add("Backward", viser.Icon.ARROW_DOWN, Teleoperate(-speed, 0.0))
+
+
+def add_fault_controls(gui: viser.GuiApi, link: Link) -> None:
+    chosen = gui.add_dropdown("Fault", list(FAULTS))
+    actions = {
+        "Cause": lambda: link.post(InjectFault(chosen.value, {})),
+        "Clear all": lambda: link.post(ClearFaults()),
+    }
+    add_buttons(gui, "", actions)

@@ -1,0 +1,137 @@
+"""The chosen robot's state, in words."""
+
+import math
+import time
+from collections.abc import Iterable
+from typing import assert_never
+
+import viser
+
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.firmware.commands.model import Command
+from kachaka_isaac_sim.frontends.viewer import theme
+from kachaka_isaac_sim.frontends.viewer.panel.widgets import Row, headline, on_change, table
+from kachaka_isaac_sim.frontends.viewer.selection import Link
+from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.scene.site import Location, Shelf
+
+_PERIOD = 0.2  # s: faster figures cannot be read
+_QUEUE_SHOWN = 4
+_LOW_BATTERY = 20.0  # %
+
+_LONGEST_QUOTE = 80  # characters
+
+
+class StatusPanel:
+    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
+        self._link, self._due = link, 0.0
+        self._names = [firmware.robot.name for firmware in link.simulation.robots]
+        if len(self._names) > 1:
+            on_change(gui.add_dropdown("Robot", self._names), self._choose)
+        self._html = gui.add_html("")
+
+    def show(self, moment: Moment, robot: RobotMoment) -> None:
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + _PERIOD
+            self._html.content = status_html(moment.time, robot, self._link.refusal)
+
+    def _choose(self, name: str) -> None:
+        self._link.chosen, self._link.refusal = self._names.index(name), None
+
+
+def status_html(seconds: float, robot: RobotMoment, refusal: RobotError | None) -> str:
+    battery, (x, y, yaw) = robot.battery, robot.pose
+    errors = "\n".join(f"{code.title_en} ({code:d})" for code in robot.errors)
+    rows = [
+        Row("Time", f"{seconds:.1f} s"),
+        Row(
+            "Battery",
+            f"{battery.level:.0f} %{', charging' if battery.charging else ''}",
+            theme.WARNING if battery.level < _LOW_BATTERY else None,
+        ),
+        Row("Pose", f"{x:z.2f} m, {y:z.2f} m, {yaw:z.2f} rad"),
+        Row("Speed", f"{robot.speed:z.2f} m/s{', front stop' if robot.front_stop.blocked else ''}"),
+        Row("Carrying", name_of(robot.carried, robot.shelves) or "nothing"),
+        Row("Queue", _queue(robot)),
+        Row("Errors", errors or "none", theme.BAD if errors else None),
+        _result(robot),
+    ]
+    if robot.faults:
+        rows.append(Row("Faults", "\n".join(robot.faults), theme.WARNING))
+    if refusal:
+        rows.append(Row("Refused", f"{refusal} ({refusal.code:d})", theme.BAD))
+    return _activity(robot) + table(rows)
+
+
+def _activity(robot: RobotMoment) -> str:
+    if ErrorCode.PAUSED in robot.errors:
+        return headline("Stopped: press the power button", theme.BAD)
+    if robot.running:
+        return headline(_in_words(robot.running.command, robot), theme.ACCENT)
+    if robot.manual:
+        return headline("Manual mode", theme.WARNING)
+    return headline("Charging" if robot.battery.charging else "Idle", theme.GOOD)
+
+
+def _queue(robot: RobotMoment) -> str:
+    lines = [_in_words(each.command, robot) for each in robot.queued[:_QUEUE_SHOWN]]
+    if more := len(robot.queued) - len(lines):
+        lines.append(f"and {more} more")
+    return "\n".join(lines) or "empty"
+
+
+def _result(robot: RobotMoment) -> Row:
+    if robot.outcome is None:
+        return Row("Last result", "none")
+    command, error = _in_words(robot.outcome.command, robot), robot.outcome.error
+    if error is None:
+        return Row("Last result", f"{command}: done", theme.GOOD)
+    colour = theme.WARNING if error is ErrorCode.CANCELLED else theme.BAD
+    return Row("Last result", f"{command}: {robot.outcome.message} ({error:d})", colour)
+
+
+def _in_words(command: Command, robot: RobotMoment) -> str:
+    return describe(command, robot.locations, robot.shelves)
+
+
+def name_of(wanted_id: str, known: Iterable[Location | Shelf]) -> str:
+    return next((each.name for each in known if each.id == wanted_id), "") or wanted_id
+
+
+def describe(
+    command: model.Command, locations: Iterable[Location], shelves: Iterable[Shelf]
+) -> str:
+    match command:
+        case model.MoveShelf(shelf, location):
+            return f"Deliver {name_of(shelf, shelves)} to {name_of(location, locations)}"
+        case model.ReturnShelf(shelf):
+            return f"Return {name_of(shelf, shelves) or 'the shelf'}"
+        case model.UndockShelf(shelf):
+            return f"Undock {name_of(shelf, shelves) or 'the shelf'}"
+        case model.DockShelf():
+            return "Dock the shelf ahead"
+        case model.DockAnyShelfWithRegistration(location):
+            return f"Dock any shelf at {name_of(location, locations)}"
+        case model.MoveToLocation(location):
+            return f"Go to {name_of(location, locations)}"
+        case model.MoveToPose(x, y):
+            return f"Go to ({x:z.2f}, {y:z.2f})"
+        case model.ReturnHome():
+            return "Return to the charger"
+        case model.DepartFromCharger():
+            return "Leave the charger"
+        case model.MoveForward(distance):
+            return f"Move {abs(distance):g} m {'back' if distance < 0 else 'forward'}"
+        case model.RotateInPlace(angle):
+            return f"Turn {abs(math.degrees(angle)):.0f}° {'right' if angle < 0 else 'left'}"
+        case model.MoveByVelocityWithMutedSensors(velocity, seconds):
+            return f"Move at {velocity:g} m/s for {seconds:g} s with muted sensors"
+        case model.Localize():
+            return "Localise"
+        case model.Speak(text):
+            return f"Say “{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}”"
+        case model.Lock(seconds):
+            return f"Wait for {seconds:g} s"
+        case _:
+            assert_never(command)

@@ -1,0 +1,82 @@
+"""Marks the locations, and names them and the shelves."""
+
+from typing import Literal
+
+import numpy as np
+import viser
+
+from kachaka_isaac_sim.frontends.viewer import theme
+from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, pointer, segments
+from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.geometry import Vector3
+from kachaka_isaac_sim.scene.site import Location, LocationType
+from kachaka_isaac_sim.scene.world import World
+
+_PLACES = f"{WORLD}/places"
+_MARK = pointer(0.14)
+_COLOURS = {LocationType.CHARGER: theme.CHARGER, LocationType.SHELF_HOME: theme.SHELF_HOME}
+_MARK_HEIGHT = 0.008  # m
+_LABEL_GAP = 0.2  # m
+_CROWD = 20  # locations, beyond which names shrink with distance so as not to bury the site
+
+
+class Places:
+    def __init__(self, scene: viser.SceneApi) -> None:
+        self._scene = scene
+        self._world: World | None = None
+        self._locations: tuple[Location, ...] = ()
+        self._labels: list[viser.LabelHandle] = []
+        self._carried_labels: dict[str, viser.LabelHandle] = {}  # by the body that they go with
+
+    def show(self, moment: Moment, robot: RobotMoment, named: bool) -> None:
+        if moment.world is not self._world or robot.locations != self._locations:
+            self._build(moment, robot.locations)
+        for name, label in self._carried_labels.items():
+            label.position = (*moment.placements[name].position[:2], label.position[2])
+        for label in self._labels:
+            label.visible = named
+
+    def _build(self, moment: Moment, locations: tuple[Location, ...]) -> None:
+        self._scene.remove_by_name(_PLACES)
+        self._world, self._locations, self._labels = moment.world, locations, []
+        self._mark(locations)
+        for each in locations:
+            if each.type is not LocationType.SHELF_HOME:
+                self._label(
+                    each.name or each.id, (each.pose.x, each.pose.y - _LABEL_GAP, 0.0), "top-center"
+                )
+        names = {shelf.id: shelf.name or shelf.id for shelf in moment.world.ground.site.shelves}
+        if len(moment.robots) > 1:
+            names |= {robot.name: robot.name for robot in moment.robots}
+        self._carried_labels = {}
+        for body, name in names.items():
+            top = max(part.top for part in moment.world.body(body).parts)
+            self._carried_labels[body] = self._label(
+                name, (0.0, 0.0, top + _LABEL_GAP), "bottom-center"
+            )
+
+    def _mark(self, locations: tuple[Location, ...]) -> None:
+        for kind in {each.type for each in locations}:
+            marks = [each.pose.points_to_parent(_MARK) for each in locations if each.type is kind]
+            self._scene.add_line_segments(
+                f"{_PLACES}/{kind.name}",
+                np.concatenate([segments(mark, _MARK_HEIGHT) for mark in marks]),
+                _COLOURS.get(kind, theme.PLACE),
+                thickness=2.0,
+                thickness_units="screen",
+            )
+
+    def _label(
+        self, text: str, position: Vector3, anchor: Literal["top-center", "bottom-center"]
+    ) -> viser.LabelHandle:
+        label = self._scene.add_label(
+            f"{_PLACES}/{len(self._labels)}",
+            text,
+            position=position,
+            anchor=anchor,
+            font_size_mode="scene" if len(self._locations) > _CROWD else "screen",
+            font_scene_height=0.14,
+            font_screen_scale=0.9,
+        )
+        self._labels.append(label)
+        return label

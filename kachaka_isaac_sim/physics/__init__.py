@@ -1,0 +1,1 @@
+"""The physics engines, and the protocol that they all implement."""

@@ -1,0 +1,124 @@
+"""What the firmware needs of a physics engine. Only the simulation thread calls any of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.config.sensors import CameraConfig
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Quaternion
+from kachaka_isaac_sim.scene.optics import Window
+from kachaka_isaac_sim.scene.world import World
+
+
+class ChassisState(NamedTuple):
+    """Ground truth. Pairs are left, right."""
+
+    pose: Pose
+    orientation: Quaternion
+    forward_speed: float  # m/s
+    angular_velocity: Sequence[float]  # rad/s about the robot's x, y and z
+    world_velocity: Sequence[float]  # m/s along the world's x, y and z
+    wheel_angles: Sequence[float]  # rad
+    wheel_speeds: Sequence[float]  # rad/s
+    wheel_torques: Sequence[float]  # N·m
+
+
+class Chassis(Protocol):
+    """One robot's hardware."""
+
+    def state(self) -> ChassisState: ...
+
+    def set_wheel_speeds(self, left: float, right: float) -> None:
+        """Targets in rad/s, which hold until the next call."""
+
+    def steps_seen(self) -> tuple[bool, bool]:
+        """Whether the left and the right step sensor find no floor. Asked after every step."""
+
+    def touching(self) -> Sequence[str]:
+        """The whole bodies that the hull or the coupled shelf touches. Asked after every step."""
+
+    def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
+        """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
+
+        Both are in the robot's frame, held level, and no higher than the LiDAR. The robot does
+        not see itself.
+        """
+
+    def couple(self, shelf: str, flipped: bool) -> None:
+        """Hold a shelf centred on the pin: facing as the robot does, or the other way."""
+
+    def release(self) -> None: ...
+
+
+class Shot(NamedTuple):
+    """What to render: one camera's view at one instant, which may lie a little in the past."""
+
+    robot: str
+    camera: CameraConfig
+    poses: Mapping[str, Placed]  # of every body that can move
+
+
+class Renderer(Protocol):
+    """Images are indexed [row, column] from the top left. The robot does not see itself."""
+
+    def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
+        """RGB. `torch`, from 0 to 1, is the light that shines along this camera."""
+
+    def depth(self, shot: Shot) -> NDArray[np.float32]:
+        """Metres along the camera's axis."""
+
+    def instances(
+        self, shot: Shot, window: Window
+    ) -> tuple[NDArray[np.signedinteger], NDArray[np.float32]]:
+        """For each pixel of the window: its index in `World.bodies`, or -1; and its depth."""
+
+
+class Engine(Protocol):
+    """A world in motion. Bodies go by their names in the `World` that it was built from."""
+
+    @property
+    def world(self) -> World: ...
+
+    def step(self) -> None:
+        """Advance by one physics period."""
+
+    def chassis(self, robot: str) -> Chassis: ...
+
+    def pose_of(self, body: str) -> Pose:
+        """Of a robot or a shelf."""
+
+    def teleport(self, body: str, pose: Pose) -> None:
+        """Stand a robot or a shelf on the floor, at rest."""
+
+    def move(self, placed: Mapping[str, Placed]) -> None:
+        """Put scripted bodies where they are for the coming steps. Nothing can push them."""
+
+    def load(self, world: World) -> None:
+        """Start afresh in `world`: the same or another, with the same robots.
+
+        Shelves must have been released. Each `Chassis` stays valid.
+        """
+
+    def rebuild(self, world: World) -> None:
+        """Go on in a world with the same robots and shelves, which keep their motion and pins."""
+
+    def check_cameras(self) -> None:
+        """Raises UnavailableError if `renderer` would. May be slow; any thread may call it."""
+
+    def renderer(self) -> Renderer:
+        """Valid until the next `load` or `rebuild`. Making the first one may be slow."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class LeapingEngine(Engine, Protocol):
+    """One that can take a longer step, and take it back."""
+
+    def leap(self, steps: int) -> None:
+        """Advance by that many physics periods at once."""
+
+    def undo_leap(self) -> None:
+        """Call right after `leap`."""

@@ -1,0 +1,73 @@
+"""What the runtime reports after a step, read once for all robots."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from kachaka_isaac_sim.geometry import Floats
+from kachaka_isaac_sim.physics.isaac.paths import ROOT, SCENE, StagePaths
+from kachaka_isaac_sim.physics.isaac.runtime import Column, Contacts, Runtime
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.world import World
+
+_INSTANT = 1e-4  # s
+_UPRIGHT = math.cos(math.radians(45))  # a normal's z above which a contact bears weight
+
+
+class Readings:
+    def __init__(self, runtime: Runtime, world: World) -> None:
+        self.runtime, self.paths, self._world = runtime, StagePaths(world), world
+        self.robots = {body.name: row for row, body in enumerate(world.bodies_of(Kind.ROBOT))}
+        loose = (*world.bodies_of(Kind.SHELF), *world.movers)
+        self.bodies = {body.name: row for row, body in enumerate(loose)}
+        self._names: dict[int, str] = {}
+        self._tables: dict[Column, Floats] = {}
+        self._contacts: Contacts | None = None
+        self._rays_lag = False
+        self.wheel_angles = np.zeros((len(self.robots), 2))
+
+    def renew(self, stepped: bool) -> None:
+        """Call whenever anything has moved. Contacts are known only after a step."""
+        self._tables.clear()
+        self._rays_lag = not stepped
+        self._contacts = self.runtime.contacts() if stepped else None
+        # PhysX wraps a wheel's angle, but the odometry counts every turn.
+        turned = self.table(Column.WHEEL_ANGLE) - self.wheel_angles
+        self.wheel_angles += (turned + math.pi) % math.tau - math.pi
+
+    def update_for_rays(self) -> None:
+        """Until the next step, PhysX's rays would find a teleported robot where it was."""
+        if self._rays_lag:
+            self._rays_lag = False
+            self.runtime.nudge(_INSTANT)
+
+    def table(self, column: Column) -> Floats:
+        if column not in self._tables:
+            self._tables[column] = self.runtime.read(column).astype(np.float64)
+        return self._tables[column]
+
+    def set_row(self, column: Column, row: int, values: Sequence[float] | float) -> None:
+        table = self.runtime.read(column)
+        table[row] = values
+        self.runtime.write(column, table, [row])
+
+    def pressing_on(self, body: str) -> set[str]:
+        """The names of what pushes on a robot or a shelf from the side."""
+        if self._contacts is None:
+            return set()
+        counts, starts, forces, normals, others = self._contacts
+        row = self.robots[body] if body in self.robots else len(self.robots) + self.bodies[body]
+        run = slice(starts[row], starts[row] + counts[row])
+        sideways = (forces[run, 0] != 0) & (np.abs(normals[run, 2]) < _UPRIGHT)
+        return {self._name_of(actor) for actor in others[run][sideways].tolist()} - {""}
+
+    def _name_of(self, actor: int) -> str:
+        """Nothing for the floor. A part of a user's scene goes by its path."""
+        if actor not in self._names:
+            path = self.runtime.path_of(actor)
+            if (index := self.paths.body_index(path)) >= 0:
+                self._names[actor] = self._world.bodies[index].whole
+            else:
+                self._names[actor] = path.removeprefix(f"{ROOT}/") if path.startswith(SCENE) else ""
+        return self._names[actor]

@@ -1,0 +1,85 @@
+"""What collides, with what, and with how much friction."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pxr import UsdGeom, UsdPhysics, UsdShade
+
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.physics.isaac.paths import ROOT
+from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, define_mesh, define_part
+from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Part
+from kachaka_isaac_sim.scene.models.mesh import box_mesh
+
+Surface = Literal["floor", "solid", "wheel", "slider", "shelf_caster"]
+
+_CONTACT_OFFSET = 0.004  # m; a wider one makes wheels bump on the seams of the floor
+_SQUARE_FRICTION = 0.9  # tuned: PhysX bounds friction on each axis, so a caster drags too much
+_MOST_CUBES = 200  # in one body; more become a mesh, which loads far faster
+
+
+class Colliders:
+    """As in the other engine, wheels, casters and covers meet nothing but the floor."""
+
+    def __init__(self, stage: Any, config: Config) -> None:
+        self._stage = stage
+        UsdGeom.Scope.Define(stage, f"{ROOT}/physics")
+        self._frictions: dict[Surface, float] = {
+            "floor": 1.0,  # multiplied with the other's, so that the other's counts
+            "solid": SURFACE_FRICTION,
+            "wheel": config.body.wheel_friction,
+            "slider": 0.0,
+            "shelf_caster": config.shelf.rolling_resistance * _SQUARE_FRICTION,
+        }
+        self._materials = {
+            name: self._material(f"{ROOT}/physics/{name}", name, value)
+            for name, value in self._frictions.items()
+        }
+        self._solids, self._rollers = (
+            UsdPhysics.CollisionGroup.Define(stage, f"{ROOT}/physics/{name}")
+            for name in ("solids", "rollers")
+        )
+        self._rollers.CreateFilteredGroupsRel().SetTargets(
+            [self._solids.GetPath(), self._rollers.GetPath()]
+        )
+
+    def add(self, parent: str, parts: Sequence[Part], surface: Surface, grip: float = 1.0) -> None:
+        if not parts:
+            return
+        path = f"{parent}/{surface}"
+        holder = UsdGeom.Scope.Define(self._stage, path)
+        holder.CreatePurposeAttr(UsdGeom.Tokens.guide)  # not drawn
+        if surface != "floor":
+            group = self._solids if surface == "solid" else self._rollers
+            group.GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
+        material = self._materials[surface]
+        if grip != 1:
+            material = self._material(
+                f"{parent}/slippery", surface, grip * self._frictions[surface]
+            )
+        for prim in self._shapes(path, parts):
+            UsdPhysics.CollisionAPI.Apply(prim)
+            apply_physx(prim, "PhysxCollisionAPI", "physxCollision", contactOffset=_CONTACT_OFFSET)
+            binding = UsdShade.MaterialBindingAPI.Apply(prim)
+            binding.Bind(material, materialPurpose="physics")
+
+    def _shapes(self, path: str, parts: Sequence[Part]) -> list[Any]:
+        shapes, boxes = [], [part for part in parts if part.shape == "box"]
+        if len(boxes) > _MOST_CUBES:
+            shapes.append(define_mesh(self._stage, f"{path}/boxes", box_mesh(boxes, tile=None)))
+            parts = [part for part in parts if part.shape != "box"]
+        for number, part in enumerate(parts):
+            shapes.append(define_part(self._stage, f"{path}/{part.shape}_{number}", part))
+        return shapes
+
+    def _material(self, path: str, name: Surface, friction: float) -> Any:
+        material = UsdShade.Material.Define(self._stage, path)
+        physics = UsdPhysics.MaterialAPI.Apply(material.GetPrim())
+        physics.CreateStaticFrictionAttr(friction)
+        physics.CreateDynamicFrictionAttr(friction)
+        physics.CreateRestitutionAttr(0.0)
+        mode = "average" if name == "solid" else "multiply"
+        apply_physx(
+            material.GetPrim(), "PhysxMaterialAPI", "physxMaterial", frictionCombineMode=mode
+        )
+        return material

@@ -1,0 +1,37 @@
+"""Translates the world's primitives and poses into MuJoCo's conventions."""
+
+from typing import Any
+
+import mujoco
+
+from kachaka_isaac_sim.geometry import Placed, Vector3, quaternion_from_rpy
+from kachaka_isaac_sim.scene.body import Part
+
+
+def wxyz(rpy: Vector3) -> list[float]:
+    x, y, z, w = quaternion_from_rpy(*rpy)
+    return [w, x, y, z]
+
+
+def placement(pose: Placed) -> dict[str, Any]:
+    """The arguments that stand a body on the floor."""
+    x, y, z, w = pose.orientation
+    return {"pos": pose.position, "quat": (w, x, y, z)}
+
+
+def move_mocap(data: Any, mocap: int, placed: Placed) -> None:
+    x, y, z, w = placed.orientation
+    data.mocap_pos[mocap], data.mocap_quat[mocap] = placed.position, (w, x, y, z)
+
+
+def shape_of(part: Part) -> dict[str, Any]:
+    """The arguments that give a geom the shape and place of `part`."""
+    half_x, half_y, half_z = (extent / 2 for extent in part.size)
+    kind, size = {
+        "box": (mujoco.mjtGeom.mjGEOM_BOX, [half_x, half_y, half_z]),
+        "cylinder": (mujoco.mjtGeom.mjGEOM_CYLINDER, [half_x, half_z, 0.0]),
+        "capsule": (mujoco.mjtGeom.mjGEOM_CAPSULE, [half_x, half_z - half_x, 0.0]),
+        "sphere": (mujoco.mjtGeom.mjGEOM_SPHERE, [half_x, 0.0, 0.0]),
+        "ellipsoid": (mujoco.mjtGeom.mjGEOM_ELLIPSOID, [half_x, half_y, half_z]),
+    }[part.shape]
+    return {"type": kind, "size": size, "pos": part.centre, "quat": wxyz(part.rpy)}

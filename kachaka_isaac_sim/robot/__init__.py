@@ -1,1 +1,0 @@
-"""The firmware below commands: drive, safety, sensors and what the robot knows."""

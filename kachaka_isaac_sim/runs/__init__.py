@@ -1,1 +1,0 @@
-"""A run as a thing to keep: how it starts, its log, its figures and its picture."""

@@ -1,0 +1,1 @@
+"""The files that a world is read from, and those in which maps are kept."""

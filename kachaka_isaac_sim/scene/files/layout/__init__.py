@@ -1,0 +1,1 @@
+"""Layouts: the sites that users write in YAML."""

@@ -1,0 +1,1 @@
+"""Occupancy maps: drawing, editing and reading them."""

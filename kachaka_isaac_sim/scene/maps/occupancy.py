@@ -1,0 +1,153 @@
+"""An occupancy map: what a LiDAR would have drawn of the fixed things."""
+
+import dataclasses
+import enum
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.scene.body import Body, Span
+from kachaka_isaac_sim.scene.outlines import part_outline
+
+_BORDER = 0.25  # m of unknown space around the floor
+
+_SAMPLES = [(x, y) for x in (0.2, 0.8) for y in (0.2, 0.8)]  # within a cell
+
+
+class Cell(enum.IntEnum):
+    FREE = 0
+    WALL = 1
+    UNKNOWN = 2
+
+
+@dataclass(frozen=True, eq=False)
+class OccupancyMap:
+    name: str
+    cells: NDArray[np.uint8]  # of Cell, indexed [y, x]; row 0 is the lowest y
+    resolution: float  # m a cell
+    origin: tuple[float, float]  # the outer corner of cell [0, 0]
+
+    @property
+    def extent(self) -> Rect:
+        (x, y), (rows, columns) = self.origin, self.cells.shape
+        return Rect(x, y, x + columns * self.resolution, y + rows * self.resolution)
+
+    def cropped(self, window: Rect) -> "OccupancyMap":
+        """The cells in `window`; the map itself if that is all of them."""
+        size = self.cells.shape[::-1]
+        low, high = (
+            np.clip((np.array(corner) - self.origin) / self.resolution, 0, size).astype(int)
+            for corner in (window[:2], window[2:])
+        )
+        cells = self.cells[low[1] : high[1], low[0] : high[0]]
+        if cells.shape == self.cells.shape:
+            return self
+        x, y = (self.origin + low * self.resolution).tolist()
+        return OccupancyMap(self.name, cells, self.resolution, (x, y))
+
+    def is_free(self, points: Floats) -> NDArray[np.bool_]:
+        """At points of shape (..., 2). Nothing beyond the map is."""
+        cells = np.floor((points - self.origin) / self.resolution).astype(int)
+        inside = cells.clip(0, np.array(self.cells.shape[::-1]) - 1)
+        free = self.cells[inside[..., 1], inside[..., 0]] == Cell.FREE
+        return np.asarray(free & (cells == inside).all(axis=-1))
+
+
+def draw_map(
+    name: str, floor: Rect, bodies: Iterable[Body], scan_height: float, resolution: float
+) -> OccupancyMap:
+    """All beyond the floor stays unknown."""
+    area = floor.grown(_BORDER)
+    columns, rows = (math.ceil(extent / resolution - 1e-6) for extent in area.size)
+    xs = area.x_min + (np.arange(columns) + 0.5) * resolution
+    ys = area.y_min + (np.arange(rows) + 0.5) * resolution
+
+    on_floor = np.outer(
+        (ys > floor.y_min) & (ys < floor.y_max), (xs > floor.x_min) & (xs < floor.x_max)
+    )
+    cells = np.where(on_floor, Cell.FREE, Cell.UNKNOWN).astype(np.uint8)
+    empty = OccupancyMap(name, cells, resolution, (area.x_min, area.y_min))
+    return with_bodies(empty, bodies, (scan_height, scan_height))
+
+
+def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) -> OccupancyMap:
+    """The surfaces of what reaches into `heights` become walls, and their insides unknown."""
+    resolution, (low, high) = occupancy.resolution, heights
+    ys, xs = (
+        start + (np.arange(count) + 0.5) * resolution
+        for start, count in zip(occupancy.origin[::-1], occupancy.cells.shape, strict=True)
+    )
+    solid = np.zeros(occupancy.cells.shape, dtype=bool)
+    for body in bodies:
+        for part in body.parts:
+            if part.collides and part.bottom <= high and low <= part.top:
+                # Grown by just under half a cell, the outline covers the centre of every cell
+                # that it cuts, so no thin leg falls between two centres.
+                outline = part_outline(part, body.pose).buffer(
+                    0.499 * resolution, join_style="mitre"
+                )
+                x_min, y_min, x_max, y_max = outline.bounds
+                across = slice(*np.searchsorted(xs, (x_min, x_max)))
+                up = slice(*np.searchsorted(ys, (y_min, y_max)))
+                solid[up, across] |= shapely.contains_xy(outline, xs[across], ys[up, np.newaxis])
+
+    cells = occupancy.cells.copy()
+    cells[solid] = Cell.UNKNOWN
+    cells[solid & ndimage.maximum_filter(cells == Cell.FREE, size=5)] = Cell.WALL
+    cells.flags.writeable = False
+    return dataclasses.replace(occupancy, cells=cells)
+
+
+class TurnedMap(NamedTuple):
+    map: OccupancyMap
+    frame: Pose  # in which the map is upright
+
+    def upright(self) -> OccupancyMap:
+        """Resampled along the world's axes. A wall may grow, but never opens."""
+        source, frame, resolution = self.map, self.frame, self.map.resolution
+        corners = frame.points_to_parent(source.extent.corners())
+        low = corners.min(axis=0)
+        columns, rows = np.ceil(np.ptp(corners, axis=0) / resolution - 1e-6).astype(int).tolist()
+        cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
+
+        def sampled(within: tuple[float, float]) -> np.ndarray:
+            first = frame.points_from_parent(low + np.multiply(within, resolution))
+            offset = ((first - source.origin) / resolution - 0.5)[::-1]
+            turn, size = [[cos, -sin], [sin, cos]], (rows, columns)
+            return np.asarray(
+                ndimage.affine_transform(
+                    source.cells,
+                    turn,
+                    offset,
+                    size,
+                    order=0,
+                    mode="grid-constant",
+                    cval=Cell.UNKNOWN,
+                )
+            )
+
+        cells = sampled((0.5, 0.5))
+        for within in _SAMPLES:
+            cells[sampled(within) == Cell.WALL] = Cell.WALL
+        return OccupancyMap(source.name, cells, resolution, (float(low[0]), float(low[1])))
+
+
+class DrawnMap(NamedTuple):
+    """A map as a file gives it."""
+
+    upright: OccupancyMap
+    turned: TurnedMap | None
+
+    @classmethod
+    def at(cls, name: str, cells: np.ndarray, resolution: float, corner: Pose) -> "DrawnMap":
+        if not corner.yaw:
+            return cls(OccupancyMap(name, cells, resolution, corner[:2]), None)
+        turned = TurnedMap(OccupancyMap(name, cells, resolution, (0.0, 0.0)), corner)
+        return cls(turned.upright(), turned)

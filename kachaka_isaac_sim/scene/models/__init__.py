@@ -1,0 +1,1 @@
+"""The shape and the look of each kind of body."""

@@ -1,0 +1,54 @@
+"""Many upright boxes as one mesh, which draws faster and can carry a texture."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.scene.body import Part
+
+# A box's faces, each as its outward normal and its texture's rightward and upward axes.
+_FACES = np.array(
+    [
+        [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
+        [(-1, 0, 0), (0, -1, 0), (0, 0, 1)],
+        [(0, 1, 0), (-1, 0, 0), (0, 0, 1)],
+        [(0, -1, 0), (1, 0, 0), (0, 0, 1)],
+        [(0, 0, 1), (1, 0, 0), (0, 1, 0)],
+        [(0, 0, -1), (1, 0, 0), (0, -1, 0)],
+    ]
+)
+_SIGNS = np.array([(1, -1, -1), (1, 1, -1), (1, 1, 1), (1, -1, 1)])  # of a face's four corners
+_CORNERS = np.einsum("ca,fax->fcx", _SIGNS, _FACES)
+_TRIANGLES = np.array([0, 1, 2, 0, 2, 3])
+
+
+class Mesh(NamedTuple):
+    points: Floats  # (n, 3)
+    normals: Floats  # (n, 3)
+    texture_points: Floats  # (n, 2): rightward and upward, in repeats of the texture
+    triangles: NDArray[np.int64]  # (m, 3), counter-clockwise from outside
+
+
+def box_mesh(boxes: Sequence[Part], tile: float | None) -> Mesh:
+    """`tile` is the length after which the texture repeats; None fits it to each face."""
+    centres = np.array([part.centre for part in boxes])[:, np.newaxis, np.newaxis]
+    halves = np.array([part.size for part in boxes])[:, np.newaxis, np.newaxis] / 2
+    offsets = _CORNERS * halves  # box, face, corner, axis
+    normals = np.broadcast_to(_FACES[:, :1], offsets.shape).astype(float)
+    if tile is None:
+        along = np.broadcast_to((_SIGNS[:, 1:] + 1) / 2, (*offsets.shape[:3], 2))
+    else:  # by position, so that the pattern runs on from one box to the next
+        along = np.einsum("bfcx,fax->bfca", centres + offsets, _FACES[:, 1:]) / tile
+    for index, part in enumerate(boxes):
+        if yaw := part.rpy[2]:
+            for vectors in (offsets, normals):
+                vectors[index, ..., :2] = Pose(yaw=yaw).points_to_parent(vectors[index, ..., :2])
+    return Mesh(
+        (centres + offsets).reshape(-1, 3),
+        normals.reshape(-1, 3),
+        along.reshape(-1, 2),
+        (4 * np.arange(6 * len(boxes))[:, np.newaxis] + _TRIANGLES).reshape(-1, 3),
+    )

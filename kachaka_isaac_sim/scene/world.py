@@ -1,0 +1,111 @@
+"""Everything that exists when a run starts, and where a body can stand in it."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kachaka_isaac_sim.geometry import Rect
+from kachaka_isaac_sim.scene.body import Body, Kind, Part, Role, box
+from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
+from kachaka_isaac_sim.scene.outlines import overlap
+from kachaka_isaac_sim.scene.site import Site
+
+_FLOOR_THICKNESS = 0.5  # m
+
+
+class Scene(NamedTuple):
+    """A user's USD file."""
+
+    path: Path
+    lift: float = 0.0  # m by which it is raised, to bring its floor to z = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """One floor of a building. All levels share the world's x and y."""
+
+    site: Site  # what robots are taught of it; each of its shelves has a body named by its id
+    floor_plan: OccupancyMap  # the site's map, less what it shows that is not fixed there
+    floor: Rect
+    drops: tuple[Rect, ...] = ()
+    elevation: float = 0.0  # m
+
+    def floor_slabs(self, drop_depth: float) -> list[Part]:
+        """The floor, and the bottom of each drop."""
+        top, bottom = self.elevation, self.elevation - drop_depth - _FLOOR_THICKNESS
+        slabs = [box(tile, bottom, top, "floor") for tile in self.floor_tiles()]
+        return slabs + [box(drop, bottom, top - drop_depth, "pit") for drop in self.drops]
+
+    def floor_tiles(self) -> list[Rect]:
+        """The floor, less the drops."""
+        tiles = [self.floor]
+        for drop in self.drops:
+            tiles = [piece for tile in tiles for piece in tile.without(drop)]
+        return tiles
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """The world frame is the frame of every level's map."""
+
+    levels: tuple[Level, ...]  # the lowest first
+    bodies: tuple[Body, ...]
+    scene: Scene | None = None  # what an engine builds in place of the floor and the walls
+
+    @property
+    def ground(self) -> Level:
+        """The lowest level, which in most worlds is the only one."""
+        return self.levels[0]
+
+    def with_ground(self, **changes: Any) -> "World":
+        ground = dataclasses.replace(self.ground, **changes)
+        return dataclasses.replace(self, levels=(ground, *self.levels[1:]))
+
+    def level_at(self, z: float) -> Level:
+        """The level that something at that height is on, or in a drop of."""
+        for level in self.levels[:0:-1]:
+            if z > level.elevation - _FLOOR_THICKNESS:
+                return level
+        return self.ground
+
+    def bodies_of(self, *kinds: Kind) -> list[Body]:
+        return [body for body in self.bodies if body.kind in kinds]
+
+    @property
+    def movers(self) -> list[Body]:
+        return [body for body in self.bodies if body.is_scripted]
+
+    def body(self, name: str) -> Body:
+        return self._by_name[name]
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Body]:
+        return {body.name: body for body in self.bodies}
+
+    def floor_slabs(self, drop_depth: float) -> list[Part]:
+        return [slab for level in self.levels for slab in level.floor_slabs(drop_depth)]
+
+
+def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str | None:
+    """Why `body` cannot stand at its pose among `others`, to follow its name in a sentence."""
+    level = world.level_at(body.z)
+    floor = level.floor
+    for other in others:
+        if other.whole != body.whole and overlap(body, other):
+            return f"is inside {other.whole}"
+    feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
+    standing = body.pose.points_to_parent(np.array(feet)).tolist()
+    if not all(floor.contains(x, y) for x, y in standing):
+        return (
+            f"is off the floor, which spans x {floor.x_min:g} to {floor.x_max:g}"
+            f" and y {floor.y_min:g} to {floor.y_max:g}"
+        )
+    over_drop = any(drop.contains(x, y) for drop in level.drops for x, y in standing)
+    if over_drop and body.kind is not Kind.PERSON:
+        return "is over a drop"
+    return None

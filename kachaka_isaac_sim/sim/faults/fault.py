@@ -1,0 +1,33 @@
+"""What all faults have in common."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
+
+from kachaka_isaac_sim.config.values import Positive, Section
+from kachaka_isaac_sim.firmware.firmware import Firmware
+
+if TYPE_CHECKING:
+    from kachaka_isaac_sim.sim.simulation import Simulation
+
+Mend = Callable[[], None]
+
+
+class Fault(Section):
+    """A subclass's name in snake case is what users call it, and its fields are their keys."""
+
+    needs_client: ClassVar[bool] = False  # it shows only through the gRPC API
+
+    def strike(self, simulation: "Simulation", firmware: Firmware, /) -> Mend | None:
+        """Returns what ends it, if it lasts. If it cannot happen, it raises RobotError."""
+        raise NotImplementedError
+
+
+class Lasting(Fault):
+    seconds: Positive | None = None  # simulated; None: until it is cleared
+
+    holds_clock: ClassVar[bool] = False  # a client must have the time to notice it
+    stacks: ClassVar[bool] = False  # a second one does not replace the first
+
+    def is_spent(self, firmware: Firmware) -> bool:
+        """Whether it has done its one deed, and so ended by itself."""
+        return False

@@ -1,0 +1,56 @@
+"""Faults between the robot and its gRPC clients. The front end acts them out."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from kachaka_isaac_sim.config.values import Positive
+from kachaka_isaac_sim.firmware.firmware import Firmware, Network
+from kachaka_isaac_sim.sim.faults.fault import Lasting, Mend
+
+
+class _NetworkFault(Lasting):
+    needs_client: ClassVar[bool] = True
+
+    def _change(self, firmware: Firmware, **change: Any) -> Mend:
+        network, usual = firmware.network, {key: getattr(Network(), key) for key in change}
+        network.update(network.value._replace(**change))
+        return lambda: network.update(network.value._replace(**usual))
+
+
+class QuietPolls(_NetworkFault):
+    """A long poll that gets no news ends with CANCELLED."""
+
+    timeout: Positive = 37.0  # s of wall time; real robots take 35 to 40
+
+    def strike(self, _: object, firmware: Firmware) -> Mend:
+        return self._change(firmware, poll_timeout=self.timeout)
+
+
+class Latency(_NetworkFault):
+    round_trip: Annotated[Positive, Field(le=60)] = 0.3  # s of wall time
+
+    def strike(self, _: object, firmware: Firmware) -> Mend:
+        return self._change(firmware, round_trip=self.round_trip)
+
+
+class StalledConnection(_NetworkFault):
+    """Nothing gets through, and nothing fails."""
+
+    seconds: Positive | None = 10.0
+
+    holds_clock: ClassVar[bool] = True
+
+    def strike(self, _: object, firmware: Firmware) -> Mend:
+        return self._change(firmware, stalled=True)
+
+
+class DroppedConnection(_NetworkFault):
+    """Every call, open or new, fails with UNAVAILABLE."""
+
+    seconds: Positive | None = 30.0  # as after a real robot's restart
+
+    holds_clock: ClassVar[bool] = True
+
+    def strike(self, _: object, firmware: Firmware) -> Mend:
+        return self._change(firmware, dropped=True)

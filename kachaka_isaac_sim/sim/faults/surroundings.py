@@ -1,0 +1,130 @@
+"""Faults of the world around the robot."""
+
+import contextlib
+import dataclasses
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from kachaka_isaac_sim.config.values import Position, Positive
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.firmware.firmware import Firmware
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.models.bodies import shelf_outline
+from kachaka_isaac_sim.sim import edits
+from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Mend
+from kachaka_isaac_sim.sim.simulation import Simulation
+
+_OUT_OF_SIGHT = (2.5, 3.0, 3.5, 2.0, 1.5, 1.0)  # m from a shelf's place, the best first
+_BEARINGS = 16
+_WAY_ROUND = 0.3  # m of floor around a shelf that is put aside
+_BARRIER_DEPTH, _BARRIER_HEIGHT = 0.1, 0.5  # m
+_FURTHER = (0.0, 0.3, 0.6, 0.9)  # m, if something stands where the barrier should
+
+
+class ShelfMoved(Fault):
+    """Someone has pushed a shelf elsewhere, and the robot does not know."""
+
+    shelf: str | None = None
+    to: Position | None = None
+
+    def strike(self, simulation: Simulation, firmware: Firmware) -> None:
+        shelves = firmware.robot.memory.shelves.value
+        shelf = firmware.robot.memory.shelf(self.shelf or (shelves[0].id if shelves else "")).id
+        if self.to:
+            edits.MoveBody(shelf, self.to).apply(simulation, firmware)
+            return None
+        for pose in _places_aside(simulation, simulation.engine.pose_of(shelf)):
+            try:
+                return edits.MoveBody(shelf, pose).apply(simulation, firmware)
+            except RobotError as error:
+                if error.code is not ErrorCode.PLACE_TAKEN:
+                    raise
+        raise RobotError(ErrorCode.PLACE_TAKEN, f"there is no room near {shelf}; say where with to")
+
+
+def _places_aside(simulation: Simulation, start: Pose) -> Iterator[Pose]:
+    """On open floor, and clear of the places that robots are sent to."""
+    world, outline = (
+        simulation.engine.world,
+        shelf_outline(simulation.config.shelf).grown(_WAY_ROUND),
+    )
+    grid = np.stack(np.meshgrid(*np.linspace(outline[:2], outline[2:], 30).T), axis=-1)
+    taken = [each.pose for each in world.ground.site.locations]
+    taken += [firmware.robot.truth.pose for firmware in simulation.robots]
+    for distance, turn in itertools.product(_OUT_OF_SIGHT, range(_BEARINGS)):
+        pose = (
+            start._replace(yaw=math.tau * turn / _BEARINGS).ahead(distance)._replace(yaw=start.yaw)
+        )
+        if world.ground.floor_plan.is_free(pose.points_to_parent(grid)).all() and min(
+            map(pose.distance_to, taken)
+        ) > max(outline.size):
+            yield pose
+
+
+class BlockedPath(Lasting):
+    """A barrier appears across the robot's way."""
+
+    ahead: Annotated[Positive, Field(ge=0.5, le=1000)] = 1.2  # m along its route
+    width: Annotated[Positive, Field(ge=0.01, le=1000)] | None = None  # m; None: right across
+
+    stacks: ClassVar[bool] = True
+
+    def strike(self, simulation: Simulation, firmware: Firmware) -> Mend:
+        world = simulation.engine.world
+        taken = {body.name for body in world.bodies}
+        name = next(name for n in itertools.count(1) if (name := f"barrier_{n}") not in taken)
+        size = (
+            _BARRIER_DEPTH,
+            self.width or 2 * math.hypot(*world.ground.floor.size),
+            _BARRIER_HEIGHT,
+        )
+        *nearer, farthest = (
+            edits.PlaceBox(name, _along_route(firmware, self.ahead + further), size)
+            for further in _FURTHER
+        )
+        for box in nearer:
+            with contextlib.suppress(RobotError):
+                box.apply(simulation, firmware)
+                break
+        else:
+            farthest.apply(simulation, firmware)
+        return functools.partial(_remove_if_there, name, simulation, firmware)
+
+
+def _remove_if_there(name: str, simulation: Simulation, firmware: Firmware) -> None:
+    with contextlib.suppress(RobotError):
+        edits.RemoveBody(name).apply(simulation, firmware)
+
+
+def _along_route(firmware: Firmware, distance: float) -> Pose:
+    """Straight ahead, if the robot has no route that long."""
+    here, route = firmware.robot.truth.pose, firmware.navigator.route.value
+    if len(route):
+        route = route[np.hypot(*(route - here[:2]).T).argmin() :]
+        for x, y in route.tolist():
+            if here.distance_to(Pose(x, y)) >= distance:
+                return Pose(x, y, here.bearing_to(Pose(x, y)))
+    return here.ahead(distance)
+
+
+class WheelSlip(Lasting):
+    """The floor has turned slippery."""
+
+    grip: Annotated[Positive, Field(le=1)] = 0.05  # share of the usual friction
+
+    def strike(self, simulation: Simulation, firmware: Firmware) -> Mend:
+        def set_grip(grip: float) -> None:
+            world, name = simulation.engine.world, firmware.robot.name
+            bodies = (
+                dataclasses.replace(b, grip=grip) if b.name == name else b for b in world.bodies
+            )
+            simulation.rebuild(dataclasses.replace(world, bodies=tuple(bodies)))
+
+        set_grip(self.grip)
+        return functools.partial(set_grip, 1.0)

@@ -1,0 +1,89 @@
+"""Runs the simulation against the wall clock, and lets other threads reach it."""
+
+import math
+import queue
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, NamedTuple, TypeVar
+
+from kachaka_isaac_sim.sim.simulation import Request, Simulation
+
+T = TypeVar("T")
+
+_CATCH_UP = 0.25  # s of lag that is made up for; more is written off
+_LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace
+
+
+class Pace(NamedTuple):
+    """Simulated seconds for each wall second. Infinity is flat out; 0 holds the clock."""
+
+    moving: float  # while a command moves a robot
+    otherwise: float
+
+    @classmethod
+    def steady(cls, factor: float) -> "Pace":
+        return cls(factor, factor)
+
+    @classmethod
+    def named(cls, realtime: str) -> "Pace":
+        """From a value of `--realtime`."""
+        if realtime == "auto":
+            return AUTO_PACE
+        return cls.steady(math.inf if realtime == "max" else float(realtime))
+
+
+AUTO_PACE = Pace(moving=math.inf, otherwise=1.0)
+
+
+class Runner:
+    def __init__(self, simulation: Simulation, pace: Pace) -> None:
+        self.simulation, self.pace = simulation, pace
+        # Not SimpleQueue, whose `get` can wait for ever when its timeout is a few microseconds.
+        self._calls: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue()
+        self._stopping = False
+
+    def call(self, function: Callable[[], T]) -> Future[T]:
+        """From any thread: run `function` on the simulation thread, between control periods."""
+        future: Future[T] = Future()
+        self._calls.put((function, future))
+        return future
+
+    def post(self, request: Request[T], robot: int = 0) -> Future[T]:
+        return self.call(lambda: self.simulation.apply(request, robot))
+
+    def stop(self) -> None:
+        """From any thread, or from a signal handler."""
+        self._stopping = True
+
+    def run(self) -> None:
+        """Make the calling thread the simulation thread, until `stop`."""
+        simulation, last = self.simulation, time.monotonic()
+        while not self._stopping:
+            for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
+                self._serve(*self._calls.get())
+            moving, factor = self.pace
+            if moving != factor and simulation.command_is_moving:
+                factor = moving
+            now = time.monotonic()
+            due = last + simulation.clock.period / factor if factor else math.inf
+            if now < due:
+                self._serve_one_within(min(due - now, _LONGEST_SLEEP))
+            else:
+                last = due if now - due < _CATCH_UP and factor < math.inf else now
+                simulation.advance()
+
+    def _serve_one_within(self, timeout: float) -> None:
+        try:
+            call = self._calls.get(timeout=timeout)
+        except queue.Empty:
+            return
+        self._serve(*call)
+
+    @staticmethod
+    def _serve(function: Callable[[], Any], future: Future[Any]) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(error)

@@ -1,1 +1,0 @@
-"""What is kept on the disk between runs."""

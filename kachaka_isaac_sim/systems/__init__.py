@@ -1,0 +1,1 @@
+"""What the world does, one system for each kind of thing. Systems see the ground truth."""

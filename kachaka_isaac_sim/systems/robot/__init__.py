@@ -1,0 +1,1 @@
+"""The robot's simulated hardware, which turns ground truth into readings."""

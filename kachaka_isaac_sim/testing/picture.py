@@ -1,0 +1,108 @@
+"""A run seen from above: the map, what stands on it at the end, and where each robot drove."""
+
+import io
+import itertools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw, ImageFont
+
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.maps.image import PALETTE
+from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.recorder import Recorder
+
+_LONG_SIDE = 720  # px
+_SMOOTHING = 2  # it is drawn this much larger, and shrunk
+_FILLS = {
+    Kind.WALL: "#7d7066",
+    Kind.FURNITURE: "#cfc4b8",
+    Kind.DOOR: "#7fb2c4",
+    Kind.BOX: "#c79a5b",
+    Kind.PERSON: "#b784c9",
+    Kind.CHARGER: "#3f9d5a",
+    Kind.SHELF: "#e8b04b",
+}
+_ROBOT_COLOURS = ("#1c6fd1", "#d1691c", "#13917f", "#8a3fc2", "#b5356f", "#5d6b1a")
+_DROP, _COLLISION, _GHOST, _TEXT = "#3a3532", "#e01b24", "#4fb4e8", "#4a433d"
+
+
+def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
+    """A PNG. Call it on the simulation thread."""
+    world, placed = simulation.engine.world, simulation.placements()
+    canvas, journeys = _Canvas(simulation), recorder.journeys
+    for drop in world.ground.drops:
+        canvas.polygon(drop.corners().tolist(), _DROP)
+    for body in world.bodies:
+        if body.kind in _FILLS:
+            canvas.body(body, placed.get(body.whole, body.pose).planar, _FILLS[body.kind])
+    for location in world.ground.site.locations:
+        canvas.ring(location.pose, 4, _TEXT)
+        canvas.label(location.pose, location.id)
+    colours = itertools.cycle(_ROBOT_COLOURS)
+    for firmware, journey, colour in zip(simulation.robots, journeys, colours, strict=False):
+        robot = firmware.robot
+        for stretch in journey.stretches:
+            canvas.line(stretch, colour)
+        canvas.ring(journey.stretches[0][0], 6, colour)
+        canvas.body(world.body(robot.name), robot.truth.pose, colour)
+        canvas.line(
+            [robot.truth.pose, robot.truth.pose.ahead(simulation.config.body.front)], "white"
+        )
+    for collision in (each for journey in journeys for each in journey.collisions):
+        canvas.ring(collision.pose, 14, _COLLISION)
+    for hit in (report.hit for report in recorder.refusals):
+        canvas.outline(part_outline(hit.struck.part, hit.struck_pose), _COLLISION)
+        for part in (part for body in hit.ghost for part in body.parts if part.collides):
+            canvas.outline(part_outline(part, hit.pose), _GHOST)
+    return canvas.png()
+
+
+class _Canvas:
+    def __init__(self, simulation: Simulation) -> None:
+        occupancy = simulation.engine.world.ground.site.map
+        self._area = occupancy.extent
+        self._scale = _SMOOTHING * _LONG_SIDE / max(self._area.size)  # px a metre
+        width, height = (max(round(side * self._scale), _SMOOTHING) for side in self._area.size)
+        colours = np.array([PALETTE[cell] for cell in sorted(Cell)], dtype=np.uint8)
+        cells = Image.fromarray(colours[occupancy.cells[::-1]])
+        self._image = cells.resize((width, height), Image.Resampling.NEAREST)
+        self._draw = ImageDraw.Draw(self._image)
+        self._font = ImageFont.load_default(11 * _SMOOTHING)
+
+    def polygon(self, corners: Iterable[Sequence[float]], colour: str) -> None:
+        self._draw.polygon([*map(self._pixel, corners)], colour)
+
+    def outline(self, shape: shapely.Polygon, colour: str) -> None:
+        self.line([Pose(x, y) for x, y in shape.exterior.coords], colour)
+
+    def body(self, body: Body, pose: Pose, colour: str) -> None:
+        for part in body.parts:
+            if part.collides:
+                self.polygon(part_outline(part, pose).exterior.coords, colour)
+
+    def line(self, poses: Sequence[Pose], colour: str) -> None:
+        self._draw.line([*map(self._pixel, poses)], colour, 2 * _SMOOTHING, joint="curve")
+
+    def ring(self, pose: Pose, radius: int, colour: str) -> None:
+        self._draw.circle(
+            self._pixel(pose), radius * _SMOOTHING, outline=colour, width=2 * _SMOOTHING
+        )
+
+    def label(self, pose: Pose, text: str) -> None:
+        if text.isascii():  # the built-in font has nothing else
+            x, y = self._pixel(pose)
+            self._draw.text((x, y + 7 * _SMOOTHING), text[:20], _TEXT, self._font, anchor="ma")
+
+    def png(self) -> bytes:
+        buffer = io.BytesIO()
+        self._image.reduce(_SMOOTHING).quantize(128, Image.Quantize.FASTOCTREE).save(buffer, "PNG")
+        return buffer.getvalue()
+
+    def _pixel(self, point: Sequence[float]) -> tuple[float, float]:
+        right, down = point[0] - self._area.x_min, self._area.y_max - point[1]
+        return right * self._scale, down * self._scale

@@ -1,0 +1,112 @@
+"""What the robots of a run truly did, and how near they came to things."""
+
+import collections
+import math
+from dataclasses import dataclass, field
+
+import shapely
+
+from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
+from kachaka_isaac_sim.firmware.safety import Collision
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.gate.report import Report
+from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.story import Remark, commentary
+
+_SPACING = 0.05  # m between the kept poses
+_KEPT_REFUSALS = 50
+_JUMP = 0.2  # m in a control period, which only a teleport covers
+
+_EVERY = 3  # control periods
+_NEAR = 2.0  # m between centres, beyond which a moving body is not measured
+_DOCKED_WITH = (Kind.SHELF, Kind.CHARGER)
+
+
+@dataclass
+class Journey:
+    """A new stretch begins with each teleport."""
+
+    stretches: list[list[Pose]]
+    distance: float = 0.0  # m
+    collisions: list[Collision] = field(default_factory=list)
+
+
+class Recorder:
+    def __init__(self, simulation: Simulation) -> None:
+        self._robots = [firmware.robot for firmware in simulation.robots]
+        self._last = [robot.truth.pose for robot in self._robots]
+        self.journeys = [Journey([[pose]]) for pose in self._last]
+        self.remarks: list[Remark] = []
+        self.refusals = collections.deque[Report](maxlen=_KEPT_REFUSALS)
+        simulation.gate.refused.listen(self.refusals.append)
+        for robot, journey in zip(self._robots, self.journeys, strict=True):
+            robot.safety.collided.listen(journey.collisions.append)
+        commentary(simulation).listen(self.remarks.append)
+        simulation.advanced.listen(self._note)
+
+    def _note(self, _: None) -> None:
+        poses = [robot.truth.pose for robot in self._robots]
+        for journey, before, pose in zip(self.journeys, self._last, poses, strict=True):
+            if (step := pose.distance_to(before)) > _JUMP:
+                journey.stretches.append([pose])
+                continue
+            journey.distance += step
+            if pose.distance_to(journey.stretches[-1][-1]) >= _SPACING:
+                journey.stretches[-1].append(pose)
+        self._last = poses
+
+
+class ClearanceGauge:
+    """From the outline of the robot and its shelf to the shadow of what is as low as they are."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, config = simulation, simulation.config
+        self._outlines = {
+            towing: robot_footprint(config, towing).polygon for towing in (False, True)
+        }
+        self._heights = {False: config.body.height, True: config.shelf.height}
+        self._world: World | None = None
+        self.least = [math.inf] * len(simulation.robots)  # m
+        self._measure(None)
+        simulation.advanced.listen(self._measure)
+
+    def _measure(self, _: None) -> None:
+        simulation = self._simulation
+        if simulation.clock.tick % _EVERY:
+            return
+        if (world := simulation.engine.world) is not self._world:
+            self._survey(world)
+        placed = simulation.placements()
+        moving = [(body, placed[body.whole].planar) for body in self._moving]
+        for index, firmware in enumerate(simulation.robots):
+            robot, towing = firmware.robot, firmware.robot.coupling.towing
+            pose = robot.truth.pose
+            outline = shapely.polygons(pose.points_to_parent(self._outlines[towing]))
+            near = [
+                shadow
+                for body, at in moving
+                if body.name != robot.name and at.distance_to(pose) < _NEAR
+                for shadow in self._shadows(body, at, towing)
+            ]
+            fixed = self._fixed[towing].query_nearest(outline, return_distance=True)[1]
+            self.least[index] = float(
+                min(self.least[index], *fixed, *outline.distance(near), math.inf)
+            )
+
+    def _survey(self, world: World) -> None:
+        bodies = [body for body in world.bodies if body.kind not in _DOCKED_WITH]
+        self._world, self._moving = world, [body for body in bodies if body.can_move]
+        fixed = [body for body in bodies if not body.can_move]
+        self._fixed = {
+            towing: shapely.STRtree(
+                [s for body in fixed for s in self._shadows(body, body.pose, towing)]
+            )
+            for towing in (False, True)
+        }
+
+    def _shadows(self, body: Body, pose: Pose, towing: bool) -> list[shapely.Polygon]:
+        low = (part for part in body.parts if part.collides and part.bottom < self._heights[towing])
+        return [part_outline(part, pose) for part in low]

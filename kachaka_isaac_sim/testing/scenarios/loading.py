@@ -1,0 +1,138 @@
+"""Reads a scenario file, and finds what is wrong with it before anything runs."""
+
+import collections
+import contextlib
+import dataclasses
+import json
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.messages import Place
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.config.values import require
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.firmware.commands.by_name import shortcut_commands
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.files.document import Document
+from kachaka_isaac_sim.scene.files.loading import SHIPPED_LAYOUTS, load_world
+from kachaka_isaac_sim.scene.options import WorldOptions
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.testing.scenarios.model import Scenario
+from kachaka_isaac_sim.testing.scenarios.schema import Expectations, ScenarioFile
+from kachaka_isaac_sim.testing.scenarios.steps import StepReader
+
+_SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
+
+
+def load_scenarios(paths: Iterable[Path]) -> list[Scenario]:
+    """Those that share a name get their path added to it, so that reports tell them apart."""
+    scenarios = {path: load_scenario(path) for path in paths}
+    uses = collections.Counter(each.name for each in scenarios.values())
+    return [
+        dataclasses.replace(each, name=f"{each.name} ({path})") if uses[each.name] > 1 else each
+        for path, each in scenarios.items()
+    ]
+
+
+def load_scenario(path: Path) -> Scenario:
+    document = Document(path)
+    file = document.as_model(ScenarioFile)
+    with _at(document, "settings"):
+        changes = [
+            f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
+            for key, value in (file.settings or {}).items()
+        ]
+        config = load_config(None, changes, file.profile)
+        shortcut_commands(config.shortcuts)  # or each run would fail as it starts
+    world = _world(document, file, config)
+
+    reader, steps, faults = StepReader(world, has_client=bool(file.program)), [], []
+    for index, entry in enumerate(file.steps):
+        with _at(document, "steps", index):
+            steps.append(reader.step(entry))
+    for index, entry in enumerate(file.faults):
+        with _at(document, "faults", index):
+            faults.append(reader.fault(entry))
+    with _at(document, "program"):
+        program = _program(file.program or (), path.parent)
+    _check_expectations(document, file.expect, world)
+    if file.expect.exit_status and not program:
+        raise document.complaint(("expect", "exit_status"), "only a program has one, not steps")
+    return Scenario(
+        file.name or path.stem,
+        path.absolute(),
+        world,
+        config,
+        file.seed,
+        file.time_limit,
+        tuple(steps),
+        program,
+        tuple(faults),
+        file.expect,
+        file.sweep_gate,
+    )
+
+
+@contextlib.contextmanager
+def _at(document: Document, *place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError, ValueError) as error:
+        raise document.complaint(place, str(error).removeprefix("--set: ")) from None
+
+
+def _world(document: Document, file: ScenarioFile, config: Config) -> World:
+    options = WorldOptions(spawns=[Pose(*file.spawn)] if file.spawn else None, robots=file.robots)
+    with _at(document, "world"):
+        is_built_in = file.world in ("room", *SHIPPED_LAYOUTS)
+        name = file.world if is_built_in else str(document.beside(file.world).absolute())
+        try:
+            return load_world(name, config, options)
+        except InputError as error:
+            problem = str(error).partition("; move it with --")[0]  # an option of `serve`
+        load_world(name, config, WorldOptions())  # raises if the world itself is at fault
+    raise document.complaint(["spawn" if file.spawn else "robots"], problem)
+
+
+def _program(given: str | tuple[str, ...], folder: Path) -> tuple[str, ...]:
+    words = tuple(shlex.split(given)) if isinstance(given, str) else given
+    require(bool(words) or not given, "is empty")
+    require("\0" not in "".join(words), "must not hold a NUL character")
+    if isinstance(given, str) and (operators := _SHELL_OPERATORS.intersection(given.split())):
+        require(
+            not operators.intersection(shlex.split(given, posix=False)),
+            f"no shell runs it, so {min(operators)} would be an argument; use sh -c '...'",
+        )
+    if words and words[0] == "python":
+        script = words[1] if len(words) > 1 else ""
+        require(
+            not script.endswith(".py") or (folder / script).is_file(),
+            f"there is no {folder / script}",
+        )
+    elif words:
+        command = str(folder.absolute() / words[0]) if "/" in words[0] else words[0]
+        require(
+            bool(shutil.which(command)), f"{words[0]!r} cannot be run; check its path and its mode"
+        )
+    return words
+
+
+def _check_expectations(document: Document, expect: Expectations, world: World) -> None:
+    locations = [each.id for each in world.ground.site.locations]
+    subjects: dict[str, list[object]] = {
+        "robots": [*range(1, len(world.bodies_of(Kind.ROBOT)) + 1)],
+        "shelves": [shelf.id for shelf in world.ground.site.shelves],
+    }
+    for group, known in subjects.items():
+        for subject, goal in (getattr(expect, group) or {}).items():
+            place: Place = ("expect", group, str(subject))
+            if subject not in known:
+                raise document.complaint(
+                    place, f"the {group} are: {', '.join(map(str, known)) or 'none'}"
+                )
+            if isinstance(goal, str) and goal not in locations:
+                raise document.complaint(place, f"{goal!r} is none of {', '.join(locations)}")

@@ -1,0 +1,164 @@
+"""A scenario's steps and faults: reading them, which raises ValueError, and carrying them out."""
+
+import difflib
+import reprlib
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from kachaka_isaac_sim.config.messages import broken_rule
+from kachaka_isaac_sim.config.values import NonNegative, require
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.firmware.commands.by_name import COMMANDS, command_named
+from kachaka_isaac_sim.firmware.commands.model import Order
+from kachaka_isaac_sim.firmware.commands.validation import validate
+from kachaka_isaac_sim.firmware.memory import Memory
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.files.layout.schema import At
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim import controls, requests
+from kachaka_isaac_sim.sim.faults.catalogue import ClearFaults, InjectFault
+from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.simulation import Request, Simulation
+from kachaka_isaac_sim.testing.scenarios.model import Step
+from kachaka_isaac_sim.testing.scenarios.schema import Code
+
+_BARE: dict[str, Request[Any]] = {
+    "power_button": controls.PressPowerButton(),
+    "restart": requests.Restart(),
+    "clear_faults": ClearFaults(),
+}
+_ACTIONS = (*COMMANDS, *_BARE, "wait", "teleport", "open_door", "close_door", "fault")
+_EXPECT_RULE = "expect should be success, any or an error code"
+
+_DONE = object()
+
+
+class StepReader:
+    def __init__(self, world: World, has_client: bool) -> None:
+        self._world, self._has_client = world, has_client
+        self._robots = world.bodies_of(Kind.ROBOT)
+        self._memory = Memory(world, self._robots[0].name)
+
+    def step(self, entry: Mapping[str, Any]) -> Step:
+        keys = dict(entry)
+        robot, expected = self._robot(keys), keys.pop("expect", "success")
+        if expected not in ("success", "any"):
+            require(str(expected).lstrip("-").isdecimal(), _EXPECT_RULE)
+            expected = int(_typed(Code, expected, "expect"))
+        if "fault" in keys:
+            return Step(f"fault {keys['fault']}", robot, self.fault(keys)[1], expected)
+        require(len(keys) == 1, f"should hold one action, not {', '.join(keys) or 'none'}")
+        ((name, value),) = keys.items()
+        if name not in _ACTIONS:
+            close = difflib.get_close_matches(name.lower(), _ACTIONS, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"they are {', '.join(_ACTIONS)}"
+            raise ValueError(f"{name!r} is no action; {hint}")
+        action = self._action(name, value)
+        if isinstance(action, requests.StartCommand) and expected in ("success", "any"):
+            self._check(action.order)  # one that expects an error may well ask for nonsense
+        return Step(
+            name if value is None else f"{name} {reprlib.repr(value)}", robot, action, expected
+        )
+
+    def fault(self, entry: Mapping[str, Any]) -> tuple[int, InjectFault]:
+        keys = dict(entry)
+        robot, name = self._robot(keys), keys.pop("fault", None)
+        require(isinstance(name, str), "should name its fault, as in {fault: low_battery, at: 5}")
+        request = InjectFault(name, keys)
+        try:
+            fault = request.parsed()[0]
+            if shelf := keys.get("shelf"):
+                self._memory.shelf(shelf)
+        except KachakaSimError as error:
+            raise ValueError(str(error)) from None
+        require(
+            self._has_client or not fault.needs_client,
+            f"{name} shows only to a program, not to steps",
+        )
+        return robot, request
+
+    def _robot(self, keys: dict[str, Any]) -> int:
+        number, count = keys.pop("robot", 1), len(self._robots)
+        require(
+            type(number) is int and 1 <= number <= count,
+            f"robot should be a number from 1 to {count}",
+        )
+        return int(number) - 1
+
+    def _action(self, name: str, value: Any) -> Request[Any] | float:
+        if name in COMMANDS:
+            if isinstance(value, Mapping):
+                return requests.StartCommand(Order(command_named(name, value)))
+            values = value if isinstance(value, list) else [] if value is None else [value]
+            return requests.StartCommand(Order(command_named(name, {}, values)))
+        if name in _BARE:
+            require(value is None, f"{name} takes no arguments")
+            return _BARE[name]
+        if name == "wait":
+            return float(_typed(NonNegative, value, name))
+        if name == "teleport":
+            return controls.Teleport(Pose(*_typed(At, value, name)))
+        doors = [body.name for body in self._world.bodies_of(Kind.DOOR)]
+        require(
+            value in doors, f"{name} should name one of the doors: {', '.join(doors) or 'none'}"
+        )
+        return controls.SetDoor(value, open=name == "open_door")
+
+    def _check(self, order: Order) -> None:
+        try:
+            validate(order, self._memory)
+        except KachakaSimError as error:
+            raise ValueError(str(error)) from None
+
+
+def _typed(kind: Any, value: Any, name: str) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise ValueError(f"{name}: {broken_rule(error.errors()[0])}") from None
+
+
+class Script:
+    def __init__(self, simulation: Simulation, steps: Sequence[Step]) -> None:
+        self._simulation = simulation
+        self.problems: list[str] = []
+        self.under_way: dict[int, str] = {}  # each robot's present step
+        self._parts = [self._play(steps, robot) for robot in sorted({step.robot for step in steps})]
+
+    def goes_on(self) -> bool:
+        """Call before each control period."""
+        self._parts = [part for part in self._parts if next(part, _DONE) is not _DONE]
+        return bool(self._parts)
+
+    def _play(self, steps: Sequence[Step], robot: int) -> Iterator[None]:
+        """It ends at the first step that goes otherwise than expected."""
+        for number, step in enumerate(steps, 1):
+            if step.robot != robot:
+                continue
+            title = self.under_way[robot] = f"step {number}, {step.title}"
+            code, reason = yield from self._do(step)
+            if step.expected not in ("any", code or "success"):
+                happened = f"failed with {code:d}: {reason}" if code else "succeeded"
+                self.problems.append(f"{title}: expected {step.expected}, but it {happened}")
+                break
+        del self.under_way[robot]
+
+    def _do(self, step: Step) -> Generator[None, None, tuple[ErrorCode | None, str]]:
+        simulation, action = self._simulation, step.action
+        if isinstance(action, float):
+            yield from (None for _ in range(simulation.clock.ticks_in(action)))
+            return None, ""
+        try:
+            command_id = simulation.apply(action, step.robot)
+        except RobotError as error:
+            return error.code, str(error)
+        if not isinstance(action, StartCommand):
+            return None, ""
+        history = simulation.robots[step.robot].commands.history
+        while not (ended := [each for each in history.value if each.id == command_id]):
+            yield None
+        return ended[0].error, ended[0].message

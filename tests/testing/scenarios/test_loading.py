@@ -1,0 +1,177 @@
+from pathlib import Path
+
+import pytest
+
+from kachaka_isaac_sim.config.yaml_file import read_yaml
+from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.sim import controls
+from kachaka_isaac_sim.sim.faults.catalogue import InjectFault
+from kachaka_isaac_sim.testing.scenarios.loading import load_scenario, load_scenarios
+from tests.process import ROOT
+from tests.testing.scenarios.files import write
+
+FROZEN = Path(__file__).with_name("version_1.yaml")
+FROZEN_PROGRAM = FROZEN.with_name("version_1_program.yaml")
+WAIT = "steps: [{wait: 1}]\n"
+
+
+def test_a_file_of_version_1_loads_whole():
+    scenario = load_scenario(FROZEN)
+    assert scenario.sweep_gate
+    assert (scenario.name, scenario.first_seed, scenario.time_limit) == (
+        "配達 with every key",
+        7,
+        600,
+    )
+    first, _ = scenario.world.bodies_of(Kind.ROBOT)
+    assert first.pose == (3.6, 3.5, 0.5)
+    assert scenario.world.body("bedroom_door").kind is Kind.DOOR
+    config = scenario.config
+    assert (config.front_stop.margin, config.cameras.enabled) == (0.05, False)
+    assert config.lidar.sleeps  # the measured profile's
+
+    steps = scenario.steps
+    assert [step.action.order.command for step in steps if hasattr(step.action, "order")] == [
+        model.MoveShelf("S01", "L01"),
+        model.UndockShelf(),
+        model.DockShelf(),
+        model.ReturnShelf("S01"),
+        model.MoveToLocation("L02"),
+        model.MoveToLocation("nowhere"),
+        model.DockAnyShelfWithRegistration("L04", dock_forward=True),
+        model.MoveToPose(3.6, 3.5, 0),
+        model.MoveForward(0.2, 0.1),
+        model.RotateInPlace(1.57),
+        model.MoveByVelocityWithMutedSensors(0.1, 1),
+        model.Localize(),
+        model.Lock(1),
+        model.ReturnHome(),
+        model.DepartFromCharger(),
+        model.Speak("こんにちは"),
+    ]
+    assert [step.expected for step in steps[4:8]] == ["success", 10253, "any", "success"]
+    assert [step.action for step in steps[13:17]] == [
+        controls.SetDoor("bedroom_door", open=False),
+        controls.SetDoor("bedroom_door", open=True),
+        controls.Teleport((3.6, 3.5, 0)),
+        InjectFault("pause", {}),
+    ]
+    kinds = [type(step.action).__name__ for step in steps[17:20]]
+    assert kinds == ["PressPowerButton", "Restart", "ClearFaults"]
+    assert (steps[22].action, [step.robot for step in steps]) == (1.5, [0] * 22 + [1, 1])
+    assert scenario.faults == (
+        (1, InjectFault("low_battery", {"at": 5, "level": 50})),
+        (0, InjectFault("wheel_slip", {"on": "docked", "delay": 2, "seconds": 1})),
+    )
+    expect = scenario.expect.model_dump(mode="json", exclude_unset=True)
+    assert expect == read_yaml(FROZEN)["expect"] | {"robots": {"1": "home", "2": [1, 2]}}
+
+
+def test_a_file_of_version_1_with_a_program_loads_whole():
+    scenario = load_scenario(FROZEN_PROGRAM)
+    assert scenario.program == ("python", "-c", "raise SystemExit(3)", "{address}")
+    assert (scenario.name, scenario.expect.exit_status) == ("version_1_program", 3)
+
+
+def test_the_examples_load():
+    examples = sorted((ROOT / "examples" / "scenarios").glob("*.yaml"))
+    assert [bool(each.program) for each in load_scenarios(examples)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("name: idle", "line 1: give either steps or a program"),
+        (WAIT + "program: sh", "line 1: give either steps or a program"),
+        ("step: []", "line 2: step: unknown key; did you mean 'steps'?"),
+        ("steps: [", "line 3: not valid YAML"),
+        ("steps: return_home", "line 2: steps: should be a list"),
+        ("steps:\n- wait: 1\n- return_hom", "line 4: steps[1]: 'return_hom' is no action; did you"),
+        ("steps: [3]", "line 2: steps[0]: should be names with their values"),
+        ("steps: [{wait: 1,5}]", "line 2: steps[0]: should be names with their values"),
+        ("steps: [{wait: 1, speak: hi}]", "steps[0]: should hold one action, not wait, speak"),
+        ("steps: [{wait: -1}]", "steps[0]: wait: should be greater than or equal to 0"),
+        ("steps: [{move_forward: true}]", "steps[0]: distance_meter should be a number"),
+        ("steps: [{move_forward: .nan}]", "distance_meter is nan"),
+        ("steps: [{move_shelf: S01}]", "destination_location_id"),
+        ("steps: [{return_home: now}]", "steps[0]: return_home takes no arguments"),
+        ("steps: [{move_to_location: L99}]", "L99"),
+        ("steps: [{move_to_location: L99, expect: any}]", "L99"),
+        ("steps: [{wait: 1, expect: 0}]", "steps[0]: expect: should be an error code"),
+        ("steps: [{wait: 1, expect: failure}]", "should be success, any or an error code"),
+        ("steps: [{wait: 1, robot: 2}]", "steps[0]: robot should be a number from 1 to 1"),
+        ("steps: [{open_door: front}]", "steps[0]: open_door should name one of the doors: none"),
+        ("steps: [{teleport: [1]}]", "steps[0]: teleport: "),
+        (WAIT + "faults: [{fault: low_batery}]", "line 3: faults[0]: there is no fault"),
+        (WAIT + "faults: [{fault: latency}]", "faults[0]: latency shows only to a program"),
+        (WAIT + "faults: [{fault: shelf_moved, shelf: S09}]", "S09"),
+        (WAIT + "faults: [{at: 3}]", "faults[0]: should name its fault"),
+        (WAIT + "seed: true", "line 3: seed: should be a number"),
+        (WAIT + "world: nowhere.yaml", "line 3: world: "),
+        (WAIT + "world: ~nobody_at_all/site.yaml", "line 3: world: "),
+        (WAIT + "spawn: [90, 90]", "line 3: spawn: robot_1 at (90, 90)"),
+        (WAIT + "settings: {front_stop.margn: 1}", "line 3: settings: unknown key"),
+        (WAIT + "settings: {shortcuts: [{id: a, name: a, command: fly}]}", "line 3: settings: "),
+        (WAIT + "expect: false", "line 3: expect: should hold keys and values"),
+        (WAIT + "expect: {colisions: 1}", "expect.colisions: unknown key; did you mean"),
+        (WAIT + "expect: {collisions: false}", "expect.collisions: should be a number"),
+        (WAIT + "expect: {errors: [5]}", "expect.errors[0]: should be an error code"),
+        (WAIT + "expect: {exit_status: 1}", "expect.exit_status: only a program has one"),
+        (WAIT + "expect: {robots: {2: L01}}", "expect.robots.2: the robots are: 1"),
+        (WAIT + "expect: {shelves: {S01: L99}}", "expect.shelves.S01: 'L99' is none of"),
+        (WAIT + "expect: {shelves: {S01: [1, 2, 3]}}", "S01: should be a location's id or [x, y]"),
+        ("program: python missing.py", "line 2: program: there is no "),
+        ("program: ./missing", "line 2: program: './missing' cannot be run"),
+        ("program: sh 'open", "line 2: program: No closing quotation"),
+        ("program: sh a && sh b", "line 2: program: no shell runs it"),
+        ("program: [sleep, 3]", "line 2: program: should be a command line"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_place(tmp_path, text, complaint):
+    path = write(tmp_path, text)
+    with pytest.raises(InputError) as refusal:
+        load_scenario(path)
+    assert str(refusal.value).startswith(f"{path}, line ")
+    assert complaint in str(refusal.value)
+    assert " --" not in str(refusal.value)
+
+
+def test_a_later_version_is_named_before_its_unknown_keys(tmp_path):
+    (tmp_path / "new.yaml").write_text("weather: rain\nversion: 2\n")
+    with pytest.raises(InputError, match="line 2: version: should be 1"):
+        load_scenario(tmp_path / "new.yaml")
+
+
+def test_the_version_may_be_quoted(tmp_path):
+    (tmp_path / "quoted.yaml").write_text(f'version: "1"\n{WAIT}')
+    assert load_scenario(tmp_path / "quoted.yaml").name == "quoted"
+
+
+def test_sections_may_be_empty_and_values_quoted(tmp_path):
+    text = """
+        steps: [{teleport: [0, 1]}, {move_to_location: gone, expect: "10253"}]
+        settings:
+        faults:
+        expect:
+          shelves:
+    """
+    teleport, move = load_scenario(write(tmp_path, text)).steps
+    assert (teleport.action.pose, move.expected) == ((0, 1, 0), 10253)
+
+
+def test_a_quoted_shell_operator_is_an_argument(tmp_path):
+    scenario = load_scenario(write(tmp_path, "program: sh -c 'true && true'"))
+    assert scenario.program == ("sh", "-c", "true && true")
+
+
+def test_a_world_is_found_beside_the_file(tmp_path):
+    write(tmp_path, "name: Shed\nwalls: [[[0, 0], [3, 0], [3, 3], [0, 3], [0, 0]]]", "shed")
+    scenario = load_scenario(write(tmp_path, WAIT + "world: shed.yaml"))
+    assert scenario.world.ground.site.map.name == "Shed"
+
+
+def test_scenarios_of_one_name_are_told_apart(tmp_path):
+    paths = [write(tmp_path, WAIT + "name: twin", name) for name in "ab"]
+    assert [each.name for each in load_scenarios(paths)] == [f"twin ({path})" for path in paths]
