@@ -69,6 +69,7 @@ class BodyConfig(Section):
     front_caster: tuple[Positive, Positive]
     rear_caster_x: Coordinate
     rear_caster_lift: NonNegative
+    max_sill_height: NonNegative
 
     @model_validator(mode="after")
     def _stacked(self) -> Self:
@@ -224,6 +225,10 @@ class ShelfConfig(Section):
         return self
 
 
+class ParcelConfig(Section):
+    friction: Annotated[Positive, Field(le=2)]
+
+
 class ChargerConfig(Section):
     size: tuple[Positive, Positive, Positive]
     gap: NonNegative
@@ -301,6 +306,7 @@ class Config(Section):
     speaker: SpeakerConfig
     auto_homing: AutoHomingConfig
     shelf: ShelfConfig
+    parcel: ParcelConfig
     charger: ChargerConfig
     people: PeopleConfig
     door: DoorConfig

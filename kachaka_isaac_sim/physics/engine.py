@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.sensors import CameraConfig
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Quaternion
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, Quaternion
 from kachaka_isaac_sim.scene.optics import Window
 from kachaka_isaac_sim.scene.world import World
 
@@ -87,10 +87,13 @@ class Engine(Protocol):
     def chassis(self, robot: str) -> Chassis: ...
 
     def pose_of(self, body: str) -> Pose:
-        """Of a robot or a shelf."""
+        """`placement` seen from above."""
 
-    def teleport(self, body: str, pose: Pose) -> None:
-        """Stand a robot or a shelf on the floor, at rest."""
+    def placement(self, body: str) -> Pose3:
+        """Where the frame of any body is now."""
+
+    def teleport(self, body: str, pose: Placed) -> None:
+        """Put a robot or a free body there, at rest. What it carries stays behind."""
 
     def move(self, placed: Mapping[str, Placed]) -> None:
         """Put scripted bodies where they are for the coming steps. Nothing can push them."""
@@ -102,7 +105,10 @@ class Engine(Protocol):
         """
 
     def rebuild(self, world: World) -> None:
-        """Go on in a world with the same robots and shelves, which keep their motion and pins."""
+        """Go on in a world with the same robots. Any other body may come or go.
+
+        Those that can move, and are in both worlds, keep their places, motion, targets and pins.
+        """
 
     def check_cameras(self) -> None:
         """Raises UnavailableError if `renderer` would. May be slow; any thread may call it."""

@@ -31,8 +31,36 @@ class Sliding:
     starts_open: bool
 
 
+@dataclass(frozen=True)
+class Joint:
+    """Holds a body to the world, and drives it to a target with a spring of limited force.
+
+    Positions are metres along a slide or radians about a hinge, and are 0 where the body starts.
+    Forces are then N or N·m. The body's own weight is balanced, as by a counterweight.
+    """
+
+    type: Literal["slide", "hinge"]
+    axis: Vector3  # in the body's frame, through its origin
+    limits: Span
+    stiffness: float  # force for each unit of position from the target
+    damping: float  # force for each unit of speed
+    max_force: float
+
+
+@dataclass(frozen=True)
+class Belt:
+    """The body stays, but its surface runs along its own x and carries things by friction."""
+
+    speed: float  # m/s at the start
+    friction: float = 0.8
+
+
+Mechanism = Patrol | Sliding | Joint | Belt
+
+
 class Role(enum.Enum):
     SOLID = enum.auto()  # collides, stops rays, is drawn
+    FLOOR = enum.auto()  # a solid that bears wheels at any height, such as a ramp
     INVISIBLE = enum.auto()  # collides and stops rays
     COVER = enum.auto()  # stops rays and is drawn
     TRIM = enum.auto()  # is only drawn
@@ -52,7 +80,7 @@ class Part:
 
     @property
     def collides(self) -> bool:
-        return self.role in (Role.SOLID, Role.INVISIBLE)
+        return self.role in (Role.SOLID, Role.INVISIBLE, Role.FLOOR)
 
     @property
     def drawn(self) -> bool:
@@ -101,6 +129,7 @@ class Kind(enum.Enum):
     PERSON = "person"
     SHELF = "shelf"
     ROBOT = "robot"
+    PARCEL = "parcel"
 
 
 @dataclass(frozen=True)
@@ -111,10 +140,12 @@ class Body:
     kind: Kind
     pose: Pose
     parts: tuple[Part, ...]
-    motion: Patrol | Sliding | None = None
+    motion: Mechanism | None = None
     grip: float = 1.0  # of a robot: the share of their friction that its wheels have
     owner: str = ""  # of a limb: the body that it belongs to
     z: float = 0.0  # m: the height of its frame
+    payload: float = 0.0  # kg that a shelf holds, fixed to its boards
+    mass: float = 0.0  # kg, of a parcel or a body on a joint; the config has the others'
 
     @property
     def start(self) -> Placed:
@@ -128,11 +159,22 @@ class Body:
 
     @property
     def is_scripted(self) -> bool:
-        return bool(self.motion or self.owner)
+        """Whether it goes where it is told, and nothing can push it."""
+        return bool(self.owner) or isinstance(self.motion, Patrol | Sliding)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether physics alone moves it."""
+        return self.kind in (Kind.SHELF, Kind.PARCEL)
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether forces move it."""
+        return self.is_free or self.kind is Kind.ROBOT or isinstance(self.motion, Joint)
 
     @property
     def can_move(self) -> bool:
-        return self.is_scripted or self.kind in (Kind.ROBOT, Kind.SHELF)
+        return self.is_scripted or self.is_dynamic
 
 
 def mass_properties(body: Body, mass: float) -> tuple[Floats, Floats]:

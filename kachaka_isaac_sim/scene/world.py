@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, Part, Role, box
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
@@ -73,6 +74,14 @@ class World:
                 return level
         return self.ground
 
+    def height_of(self, body: Body, part: Part) -> float:
+        """How far a part's top is above the floor of its level, at the start."""
+        return body.z + part.top - self.level_at(body.z).elevation
+
+    def is_sill(self, body: Body, config: Config) -> bool:
+        """Whether it is fixed and so low that a robot drives over it: a sill, a mat or a rug."""
+        return is_sill(body, config, self.level_at(body.z).elevation)
+
     def bodies_of(self, *kinds: Kind) -> list[Body]:
         return [body for body in self.bodies if body.kind in kinds]
 
@@ -89,6 +98,14 @@ class World:
 
     def floor_slabs(self, drop_depth: float) -> list[Part]:
         return [slab for level in self.levels for slab in level.floor_slabs(drop_depth)]
+
+
+def is_sill(body: Body, config: Config, elevation: float = 0.0) -> bool:
+    """As `World.is_sill`, for a floor at that height."""
+    if body.kind is not Kind.FURNITURE or body.can_move:
+        return False
+    tops = [body.z + part.top - elevation for part in body.parts if part.collides]
+    return bool(tops) and max(tops) <= config.body.max_sill_height + 1e-9
 
 
 def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str | None:

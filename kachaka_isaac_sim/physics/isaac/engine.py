@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.geometry import Placed, Pose, yaw_of
+from kachaka_isaac_sim.geometry import Placed, Pose, Pose3
 from kachaka_isaac_sim.physics.engine import Renderer
 from kachaka_isaac_sim.physics.isaac.chassis import StageChassis
 from kachaka_isaac_sim.physics.isaac.readings import Readings
@@ -65,15 +65,18 @@ class StageEngine:
         return self._chassis[robot]
 
     def pose_of(self, body: str) -> Pose:
+        return self.placement(body).planar
+
+    def placement(self, body: str) -> Pose3:
         readings = self._readings
         if body in readings.robots:
             row = readings.table(Column.ROBOT_POSE)[readings.robots[body]]
         else:
             row = readings.table(Column.BODY_POSE)[readings.bodies[body]]
-        x, y, _, *orientation = row.tolist()
-        return Pose(x, y, yaw_of(*orientation))
+        x, y, z, qx, qy, qz, qw = row.tolist()
+        return Pose3((x, y, z), (qx, qy, qz, qw))
 
-    def teleport(self, body: str, pose: Pose) -> None:
+    def teleport(self, body: str, pose: Placed) -> None:
         readings, placed = self._readings, (*pose.position, *pose.orientation)
         if body in readings.robots:
             readings.set_row(Column.ROBOT_POSE, readings.robots[body], placed)
@@ -89,6 +92,7 @@ class StageEngine:
         table = self._runtime.read(Column.BODY_POSE)
         table[rows] = [(*place.position, *place.orientation) for place in placed.values()]
         self._runtime.write(Column.BODY_POSE, table, rows)
+        self._readings.forget(Column.BODY_POSE)
 
     def check_cameras(self) -> None:
         self._runtime.check_cameras()

@@ -47,6 +47,9 @@ class Readings:
             self._tables[column] = self.runtime.read(column).astype(np.float64)
         return self._tables[column]
 
+    def forget(self, column: Column) -> None:
+        self._tables.pop(column, None)
+
     def set_row(self, column: Column, row: int, values: Sequence[float] | float) -> None:
         table = self.runtime.read(column)
         table[row] = values

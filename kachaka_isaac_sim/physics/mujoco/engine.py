@@ -1,16 +1,17 @@
 """The `Engine` protocol on MuJoCo."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3
 from kachaka_isaac_sim.physics.mujoco import gl
 from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis, planar_pose
-from kachaka_isaac_sim.physics.mujoco.geoms import move_mocap, wxyz
+from kachaka_isaac_sim.physics.mujoco.geoms import move_mocap
 from kachaka_isaac_sim.physics.mujoco.physics_model import build_physics_model
 from kachaka_isaac_sim.physics.mujoco.renderer import MujocoRenderer
 from kachaka_isaac_sim.scene.body import Kind
@@ -39,13 +40,28 @@ class MujocoEngine:
             self._build(world)
 
     def rebuild(self, world: World) -> None:
-        before, couplings = self.data, [each.coupled for each in self._chassis.values()]
+        model, data, before = self.model, self.data, self.world
+        couplings = [each.coupled for each in self._chassis.values()]
         self._build(world)
-        for name in ("qpos", "qvel", "ctrl", "qacc_warmstart"):
-            getattr(self.data, name)[:] = getattr(before, name)
+        kinds = {body.name: body.kind for body in before.bodies if body.can_move}
+        kept = [
+            body for body in world.bodies if body.can_move and kinds.get(body.name) is body.kind
+        ]
+        for body in kept:
+            old, new = (
+                _state_of(model, data, body.name),
+                _state_of(self.model, self.data, body.name),
+            )
+            if [*map(len, old)] == [*map(len, new)]:
+                for source, target in zip(old, new, strict=True):
+                    target[:] = source
+        names = {body.name for body in kept}
         for chassis, coupled in zip(self._chassis.values(), couplings, strict=True):
-            if coupled:
+            if coupled and coupled[0] in names:
                 chassis.couple(*coupled)
+        for motor in range(self.model.nu):
+            if (name := self.model.actuator(motor).name).rpartition("/")[0] in names:
+                self.data.ctrl[motor] = data.actuator(name).ctrl[0]
         mujoco.mj_forward(self.model, self.data)
 
     def step(self) -> None:
@@ -70,10 +86,24 @@ class MujocoEngine:
         return self._chassis[robot]
 
     def pose_of(self, body: str) -> Pose:
-        return planar_pose(self._qpos[body].tolist())
+        if (qpos := self._qpos.get(body)) is None:
+            return self.placement(body).planar
+        return planar_pose(qpos.tolist())
 
-    def teleport(self, body: str, pose: Pose) -> None:
-        self._qpos[body][:] = [pose.x, pose.y, 0.0, *wxyz((0.0, 0.0, pose.yaw))]
+    def placement(self, body: str) -> Pose3:
+        if body in self._qpos:
+            x, y, z, qw, qx, qy, qz = self._qpos[body].tolist()
+        elif (mocap := self._mocaps.get(body)) is not None:
+            x, y, z = self.data.mocap_pos[mocap].tolist()
+            qw, qx, qy, qz = self.data.mocap_quat[mocap].tolist()
+        else:
+            start = self.world.body(body).start
+            return Pose3(start.position, start.orientation)
+        return Pose3((x, y, z), (qx, qy, qz, qw))
+
+    def teleport(self, body: str, pose: Placed) -> None:
+        x, y, z, w = pose.orientation
+        self._qpos[body][:] = [*pose.position, w, x, y, z]
         own = self.model.body_rootid[self.model.dof_bodyid] == self.model.body(body).id
         self.data.qvel[own] = 0.0
         self.data.qacc_warmstart[own] = 0.0
@@ -114,6 +144,15 @@ class MujocoEngine:
         self._mocaps = {body.name: self.model.body(body.name).mocapid[0] for body in world.movers}
         self._qpos = {
             body.name: self.data.joint(body.name).qpos
-            for body in world.bodies_of(Kind.ROBOT, Kind.SHELF)
+            for body in world.bodies_of(Kind.ROBOT, Kind.SHELF, Kind.PARCEL)
         }
         mujoco.mj_forward(self.model, self.data)
+
+
+def _state_of(model: Any, data: Any, name: str) -> list[Floats]:
+    """Views of all that says where a body is and how it moves."""
+    body = model.body(name)
+    if (mocap := body.mocapid[0]) >= 0:
+        return [data.mocap_pos[mocap], data.mocap_quat[mocap]]
+    joints = map(data.joint, np.flatnonzero(model.body_rootid[model.jnt_bodyid] == body.id))
+    return [view for joint in joints for view in (joint.qpos, joint.qvel, joint.qacc_warmstart)]

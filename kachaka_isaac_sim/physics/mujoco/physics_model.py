@@ -36,7 +36,7 @@ def build_physics_model(world: World, config: Config) -> Any:
         if not any(part.collides for part in body.parts):
             continue
         frame = spec.worldbody.add_body(
-            name=body.name, mocap=body.is_scripted, **placement(body.pose)
+            name=body.name, mocap=body.is_scripted, **placement(body.start)
         )
         if body.kind is Kind.ROBOT:
             _add_robot(spec, frame, body, config)
@@ -44,8 +44,17 @@ def build_physics_model(world: World, config: Config) -> Any:
                 _add_coupling(spec, body.name, shelf)
         elif body.kind is Kind.SHELF:
             _add_rolling(
-                spec, frame, body, config, config.shelf.mass, config.shelf.rolling_resistance
+                spec,
+                frame,
+                body,
+                config,
+                config.shelf.mass + body.payload,
+                config.shelf.rolling_resistance,
             )
+        elif body.kind is Kind.PARCEL:
+            frame.add_freejoint(name=body.name)
+            _add_structure(frame, body, config, moves=True)
+            frame.geoms[0].mass, frame.geoms[0].friction[0] = body.mass, config.parcel.friction
         else:
             _add_structure(frame, body, config, moves=False)
     return spec.compile()

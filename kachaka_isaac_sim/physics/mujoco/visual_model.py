@@ -43,7 +43,9 @@ def build_visual_model(world: World, config: Config, width: int, height: int) ->
 
     _add_parts(spec, spec.worldbody, world.floor_slabs(config.drop.depth))
     for body in world.bodies:
-        frame = spec.worldbody.add_body(name=body.name, mocap=body.can_move, **placement(body.pose))
+        frame = spec.worldbody.add_body(
+            name=body.name, mocap=body.can_move, **placement(body.start)
+        )
         parts = list(body.parts)
         if body.kind is Kind.ROBOT:
             parts += [*robot_wheels(config.body), robot_pin(config)]

@@ -9,6 +9,9 @@ from kachaka_isaac_sim.config.values import name_problem, require
 FINEST, COARSEST = 0.005, 0.25  # m a pixel
 MOST_LOCATIONS, MOST_SHELVES = 2000, 200
 FARTHEST = 10_000  # m from the origin
+MOST_PARCELS = 200
+LOWEST = 0.001  # m: the height of the lowest furniture
+DEFAULT_PARCEL_SIZE, DEFAULT_PARCEL_MASS = (0.2, 0.15, 0.1), 1.0  # m, kg
 
 
 def _named(slashes: bool) -> AfterValidator:
@@ -25,3 +28,7 @@ Name = Annotated[str, _named(slashes=True)]
 Number = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Triple = tuple[Number, Number, Number]
 Resolution = Annotated[float, Field(ge=FINEST, le=COARSEST)]
+Payload = Annotated[float, Field(ge=0, le=100)]  # kg
+_ParcelSide = Annotated[float, Field(ge=0.01, le=1.5)]
+ParcelSize = tuple[_ParcelSide, _ParcelSide, _ParcelSide]  # m: depth, width and height
+ParcelMass = Annotated[float, Field(ge=0.01, le=50)]  # kg
