@@ -1,7 +1,13 @@
+import contextlib
+import itertools
+
 import pytest
 from hypothesis import settings
+from ruamel.yaml import YAML
 
-from tests.served import Served
+from kachaka_isaac_sim import Simulator
+from tests.driver import Driver
+from tests.layouts import write_room
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,6 +22,7 @@ SUITES = {
     "ray": "sweep on a local Ray cluster, which scripts/test_ray.sh keeps off the network",
     "ros": "talk to the ROS node with real rclpy",
 }
+_ROOM_KEYS = ("shelves", "people", "mapped", "unmapped", "drops")
 
 
 def pytest_addoption(parser):
@@ -51,8 +58,36 @@ def data_dir(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def simulate(tmp_path):
+    """Starts a `Simulator` whose clock is held, as a `Driver`, and closes it after the test.
+
+    `settings` are written as for `--set`. The keys of `write_room` change what is in the room.
+    With `towing`, the robot has docked S01 where it starts.
+    """
+    rooms = (tmp_path / f"room_{number}.yaml" for number in itertools.count(1))
+
+    def start(*settings, towing=False, realtime=0, **options):
+        contents = {key: options.pop(key) for key in _ROOM_KEYS if key in options}
+        if contents or (towing and "world" not in options):
+            spawn = options.pop("spawn", (0, 0, 0))
+            shelf = {"shelves": [spawn]} if towing else {}
+            options["world"] = write_room(next(rooms), spawn, **shelf, **contents)
+        pairs = (setting.split("=", 1) for setting in settings)
+        changes = {key: YAML(typ="safe").load(value) for key, value in pairs}
+        sim = Driver(stack.enter_context(Simulator(settings=changes, realtime=realtime, **options)))
+        if towing:
+            assert sim.do("dock_shelf") is None
+        return sim
+
+    with contextlib.ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
 def serve(data_dir):
-    """Starts real servers in this process, and stops them after the test."""
+    """As `simulate`, for the few tests that need the server's insides."""
+    from tests.served import Served
+
     started = []
 
     def start(*settings, **options):

@@ -2,11 +2,9 @@
 
 import dataclasses
 
-import pytest
-
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.firmware.commands.model import Order
-from kachaka_isaac_sim.geometry import Pose, wrap_angle
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.body import Body, Kind, box
 from kachaka_isaac_sim.scene.files.loading import load_world
@@ -14,12 +12,18 @@ from kachaka_isaac_sim.scene.maps.occupancy import draw_map
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.sim import requests
 from kachaka_isaac_sim.sim.simulation import Simulation
+from tests.engines import ENGINES, STAGE_ENGINES
+from tests.poses import assert_near, assert_shelf_near
 
-STAGE_ENGINES = [
-    pytest.param("physx", marks=pytest.mark.physx),
-    pytest.param("isaac", marks=pytest.mark.isaac),
+__all__ = [
+    "ENGINES",
+    "STAGE_ENGINES",
+    "Rig",
+    "assert_near",
+    "assert_shelf_near",
+    "block",
+    "make_simulation",
 ]
-ENGINES = ["mujoco", *STAGE_ENGINES]
 
 
 def block(outline, height=1.0, name="block"):
@@ -50,16 +54,6 @@ def make_simulation(
     return Simulation(
         config, create_engine(engine, world, config), seed, adaptive=adaptive, sweep_gate=gate
     )
-
-
-def assert_near(pose, goal, metres=0.03, radians=0.05):
-    pose, goal = Pose(*pose), Pose(*goal)
-    assert pose.distance_to(goal) <= metres, (pose, goal)
-    assert abs(wrap_angle(pose.yaw - goal.yaw)) <= radians, (pose, goal)
-
-
-def assert_shelf_near(pose, goal):
-    assert_near(Pose(*pose).facing_like(goal[2]), goal)
 
 
 class Rig:

@@ -4,25 +4,16 @@ import contextlib
 import math
 import threading
 
-from kachaka_api import KachakaApiClient, pb2
+from kachaka_api import KachakaApiClient
 
-from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Pace, Runner
+from tests.driver import call_control
 from tests.rig import make_simulation
 
 HELD = Pace.steady(0)  # time passes only in `Served.run`
 FLAT_OUT = Pace.steady(math.inf)
-
-
-def after(reply):
-    """The request that waits for what follows `reply`."""
-    return pb2.GetRequest(metadata=reply.metadata)
-
-
-def failure(result):
-    return None if result.success else result.error_code
 
 
 class Served:
@@ -58,16 +49,6 @@ class Served:
                 self.simulation.advance()
 
         self.runner.call(advance).result()
-
-    def await_reply(self, rpc, condition):
-        """Long-polls `rpc` until a reply meets `condition`."""
-        reply = rpc(pb2.GetRequest())
-        while not condition(reply):
-            reply = rpc(after(reply))
-        return reply
-
-    def await_running(self):
-        return self.await_reply(self.stub.GetCommandState, lambda reply: reply.command_id)
 
     def close(self):
         self.runner.stop()

@@ -15,11 +15,11 @@ from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.maps.image import PALETTE
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
 from kachaka_isaac_sim.scene.options import WorldOptions
+from tests.layouts import HALL as HALL
+from tests.layouts import write_layout as write_layout
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real robots' data is not here")
-
-HALL = "version: 1\nwalls:\n  - [[-4, -3], [4, -3], [4, 3], [-4, 3], [-4, -3]]\n"
 
 
 def load(path, **options):
@@ -30,12 +30,6 @@ def refusal(path):
     with pytest.raises(InputError) as caught:
         load(path)
     return str(caught.value)
-
-
-def write_layout(folder, more="", name="site.yaml"):
-    """A hall of 8 × 6 m. `more` may go on with its walls."""
-    (folder / name).write_text(HALL + more, encoding="utf-8")
-    return folder / name
 
 
 def two_rooms():

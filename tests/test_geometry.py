@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from kachaka_isaac_sim.geometry import Pose, Rect, quaternion_from_rpy, wrap_angle
-from tests.rig import assert_near
+from tests.poses import assert_near
 
 coordinates = st.floats(-50, 50)
 angles = st.floats(-20, 20)

@@ -13,9 +13,10 @@ from kachaka_isaac_sim.physics import availability
 from kachaka_isaac_sim.physics.selection import resolve_engine
 from kachaka_isaac_sim.scene.maps.image import decode_cells
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from tests.engines import ENGINES, STAGE_ENGINES
 from tests.physics.scenes import ROOM, write_scene
+from tests.poses import assert_near
 from tests.process import assert_delivers, assert_refused, run, started
-from tests.rig import ENGINES, STAGE_ENGINES, assert_near
 
 
 def test_an_engine_that_is_not_installed_names_the_remedy_and_the_licence(monkeypatch):

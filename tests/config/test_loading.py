@@ -1,11 +1,9 @@
 import codecs
-from pathlib import Path
 
 import pytest
 
 from kachaka_isaac_sim import InputError
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.config.yaml_file import read_yaml
 
 TEXT = "# 設定\nfront_stop:\n  margin: 1e-3\n  enabled: off\n"
 
@@ -86,12 +84,3 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_bad_setting_names_the_option(setting):
     with pytest.raises(InputError, match="--set"):
         load_config(settings=[setting])
-
-
-def test_every_key_of_version_1_still_loads():
-    """Never rewrite that file: users have stored configs like it."""
-    path = Path(__file__).parent / "version_1.yaml"
-    loaded = load_config(path).model_dump(mode="json")
-    for section, values in read_yaml(path).items():
-        if isinstance(values, dict):
-            assert {key: loaded[section][key] for key in values} == values

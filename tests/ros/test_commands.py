@@ -8,8 +8,8 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String, UInt8
 from std_srvs.srv import SetBool, Trigger
 
+from tests.poses import assert_near, assert_shelf_near
 from tests.process import ROOT, assert_delivers, run, started
-from tests.rig import assert_near, assert_shelf_near
 from tests.ros.probe import pose_fields, seconds, wait, wait_until
 
 LONG_SPEECH = {"speak_command_text": "a" * 2000}

@@ -6,7 +6,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from tests.rig import assert_near
+from tests.poses import assert_near
 from tests.ros.probe import LATCHED
 
 

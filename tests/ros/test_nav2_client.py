@@ -22,8 +22,8 @@ from tf2_msgs.msg import TFMessage
 from kachaka_isaac_sim.firmware.frames import planar_transform
 from kachaka_isaac_sim.frontends.ros.messages import tf_message
 from kachaka_isaac_sim.geometry import Pose
+from tests.poses import assert_near
 from tests.process import KACHAKA_SIM, ROOT
-from tests.rig import assert_near
 from tests.ros import small_nav2
 from tests.ros.probe import LATCHED, pose_fields, wait, wait_until
 

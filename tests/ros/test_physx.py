@@ -5,7 +5,7 @@ from geometry_msgs.msg import Twist, Vector3
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_srvs.srv import SetBool
 
-from tests.rig import assert_shelf_near
+from tests.poses import assert_shelf_near
 
 pytestmark = pytest.mark.physx
 

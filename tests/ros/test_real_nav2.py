@@ -14,7 +14,7 @@ from PIL import Image
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
-from tests.rig import assert_near
+from tests.poses import assert_near
 from tests.ros.conftest import Simulator
 from tests.ros.probe import pose_fields, wait_until
 

@@ -3,9 +3,10 @@ import pytest
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.sim.controls import Reset, Teleport
+from tests.layouts import write_layout
+from tests.poses import assert_near, assert_shelf_near
 from tests.process import assert_refused, run
-from tests.rig import Rig, assert_near, assert_shelf_near
-from tests.sites import write_layout
+from tests.rig import Rig
 
 
 def leaps_in(rig, action):

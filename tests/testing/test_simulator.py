@@ -10,8 +10,8 @@ from PIL import Image
 
 import kachaka_isaac_sim
 from kachaka_isaac_sim import InputError, KachakaSimError, Simulator
+from tests.poses import assert_near
 from tests.process import assert_delivers
-from tests.rig import assert_near
 
 held = pytest.mark.kachaka_sim(realtime=0)
 

@@ -13,3 +13,8 @@ def pixels_of(image):
 def decoded(data):
     """As the official demos decode a JPEG: to BGR."""
     return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+
+
+def camera(client, name):
+    info = getattr(client, f"get_{name}_camera_ros_camera_info")()
+    return info, getattr(client, f"get_{name}_camera_ros_image")()

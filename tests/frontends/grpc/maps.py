@@ -6,8 +6,8 @@ from kachaka_api import pb2
 from PIL import Image, ImageDraw
 
 
-def exported(served, map_id="room"):
-    *chunks, end = served.stub.ExportMap(pb2.ExportMapRequest(map_id=map_id))
+def exported(sim, map_id="room"):
+    *chunks, end = sim.stub.ExportMap(pb2.ExportMapRequest(map_id=map_id))
     assert end.end_of_stream.result.success
     return b"".join(chunk.middle_of_stream.data for chunk in chunks)
 
@@ -16,15 +16,15 @@ def pieces(data, size):
     return (data[start : start + size] for start in range(0, len(data), size))
 
 
-def import_bundle(served, data, size=1_000_000):
-    return served.stub.ImportMap(pb2.ImportMapRequest(data=piece) for piece in pieces(data, size))
+def import_bundle(sim, data, size=1_000_000):
+    return sim.stub.ImportMap(pb2.ImportMapRequest(data=piece) for piece in pieces(data, size))
 
 
-def import_image(served, data, charger=(0.5, 1.0, 0.0), resolution=0.05):
+def import_image(sim, data, charger=(0.5, 1.0, 0.0), resolution=0.05):
     pose = pb2.Pose(x=charger[0], y=charger[1], theta=charger[2])
     settings = pb2.ImportImageAsMapRequest(charger_pose=pose, resolution=resolution)
     chunks = [pb2.ImportImageAsMapRequest(data=piece) for piece in pieces(data, 1_000_000)]
-    return served.stub.ImportImageAsMap(iter([settings, *chunks]))
+    return sim.stub.ImportImageAsMap(iter([settings, *chunks]))
 
 
 def saved(image, kind="PNG"):

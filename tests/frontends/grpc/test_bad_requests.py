@@ -4,7 +4,7 @@ import grpc
 import pytest
 from kachaka_api import pb2
 
-from tests.served import HELD, failure
+from tests.driver import failure
 
 NUMBERS = [
     ("move_to_pose_command", "x"),
@@ -21,17 +21,17 @@ ABSURD = [math.nan, math.inf, -math.inf, 1e308, -1e9]
 
 
 @pytest.fixture
-def busy(serve):
+def busy(simulate):
     """A robot in mid-command. Whatever the test sends must leave it just so."""
-    served = serve(pace=HELD)
-    served.client.set_manual_control_enabled(True)
-    served.client.move_forward(1, wait_for_completion=False)
-    served.run(1)
-    before = served.state()
-    yield served
-    assert served.state() == before
-    served.run(5)
-    assert [entry.success for entry in served.client.get_history_list()] == [True]
+    sim = simulate()
+    sim.client.set_manual_control_enabled(True)
+    sim.client.move_forward(1, wait_for_completion=False)
+    sim.step(1)
+    before = sim.state()
+    yield sim
+    assert sim.state() == before
+    sim.step(5)
+    assert [entry.success for entry in sim.client.get_history_list()] == [True]
 
 
 def test_absurd_numbers(busy):

@@ -8,24 +8,26 @@ import pytest
 from kachaka_api import pb2
 from PIL import Image
 
+from tests.driver import failure
 from tests.frontends.grpc.maps import exported, import_bundle, import_image, saved, two_rooms
-from tests.served import HELD, failure
 
 PATHS = ["../../outside", "/outside", "..\\outside", "C:\\outside", "a\0b"]
 
 
 @pytest.fixture
-def stocked(serve, tmp_path):
+def stocked(simulate, tmp_path, monkeypatch):
     """A robot with one stored map. Whatever the test sends must leave it, and the disk, just so."""
 
     def snapshot():
         files = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-        return files, list(served.client.get_map_list()), served.state()
+        return files, list(sim.client.get_map_list()), sim.state()
 
-    served = serve(pace=HELD)
-    assert import_bundle(served, exported(served)).result.success
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # where a Simulator keeps its maps
+    sim = simulate()
+    assert import_bundle(sim, exported(sim)).result.success
     before = snapshot()
-    yield served
+    assert before[0], "the stored map is not among the files"
+    yield sim
     assert snapshot() == before
 
 
@@ -35,10 +37,10 @@ def png_that_claims(width, height):
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
 
-def changed(served, change):
-    document = json.loads(exported(served))
+def changed(sim, change):
+    document = json.loads(exported(sim))
     change(document)
-    return failure(import_bundle(served, json.dumps(document).encode()).result)
+    return failure(import_bundle(sim, json.dumps(document).encode()).result)
 
 
 def test_a_truncated_bundle(stocked):

@@ -9,8 +9,8 @@ import pytest
 from kachaka_api import pb2
 from PIL import Image
 
-from tests.rig import assert_near
-from tests.served import after, failure
+from tests.driver import after, failure
+from tests.poses import assert_near
 
 held = pytest.mark.kachaka_sim(realtime=0)
 KITCHEN = (0.5, 1.2, 1.5708)

@@ -6,27 +6,27 @@ import pytest
 from kachaka_api import pb2
 
 from kachaka_isaac_sim.error_codes import ErrorCode
-from tests.rig import assert_near
-from tests.served import HELD, after, failure
+from tests.driver import after, await_reply, failure
+from tests.poses import assert_near
 
 
-def test_identity_and_readiness(serve):
-    served = serve("identity.serial_number=ABC", pace=HELD)
-    assert served.client.get_robot_serial_number() == "ABC"
-    assert served.client.get_robot_version() == "3.17.5"
-    assert served.stub.IsReady(pb2.EmptyRequest()).ready
+def test_identity_and_readiness(simulate):
+    sim = simulate("identity.serial_number=ABC")
+    assert sim.client.get_robot_serial_number() == "ABC"
+    assert sim.client.get_robot_version() == "3.17.5"
+    assert sim.stub.IsReady(pb2.EmptyRequest()).ready
 
 
-def test_the_error_table_lists_every_code(serve):
-    table = serve(pace=HELD).client.get_robot_error_code()
+def test_the_error_table_lists_every_code(simulate):
+    table = simulate().client.get_robot_error_code()
     assert set(table) == set(ErrorCode)
     assert (table[21051].error_type, table[21052].title_en) == ("Warn", "Step detected")
 
 
-def test_the_emergency_stop_and_the_restart(serve):
-    served = serve()
-    client = served.client
-    news = served.stub.GetError.future(after(served.stub.GetError(pb2.GetRequest())))
+def test_the_emergency_stop_and_the_restart(simulate):
+    sim = simulate(realtime="max")
+    client = sim.client
+    news = sim.stub.GetError.future(after(sim.stub.GetError(pb2.GetRequest())))
     assert client.set_emergency_stop() == 0
     assert news.result().error_codes == [21051]
     assert failure(client.speak("")) == 21051
@@ -37,39 +37,37 @@ def test_the_emergency_stop_and_the_restart(serve):
     assert client.speak("").success
 
 
-def test_velocity_needs_manual_mode_which_the_client_turns_on(serve):
-    served = serve(pace=HELD)
-    client = served.client
-    assert (
-        failure(served.stub.SetRobotVelocity(pb2.SetRobotVelocityRequest(linear=1)).result) == 13151
-    )
+def test_velocity_needs_manual_mode_which_the_client_turns_on(simulate):
+    sim = simulate()
+    client = sim.client
+    assert failure(sim.stub.SetRobotVelocity(pb2.SetRobotVelocityRequest(linear=1)).result) == 13151
     assert client.set_robot_velocity(0.1, -0.5).success
     assert client.get_manual_control_enabled()
-    served.run(0.3)
-    assert served.state()["velocity"] == pytest.approx([0.1, -0.5], rel=0.03)
+    sim.step(0.3)
+    assert sim.state()["velocity"] == pytest.approx([0.1, -0.5], rel=0.03)
     client.set_robot_stop()
     assert not client.get_manual_control_enabled()
 
 
-def test_auto_homing_sends_the_robot_to_charge(serve):
-    served = serve()
-    assert not served.client.get_auto_homing_enabled()
-    assert served.client.set_auto_homing_enabled(True).success
-    assert served.client.get_auto_homing_enabled()
-    served.await_reply(served.stub.GetBatteryInfo, lambda reply: reply.power_supply_status == 1)
+def test_auto_homing_sends_the_robot_to_charge(simulate):
+    sim = simulate(realtime="max")
+    assert not sim.client.get_auto_homing_enabled()
+    assert sim.client.set_auto_homing_enabled(True).success
+    assert sim.client.get_auto_homing_enabled()
+    await_reply(sim.stub.GetBatteryInfo, lambda reply: reply.power_supply_status == 1)
 
 
-def test_torches_and_volume(serve):
-    served = serve(pace=HELD)
-    served.stub.SetFrontTorchIntensity(pb2.SetFrontTorchIntensityRequest(intensity=255))
-    served.stub.SetBackTorchIntensity(pb2.SetBackTorchIntensityRequest(intensity=7))
-    assert served.state()["torch"] == {"front": 255, "back": 7}
-    assert served.client.set_speaker_volume(0).success
-    assert served.client.get_speaker_volume() == 0
+def test_torches_and_volume(simulate):
+    sim = simulate()
+    sim.stub.SetFrontTorchIntensity(pb2.SetFrontTorchIntensityRequest(intensity=255))
+    sim.stub.SetBackTorchIntensity(pb2.SetBackTorchIntensityRequest(intensity=7))
+    assert sim.state()["torch"] == {"front": 255, "back": 7}
+    assert sim.client.set_speaker_volume(0).success
+    assert sim.client.get_speaker_volume() == 0
 
 
-def test_the_layout(serve):
-    client = serve(pace=HELD).client
+def test_the_layout(simulate):
+    client = simulate().client
     assert {
         (e.id, e.name, e.type, e.pose.x, e.pose.y, e.pose.theta) for e in client.get_locations()
     } == {
@@ -83,31 +81,31 @@ def test_the_layout(serve):
     assert shelf.size == pb2.ShelfSize(width=0.489, depth=0.329, height=1.5)
 
 
-def test_the_digests_match_the_layout(serve):
-    served = serve(pace=HELD)
-    locations = served.stub.GetLocationsDigest(pb2.GetRequest()).locations
+def test_the_digests_match_the_layout(simulate):
+    sim = simulate()
+    locations = sim.stub.GetLocationsDigest(pb2.GetRequest()).locations
     assert [(e.id, e.name, e.type) for e in locations] == [
-        (e.id, e.name, e.type) for e in served.client.get_locations()
+        (e.id, e.name, e.type) for e in sim.client.get_locations()
     ]
-    assert list(served.stub.GetShelvesDigest(pb2.GetRequest()).shelves) == [
+    assert list(sim.stub.GetShelvesDigest(pb2.GetRequest()).shelves) == [
         pb2.ShelfDigest(id="S01", name="Shelf")
     ]
 
 
-def test_reset_shelf_pose_puts_a_shelf_home_but_not_a_towed_one(serve):
-    served = serve()
-    client = served.client
+def test_reset_shelf_pose_puts_a_shelf_home_but_not_a_towed_one(simulate):
+    sim = simulate(realtime="max")
+    client = sim.client
     client.move_shelf("S01", "L01")
     assert failure(client.reset_shelf_pose("S01")) == 10255
     client.undock_shelf()
     assert client.get_shelves()[0].pose.y == pytest.approx(1.2, abs=0.03)
     assert client.reset_shelf_pose("").success
     assert client.get_shelves()[0].pose == pb2.Pose(x=1.5, y=-1.3)
-    assert_near(served.state()["shelves"]["S01"], (1.5, -1.3, 0))
+    assert_near(sim.state()["shelves"]["S01"], (1.5, -1.3, 0))
 
 
-def test_every_kind_of_command_runs_and_comes_back_in_the_history(serve):
-    served, began = serve(), int(time.time())
+def test_every_kind_of_command_runs_and_comes_back_in_the_history(simulate):
+    sim, began = simulate(realtime="max"), int(time.time())
     commands = [
         pb2.Command(**{f"{name}_command": fields})
         for name, fields in {
@@ -137,22 +135,22 @@ def test_every_kind_of_command_runs_and_comes_back_in_the_history(serve):
     assert len(commands) == len(pb2.Command.DESCRIPTOR.fields)
     commands.append(pb2.Command.FromString(b"\xba\x01\x00"))  # DepartFromCharger
     for command in commands:
-        assert served.client.start_command(command).success, command
-    history = served.client.get_history_list()
+        assert sim.client.start_command(command).success, command
+    history = sim.client.get_history_list()
     assert [entry.command.SerializeToString() for entry in history] == [
         c.SerializeToString() for c in commands
     ]
     assert began <= history[0].command_executed_time < history[-1].command_executed_time
-    assert not served.state()["charging"]
+    assert not sim.state()["charging"]
 
 
-def test_lock_on_end_proceed_and_tts(serve):
-    served = serve(pace=HELD)
-    assert failure(served.client.proceed()) == -4
+def test_lock_on_end_proceed_and_tts(simulate):
+    sim = simulate()
+    assert failure(sim.client.proceed()) == -4
     request = {"command": {"speak_command": {}}, "lock_on_end": {"duration_sec": 99}}
-    served.stub.StartCommand(pb2.StartCommandRequest(**request, tts_on_success="ready"))
-    served.run(5)
-    assert (served.client.is_command_running(), served.state()["last_speech"]) == (True, "ready")
-    assert served.client.proceed().success
-    served.run(0.1)
-    assert served.client.get_last_command_result()[0].success
+    sim.stub.StartCommand(pb2.StartCommandRequest(**request, tts_on_success="ready"))
+    sim.step(5)
+    assert (sim.client.is_command_running(), sim.state()["last_speech"]) == (True, "ready")
+    assert sim.client.proceed().success
+    sim.step(0.1)
+    assert sim.client.get_last_command_result()[0].success

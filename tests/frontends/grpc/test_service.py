@@ -6,14 +6,12 @@ import pytest
 from kachaka_api import pb2
 from kachaka_api.aio import ResponseHandler
 
-from tests.served import HELD
-
 METHODS = pb2.DESCRIPTOR.services_by_name["KachakaApi"].methods
 NO_FEATURES = "api.detection_features=false"  # those have a suite of their own, with torch
 
 
-def test_every_rpc_of_the_installed_client_answers(serve):
-    stub = serve(NO_FEATURES, pace=HELD).stub
+def test_every_rpc_of_the_installed_client_answers(simulate):
+    stub = simulate(NO_FEATURES).stub
     assert len(METHODS) == 64
     for method in METHODS:
         request = getattr(pb2, method.input_type.name)()
@@ -25,8 +23,8 @@ def test_every_rpc_of_the_installed_client_answers(serve):
         assert reply.ListFields(), method.name
 
 
-def test_every_getter_waits_on_its_own_cursor(serve):
-    stub = serve(NO_FEATURES, pace=HELD).stub
+def test_every_getter_waits_on_its_own_cursor(simulate):
+    stub = simulate(NO_FEATURES).stub
     getters = [getattr(stub, m.name) for m in METHODS if m.input_type.name == "GetRequest"]
     requests = [pb2.GetRequest(metadata=rpc(pb2.GetRequest()).metadata) for rpc in getters]
     polls = [
@@ -36,12 +34,12 @@ def test_every_getter_waits_on_its_own_cursor(serve):
 
 
 @pytest.mark.parametrize("profile", ["spec", "measured"])
-def test_every_stream_of_the_aio_client_yields(serve, profile):
-    served = serve(NO_FEATURES, profile=profile)
-    served.stub.ActivateLaserScan(pb2.ActivateLaserScanRequest(duration_sec=86_400))
+def test_every_stream_of_the_aio_client_yields(simulate, profile):
+    sim = simulate(NO_FEATURES, profile=profile, realtime="max")
+    sim.stub.ActivateLaserScan(pb2.ActivateLaserScanRequest(duration_sec=86_400))
 
     async def read_all():
-        client = kachaka_api.aio.KachakaApiClient(served.address)
+        client = kachaka_api.aio.KachakaApiClient(sim.address)
         streams = {n: h.stream() for n, h in vars(client).items() if isinstance(h, ResponseHandler)}
         counts = {}
         for name, stream in streams.items():

@@ -13,7 +13,6 @@ import pytest
 from kachaka_api import KachakaApiClient, pb2
 
 from tests.process import run, started
-from tests.served import HELD
 
 pytestmark = pytest.mark.torch
 
@@ -37,8 +36,8 @@ def write_weights(path, seed):
     return path
 
 
-def features_of(served):
-    _, features = served.client.get_object_detection_features()
+def features_of(sim):
+    _, features = sim.client.get_object_detection_features()
     return {each.name: np.reshape(each.data, each.shape) for each in features}
 
 
@@ -52,7 +51,7 @@ MobileNet_V3_Large_Weights.IMAGENET1K_V2.value.url = {url!r}
 @pytest.fixture
 def download_folder(tmp_path, monkeypatch):
     """Returns a function that makes a file of a local folder the one to download."""
-    (folder := tmp_path / "served").mkdir()
+    (folder := tmp_path / "sim").mkdir()
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -73,10 +72,10 @@ def download_folder(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_the_names_and_shapes_and_what_they_depend_on(serve, tmp_path):
+def test_the_names_and_shapes_and_what_they_depend_on(simulate, tmp_path):
     one, another = (write_weights(tmp_path / f"{seed}.pth", seed) for seed in (1, 2))
     first, again, other = (
-        serve(f"api.detection_weights={weights}", seed=seed, pace=HELD)
+        simulate(f"api.detection_weights={weights}", seed=seed)
         for seed, weights in enumerate((one, one, another))
     )
     features = features_of(first)
@@ -96,29 +95,29 @@ def test_the_names_and_shapes_and_what_they_depend_on(serve, tmp_path):
 
 
 def test_a_failed_download_says_so_and_a_later_one_fills_the_cache(
-    serve, tmp_path, download_folder
+    simulate, tmp_path, download_folder
 ):
     data = write_weights(tmp_path / "weights.pth", 1).read_bytes()
     name = f"mobilenet-{hashlib.sha256(data).hexdigest()[:8]}.pth"
-    offered, served = download_folder(name), serve(pace=HELD)
+    offered, sim = download_folder(name), simulate()
     with pytest.raises(grpc.RpcError) as failed:
-        features_of(served)
+        features_of(sim)
     assert "could not download" in failed.value.details()
     assert "api.detection_weights" in failed.value.details()
 
     offered.write_bytes(data)
-    from_file = serve(f"api.detection_weights={tmp_path / 'weights.pth'}", pace=HELD)
-    assert (features_of(served)["p5_out"] == features_of(from_file)["p5_out"]).all()
+    from_file = simulate(f"api.detection_weights={tmp_path / 'weights.pth'}")
+    assert (features_of(sim)["p5_out"] == features_of(from_file)["p5_out"]).all()
     assert (tmp_path / "torch/hub/checkpoints" / name).read_bytes() == data
 
 
 @pytest.mark.parametrize("content", [None, b"not weights"])
-def test_a_bad_weights_file_is_named(serve, tmp_path, content):
+def test_a_bad_weights_file_is_named(simulate, tmp_path, content):
     path = tmp_path / "mine.pth"
     if content:
         path.write_bytes(content)
     with pytest.raises(grpc.RpcError) as failed:
-        features_of(serve(f"api.detection_weights={path}", pace=HELD))
+        features_of(simulate(f"api.detection_weights={path}"))
     assert f"could not load {path}" in failed.value.details()
 
 

@@ -24,8 +24,9 @@ from kachaka_isaac_sim.sim.map_switch import SwitchMap
 from kachaka_isaac_sim.sim.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
 from tests.frontends.viewer.tab import HOSTILE, JAPANESE, eventually
+from tests.poses import assert_near, assert_shelf_near
 from tests.process import started
-from tests.rig import assert_near, assert_shelf_near, block
+from tests.rig import block
 from tests.served import HELD
 
 pytestmark = pytest.mark.browser

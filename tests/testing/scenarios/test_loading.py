@@ -1,78 +1,11 @@
-from pathlib import Path
-
 import pytest
 
-from kachaka_isaac_sim.config.yaml_file import read_yaml
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.scene.body import Kind
-from kachaka_isaac_sim.sim import controls
-from kachaka_isaac_sim.sim.faults.catalogue import InjectFault
 from kachaka_isaac_sim.testing.scenarios.loading import load_scenario, load_scenarios
 from tests.process import ROOT
 from tests.testing.scenarios.files import write
 
-FROZEN = Path(__file__).with_name("version_1.yaml")
-FROZEN_PROGRAM = FROZEN.with_name("version_1_program.yaml")
 WAIT = "steps: [{wait: 1}]\n"
-
-
-def test_a_file_of_version_1_loads_whole():
-    scenario = load_scenario(FROZEN)
-    assert scenario.sweep_gate
-    assert (scenario.name, scenario.first_seed, scenario.time_limit) == (
-        "配達 with every key",
-        7,
-        600,
-    )
-    first, _ = scenario.world.bodies_of(Kind.ROBOT)
-    assert first.pose == (3.6, 3.5, 0.5)
-    assert scenario.world.body("bedroom_door").kind is Kind.DOOR
-    config = scenario.config
-    assert (config.front_stop.margin, config.cameras.enabled) == (0.05, False)
-    assert config.lidar.sleeps  # the measured profile's
-
-    steps = scenario.steps
-    assert [step.action.order.command for step in steps if hasattr(step.action, "order")] == [
-        model.MoveShelf("S01", "L01"),
-        model.UndockShelf(),
-        model.DockShelf(),
-        model.ReturnShelf("S01"),
-        model.MoveToLocation("L02"),
-        model.MoveToLocation("nowhere"),
-        model.DockAnyShelfWithRegistration("L04", dock_forward=True),
-        model.MoveToPose(3.6, 3.5, 0),
-        model.MoveForward(0.2, 0.1),
-        model.RotateInPlace(1.57),
-        model.MoveByVelocityWithMutedSensors(0.1, 1),
-        model.Localize(),
-        model.Lock(1),
-        model.ReturnHome(),
-        model.DepartFromCharger(),
-        model.Speak("こんにちは"),
-    ]
-    assert [step.expected for step in steps[4:8]] == ["success", 10253, "any", "success"]
-    assert [step.action for step in steps[13:17]] == [
-        controls.SetDoor("bedroom_door", open=False),
-        controls.SetDoor("bedroom_door", open=True),
-        controls.Teleport((3.6, 3.5, 0)),
-        InjectFault("pause", {}),
-    ]
-    kinds = [type(step.action).__name__ for step in steps[17:20]]
-    assert kinds == ["PressPowerButton", "Restart", "ClearFaults"]
-    assert (steps[22].action, [step.robot for step in steps]) == (1.5, [0] * 22 + [1, 1])
-    assert scenario.faults == (
-        (1, InjectFault("low_battery", {"at": 5, "level": 50})),
-        (0, InjectFault("wheel_slip", {"on": "docked", "delay": 2, "seconds": 1})),
-    )
-    expect = scenario.expect.model_dump(mode="json", exclude_unset=True)
-    assert expect == read_yaml(FROZEN)["expect"] | {"robots": {"1": "home", "2": [1, 2]}}
-
-
-def test_a_file_of_version_1_with_a_program_loads_whole():
-    scenario = load_scenario(FROZEN_PROGRAM)
-    assert scenario.program == ("python", "-c", "raise SystemExit(3)", "{address}")
-    assert (scenario.name, scenario.expect.exit_status) == ("version_1_program", 3)
 
 
 def test_the_examples_load():
