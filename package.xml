@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>kachaka_isaac_sim</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Launch files and settings of an unofficial Kachaka simulator</description>
   <maintainer email="maintainers@example.com">The kachaka_isaac_sim maintainers</maintainer>
   <license>Apache-2.0</license>

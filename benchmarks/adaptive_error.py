@@ -18,7 +18,7 @@ from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.site import LocationType
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.simulation import Simulation
 
 _OTHER_SEED = 10_000
@@ -46,18 +46,18 @@ def run_errand(number: int, seed: int, adaptive: bool) -> Ending:
     if number % 10 == 0:
         heading = 0.0 if number % 20 else -np.pi / 2
         commands += [model.MoveToPose(26, 3, heading), model.MoveForward(5, 0.3, mute_sensors=True)]
-    firmware, clock = simulation.robots[0], simulation.adaptive_clock
+    robot, clock = simulation.robots[0], simulation.adaptive_clock
     for command in commands:
-        simulation.apply(StartCommand(model.Order(command)))
-        while firmware.commands.running.value:
+        simulation.apply(robot_api.start_command(model.Order(command)))
+        while robot.commands.running.value:
             simulation.advance()
     results, safety = (
-        [each.error for each in firmware.commands.history.value],
-        firmware.robot.safety,
+        [each.error for each in robot.commands.history.value],
+        robot.base.safety,
     )
     return Ending(
-        (*results, safety.errors.value, safety.collision_count),
-        firmware.robot.truth.pose,
+        (*results, safety.errors.value, robot.hardware.collisions.count),
+        robot.pose,
         clock.leaps / simulation.clock.tick if clock else 0.0,
         clock.rollbacks if clock else 0,
     )

@@ -11,13 +11,13 @@ import numpy as np
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.firmware.safety import Collision
 from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.site import LocationType
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.systems.robot.contacts import Collision
 
 _LONGEST_WAIT = 60.0  # s before the errand, which leaves the people elsewhere each time
 
@@ -33,8 +33,8 @@ def run_errand(seed: int) -> Report:
     config, generator = load_config(), np.random.default_rng(seed)
     world = load_world("office", config, WorldOptions())
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
-    firmware, collisions = simulation.robots[0], list[Collision]()
-    firmware.robot.safety.collided.listen(collisions.append)
+    robot, collisions = simulation.robots[0], list[Collision]()
+    robot.hardware.collisions.collided.listen(collisions.append)
     places = [each.id for each in world.ground.site.locations if each.type is LocationType.PLAIN]
     first, second = generator.choice(places, 2, replace=False).tolist()
     shelf = world.ground.site.shelves[generator.integers(len(world.ground.site.shelves))].id
@@ -45,11 +45,11 @@ def run_errand(seed: int) -> Report:
         model.ReturnHome(),
     ]
     for command in commands:
-        simulation.apply(StartCommand(model.Order(command)))
-        while firmware.commands.running.value:
+        simulation.apply(robot_api.start_command(model.Order(command)))
+        while robot.commands.running.value:
             simulation.advance()
-        if (outcome := firmware.commands.history.value[-1]).error:
-            failure = f"{command} at {firmware.robot.truth.pose}: {outcome.message}"
+        if (outcome := robot.commands.history.value[-1]).error:
+            failure = f"{command} at {robot.pose}: {outcome.message}"
             return Report(failure, collisions, simulation.clock.time)
     return Report("", collisions, simulation.clock.time)
 

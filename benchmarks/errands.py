@@ -19,7 +19,7 @@ from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.simulation import Simulation
 
 FREE = 0.05  # m between the footprint and everything else, for a pose to count as free
@@ -59,7 +59,7 @@ def run_errand(seed: int) -> Report:
     start, goal = (random_free_pose(generator, room, config) for _ in range(2))
     world = build_room(config, WorldOptions(spawns=[start]))
     simulation = Simulation(config, create_engine("mujoco", world, config), seed)
-    firmware = simulation.robots[0]
+    robot = simulation.robots[0]
     at = {location.id: location.pose for location in world.ground.site.locations}
     steps: list[tuple[model.Command, Pose | None, Pose | None]] = [  # robot's and shelf's goals
         (model.MoveToPose(*goal), goal, None),
@@ -71,19 +71,19 @@ def run_errand(seed: int) -> Report:
 
     failure, arrival, placement = "", np.zeros(2), np.zeros(2)
     for command, robot_goal, shelf_goal in steps:
-        simulation.apply(StartCommand(model.Order(command)))
-        while firmware.commands.running.value:
+        simulation.apply(robot_api.start_command(model.Order(command)))
+        while robot.commands.running.value:
             simulation.advance()
-        outcome = firmware.commands.history.value[-1]
+        outcome = robot.commands.history.value[-1]
         if outcome.error:
             failure = f"{command} from {start}: {outcome.message}"
             break
         if robot_goal:
-            arrival = np.maximum(arrival, _miss(firmware.robot.truth.pose, robot_goal))
+            arrival = np.maximum(arrival, _miss(robot.pose, robot_goal))
         if shelf_goal:
             shelf = simulation.engine.pose_of("S01").facing_like(shelf_goal.yaw)
             placement = np.maximum(placement, _miss(shelf, shelf_goal))
-    collisions = firmware.robot.safety.collision_count
+    collisions = robot.hardware.collisions.count
     return Report(failure, collisions, arrival, placement, simulation.clock.time)
 
 

@@ -14,7 +14,7 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.setup import Setup
 
 _AISLES = [(x, y) for x in (2.2, 6.75, 15.75, 20.25, 28.0) for y in range(9, 17)]
@@ -31,12 +31,14 @@ def measure(robots: int, seconds: float) -> str:
     goals: dict[int, Pose] = {}  # no two robots have the same
     started, rolling = time.perf_counter(), 0
     while simulation.clock.time < seconds:
-        for index, firmware in enumerate(simulation.robots):
-            rolling += not firmware.robot.at_rest
-            if not firmware.commands.is_busy:
+        for index, robot in enumerate(simulation.robots):
+            rolling += not robot.base.at_rest
+            if not robot.commands.is_busy:
                 free.extend([goals[index]] if index in goals else [])
                 goals[index] = free.popleft()
-                simulation.apply(StartCommand(model.Order(model.MoveToPose(*goals[index]))), index)
+                simulation.apply(
+                    robot_api.start_command(model.Order(model.MoveToPose(*goals[index]))), index
+                )
         simulation.advance()
     speed = seconds / (time.perf_counter() - started)
     errors = [each.error for robot in simulation.robots for each in robot.commands.history.value]
@@ -45,7 +47,7 @@ def measure(robots: int, seconds: float) -> str:
         f"{speed:.1f}×",
         f"{rolling / robots / simulation.clock.tick:.0%}",
         f"{errors.count(None)} of {len(errors)}",
-        sum(each.robot.safety.collision_count for each in simulation.robots),
+        sum(each.hardware.collisions.count for each in simulation.robots),
     )
     return f"| {' | '.join(map(str, cells))} |"
 

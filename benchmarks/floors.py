@@ -15,7 +15,7 @@ from kachaka_isaac_sim.physics.mujoco.engine import MujocoEngine
 from kachaka_isaac_sim.physics.mujoco.renderer import MujocoRenderer
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.simulation import Simulation
 
 _VIEWS = 200  # in one turn of the robot; they take as long as our own cameras are measured
@@ -27,7 +27,7 @@ def bare_engine_speed() -> float:
     engine = MujocoEngine(build_room(config, WorldOptions()), config)
     simulation, physics, inputs = Simulation(config, engine, seed=0), engine.model, []
     for command in (model.MoveShelf("S01", "L01"), model.ReturnHome()):
-        simulation.apply(StartCommand(model.Order(command)))
+        simulation.apply(robot_api.start_command(model.Order(command)))
         while simulation.robots[0].commands.running.value:
             simulation.advance()
             inputs.append((engine.data.ctrl.copy(), engine.data.eq_active.copy()))

@@ -18,7 +18,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.simulation import Simulation
 
 _RESOLUTION = 0.03  # m
@@ -52,14 +52,14 @@ def measure(file: Path, goal: Pose) -> tuple[float, float, float]:
     config, started = load_config(), time.perf_counter()
     world = load_world(str(file), config, WorldOptions(spawns=[Pose(1.5, 1.5, 0.0)]))
     simulation = Simulation(config, create_engine("mujoco", world, config), seed=0)
-    loaded, firmware = time.perf_counter(), simulation.robots[0]
-    simulation.apply(StartCommand(Order(MoveToPose(*goal))))
-    while firmware.commands.running.value and not len(firmware.navigator.route.value):
+    loaded, robot = time.perf_counter(), simulation.robots[0]
+    simulation.apply(robot_api.start_command(Order(MoveToPose(*goal))))
+    while robot.commands.running.value and not len(robot.firmware.navigator.route.value):
         simulation.advance()
     planned = time.perf_counter()
-    while firmware.commands.running.value:
+    while robot.commands.running.value:
         simulation.advance()
-    if outcome := firmware.commands.history.value[-1].message:
+    if outcome := robot.commands.history.value[-1].message:
         raise RuntimeError(outcome)
     return (
         loaded - started,

@@ -3,7 +3,6 @@
 Run: python -m benchmarks.sweep_gate
 """
 
-import dataclasses
 import statistics
 import time
 from collections.abc import Callable
@@ -16,7 +15,8 @@ from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, box
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
-from kachaka_isaac_sim.sim.gate.query import Check
+from kachaka_isaac_sim.sim.controls.simulator import check
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import Simulation
 
@@ -30,13 +30,13 @@ def _cluttered_warehouse(towing: bool) -> tuple[Simulation, Follow]:
     config, generator = load_config(), np.random.default_rng(0)
     world = load_world("warehouse", config, WorldOptions([_START], shelves=[_START] * towing))
     simulation = Setup(world, config, 0).start()
-    firmware = simulation.robots[0]
-    route = firmware.navigator.preview(_START, _GOAL, firmware.robot.coupling.raise_pin())
+    robot = simulation.robots[0]
+    route = robot.firmware.navigator.preview(_START, _GOAL, robot.hardware.raise_pin())
     places = generator.uniform(world.ground.floor[:2], world.ground.floor[2:], (2 * _PIECES, 2))
     away = np.linalg.norm(places[:, np.newaxis] - route[:, :2], axis=2).min(axis=1)
     posts = [box(Rect.centred(x, y, 0.05, 0.05), 0, 1, "wall") for x, y in places[away > _LANE]]
     clutter = Body("posts", Kind.WALL, Pose(), tuple(posts[:_PIECES]))
-    simulation.rebuild(dataclasses.replace(world, bodies=(*world.bodies, clutter)))
+    simulation.set_bodies((*world.bodies, clutter))
     return simulation, Follow(route, 0.5)
 
 
@@ -50,7 +50,7 @@ def _milliseconds(work: Callable[[], object], repeats: int = _REPEATS) -> list[f
 
 
 def _print_row(title: str, simulation: Simulation, leg: Leg) -> None:
-    judge, robot = simulation.gate.judge, simulation.robots[0].robot
+    judge, robot = simulation.system(Gate).judge, simulation.robots[0]
     before, hit = judge.solids.fixed.exact_tests, judge.judge(robot, [leg]).hit
     tests = judge.solids.fixed.exact_tests - before
     median = statistics.median(_milliseconds(lambda: judge.judge(robot, [leg])))
@@ -59,7 +59,7 @@ def _print_row(title: str, simulation: Simulation, leg: Leg) -> None:
 
 def _measure(towing: bool) -> None:
     simulation, route = _cluttered_warehouse(towing)
-    (building,) = _milliseconds(lambda: simulation.gate.judge.solids.fixed, 1)
+    (building,) = _milliseconds(lambda: simulation.system(Gate).judge.solids.fixed, 1)
     print(f"\n{'Towing' if towing else 'Alone'}; the index took {building:.0f} ms\n")
     print("| Move | Verdict | Exact tests | Median |\n|---|---|---|---|")
     length = np.hypot(*np.diff(route.poses[:, :2], axis=0).T).sum()
@@ -72,8 +72,8 @@ def _measure(towing: bool) -> None:
     }
     for title, leg in legs.items():
         _print_row(title, simulation, leg)
-    question = Check("move_to_pose", _GOAL)
-    times = _milliseconds(lambda: question.answer(simulation, simulation.robots[0]), 5)
+    question = check("move_to_pose", *_GOAL)
+    times = _milliseconds(lambda: simulation.apply(question), 5)
     print(
         f"| The same goal as a query, with its planning | | | {statistics.median(times):.0f} ms |"
     )

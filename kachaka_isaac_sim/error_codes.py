@@ -5,6 +5,9 @@ from typing import Literal, Self
 
 from kachaka_isaac_sim.errors import KachakaSimError
 
+FARTHEST_GOAL = 10_000.0  # m
+LARGEST_ANGLE = 1000.0  # rad
+
 Severity = Literal["Ignore", "Warn", "Error", "Bug", "Fatal"]
 
 
@@ -92,3 +95,9 @@ def require_within(name: str, value: float, lowest: float, highest: float) -> No
         raise RobotError(
             ErrorCode.INVALID_REQUEST, f"{name} is {value}, not in {lowest:g} to {highest:g}"
         )
+
+
+def validate_pose(x: float, y: float, yaw: float) -> None:
+    require_within("x", x, -FARTHEST_GOAL, FARTHEST_GOAL)
+    require_within("y", y, -FARTHEST_GOAL, FARTHEST_GOAL)
+    require_within("yaw", yaw, -LARGEST_ANGLE, LARGEST_ANGLE)

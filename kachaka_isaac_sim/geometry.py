@@ -96,6 +96,14 @@ class Pose(NamedTuple):
             math.remainder(yaw + local.yaw, math.tau),
         )
 
+    def compose_3d(self, local: "Pose3") -> "Pose3":
+        """`compose` for a full pose."""
+        (x, y, z), (i, j, k, w) = local
+        sin, cos = self.orientation[2:]
+        x, y, _ = self.compose(Pose(x, y))
+        turned = (cos * i - sin * j, cos * j + sin * i, cos * k + sin * w, cos * w - sin * k)
+        return Pose3((x, y, z), turned)
+
     def relative_to(self, frame: "Pose") -> "Pose":
         """This pose as seen from `frame`; both share one parent."""
         cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
@@ -208,3 +216,15 @@ def covariance(deviations: Sequence[float]) -> list[float]:
     matrix = [0.0] * size**2
     matrix[:: size + 1] = [deviation**2 for deviation in deviations]
     return matrix
+
+
+def place_points(poses: Floats, points: Floats) -> Floats:
+    """Points (m, 2) of the robot's frame, at each of the poses (n, 3): shape (n, m, 2)."""
+    turned = np.exp(1j * poses[:, 2:]) * (points[:, 0] + 1j * points[:, 1])
+    placed = np.asarray(turned + (poses[:, :1] + 1j * poses[:, 1:2]))
+    return placed.view(np.float64).reshape(len(poses), -1, 2)
+
+
+def placed_points(placed: Placed, points: Floats) -> Floats:
+    """Points (n, 3) of a body's frame, in the world's."""
+    return np.asarray(points @ rotation_matrix(placed.orientation).T + placed.position)

@@ -21,7 +21,7 @@ from kachaka_isaac_sim.frontends.viewer.theme import PANEL_WIDTH
 from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.runner import Pace, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
 
@@ -73,7 +73,7 @@ def film(runner: Runner, page: Page) -> list[Image.Image]:
 
     page.locator("img[src^='blob:']").wait_for()
     shoot()  # the models load meanwhile
-    runner.post(StartCommand(Order(MoveShelf("S01", "L01")))).result()
+    runner.post(robot_api.start_command(Order(MoveShelf("S01", "L01")))).result()
     frames = []
     while simulation.robots[0].commands.running.value:
         runner.call(step).result()

@@ -1,17 +1,44 @@
-"""`kachaka-sim ctl`: the controls that a real robot does not have."""
+"""`kachaka-sim ctl`: a verb for each public control."""
 
+import contextlib
 import json
+import re
 import sys
-from typing import Any
+from collections.abc import Sequence
+from inspect import Parameter
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, address, number
+from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, DEFAULT_PORT, address
+from kachaka_isaac_sim.errors import InputError
 
-_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that -1.5 is no option
+if TYPE_CHECKING:
+    from kachaka_isaac_sim.control import Control
+
+_UNITS = "A value follows the one before it, or is written as KEY=VALUE. Lengths are in metres."
 
 
-@click.group()
+class _Verbs(click.Group):
+    """The registry imports the whole simulator, which `state` and other commands need not pay."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._register()
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            self._register()
+        return super().get_command(ctx, cmd_name.replace("_", "-"))
+
+    def _register(self) -> None:
+        from kachaka_isaac_sim.sim.registry import public_controls
+
+        for name, control in public_controls().items():
+            self.commands.setdefault(name.replace("_", "-"), _verb(name, control))
+
+
+@click.group(cls=_Verbs)
 @click.option(
     "--target",
     type=address,
@@ -25,88 +52,89 @@ def ctl(context: click.Context, target: str) -> None:
     context.obj = target
 
 
-def _call(method: str, **arguments: object) -> Any:
-    from kachaka_isaac_sim.frontends.grpc.control_client import call_control
-
-    return call_control(click.get_current_context().obj, method, **arguments)
-
-
-def _parsed(words: tuple[str, ...]) -> tuple[list[Any], dict[str, Any]]:
-    """The plain values, and those written as KEY=VALUE."""
-    from kachaka_isaac_sim.config.yaml_file import parse_yaml
-
-    pairs = [word.split("=", 1) for word in words if "=" in word]
-    values = [parse_yaml(word, word) for word in words if "=" not in word]
-    return values, {key: parse_yaml(text, key) for key, text in pairs}
-
-
 @ctl.command()
 def state() -> None:
     """Print the ground truth as one JSON object."""
-    click.echo(json.dumps(_call("State")))
+    click.echo(json.dumps(_call("state", {})))
 
 
-@ctl.command()
-@click.option("--clear-map", is_flag=True, help="Also start the odometry again at zero.")
-def reset(clear_map: bool) -> None:
-    """Put everything back to the start."""
-    _call("Reset", clear_map=clear_map)
+def _call(name: str, arguments: dict[str, Any]) -> Any:
+    from kachaka_isaac_sim.frontends.grpc.control_client import call_control, method_of
+
+    return call_control(click.get_current_context().obj, method_of(name), **arguments)
 
 
-@ctl.command()
-def power_button() -> None:
-    """Press the power button, which ends a pause."""
-    _call("PowerButton")
+def _verb(name: str, control: "Control[..., Any]") -> click.Command:
+    """An argument that is off unless it is given becomes a flag."""
+    parameters = control.signature.parameters.values()
+    flags = [each.name for each in parameters if each.default is False]
+    usage = " ".join(_usage(each) for each in parameters if each.name not in flags)
+
+    def run(words: tuple[str, ...] = (), **switches: bool) -> None:
+        values, named = _parsed(control, words)
+        request = control.checked(values, {key: True for key in flags if switches[key]} | named)
+        answer = _call(control.name, control.to_json(request))
+        if control.name == "check":
+            click.echo(json.dumps({"clear": answer is None, **(answer or {})}))
+            sys.exit(int(answer is not None))
+        if control.signature.return_annotation is not None:
+            click.echo(json.dumps(answer))
+
+    options: list[click.Parameter] = [
+        click.Option([f"--{flag.replace('_', '-')}"], is_flag=True) for flag in flags
+    ]
+    return click.Command(
+        name.replace("_", "-"),
+        {"ignore_unknown_options": True},  # so that -1.5 is no option
+        run,
+        [*options, *[click.Argument(["words"], nargs=-1, metavar=usage)] * bool(usage)],
+        help=control.help,
+        epilog=_UNITS if usage else None,
+        hidden=bool(control.alias) and name != control.alias,
+    )
 
 
-@ctl.command()
-@click.argument("switch", type=click.Choice(["on", "off"]))
-def front_stop(switch: str) -> None:
-    """Switch the front obstacle stop."""
-    _call("FrontStop", enabled=switch == "on")
+def _usage(parameter: Parameter) -> str:
+    if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
+        return "[VALUE]..." if parameter.kind is Parameter.VAR_POSITIONAL else "[KEY=VALUE]..."
+    if parameter.default is Parameter.empty:
+        return parameter.name.upper()
+    if parameter.default in (None, ""):
+        return f"[{parameter.name.upper()}]"
+    return f"[{parameter.name}={json.dumps(parameter.default, separators=(',', ':'))}]"
 
 
-@ctl.command()
-@click.argument("name")
-@click.argument("action", type=click.Choice(["open", "close"]))
-def door(name: str, action: str) -> None:
-    """Open or close a door of the layout."""
-    _call("Door", door=name, open=action == "open")
+def _parsed(control: "Control[..., Any]", words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
+    """The plain values, and those written as KEY=VALUE."""
+    from kachaka_isaac_sim.config.yaml_file import parse_yaml
 
+    parameters = control.signature.parameters
+    variadic = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    fixed = [each.name for each in parameters.values() if each.kind not in variadic]
+    kinds = {each.kind for each in parameters.values()}
 
-@ctl.command()
-@click.argument("name")
-@click.argument("settings", metavar="[KEY=VALUE]...", nargs=-1)
-def fault(name: str, settings: tuple[str, ...]) -> None:
-    """Make something go wrong: now, at=SECONDS or on=EVENT. A wrong name lists the right ones."""
-    values, named = _parsed(settings)
-    if values:
-        raise click.BadParameter(f"write {values[0]!r} as KEY=VALUE, such as seconds=5")
-    _call("Fault", name=name, settings=named)
+    def value(key: str, text: str) -> Any:
+        """As it stands if the argument takes that, so that the name 007 stays text."""
+        if key in fixed and parameters[key].annotation is not Any:
+            with contextlib.suppress(InputError):
+                return control.validated(key, text)
+            if "," in text and not text.startswith(("[", "{")):
+                text = f"[{text}]"
+        return parse_yaml(text, key or text)
 
-
-@ctl.command(context_settings=_NEGATIVE_NUMBERS)
-@click.argument("command")
-@click.argument("arguments", metavar="[VALUE|KEY=VALUE]...", nargs=-1)
-def check(command: str, arguments: tuple[str, ...]) -> None:
-    """Say what a command, or a velocity, would hit. Nothing moves. The status is 1 for a hit."""
-    values, named = _parsed(arguments)
-    report = _call("Check", name=command, values=values, arguments=named)
-    click.echo(json.dumps({"clear": report is None, **(report or {})}))
-    sys.exit(int(report is not None))
-
-
-@ctl.command()
-@click.argument("name", default="")
-def clear_faults(name: str) -> None:
-    """End the faults of that name, or all, and forget those that are still to come."""
-    _call("ClearFaults", name=name)
-
-
-@ctl.command(context_settings=_NEGATIVE_NUMBERS)
-@click.argument("x", type=number)
-@click.argument("y", type=number)
-@click.argument("yaw", type=number)
-def teleport(x: float, y: float, yaw: float) -> None:
-    """Put the robot, with its shelf, at X Y (m) and YAW (rad)."""
-    _call("Teleport", pose=[x, y, yaw])
+    values: list[Any] = []
+    named: dict[str, Any] = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        slot = fixed[len(values)] if len(values) < len(fixed) else ""
+        is_a_name = bool(slot) and not values and key not in fixed  # one may well hold a "="
+        if re.match("--[a-z]", word):
+            raise click.UsageError(f"there is no option {key}; write {key[2:]}=VALUE")
+        if equals and not is_a_name:
+            is_own = key in fixed and parameters[key].kind is not Parameter.POSITIONAL_ONLY
+            named[key] = value(key, text) if is_own else parse_yaml(text, key)
+        elif not slot and Parameter.VAR_KEYWORD in kinds and Parameter.VAR_POSITIONAL not in kinds:
+            raise click.UsageError(f"write {word!r} as KEY=VALUE, such as seconds=5")
+        else:
+            values.append(value(slot, word))
+    return values, named

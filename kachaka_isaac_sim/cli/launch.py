@@ -10,6 +10,8 @@ from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+import platformdirs
+
 from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.cli.world_loading import chosen_config, chosen_world
@@ -119,7 +121,9 @@ def _created(log: Path) -> TextIO:
 
 
 def _user_data_dir() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kachaka-sim"
+    released = Path.home() / ".local/share/kachaka-sim"  # on any system, once it holds maps
+    use_released = released.is_dir() and not os.environ.get("XDG_DATA_HOME")
+    return released if use_released else platformdirs.user_data_path("kachaka-sim", False)
 
 
 def _warn_if_blind(engine: Engine) -> None:

@@ -12,12 +12,6 @@ from kachaka_isaac_sim.cli.parameters import realtime, viewer_port_option
 
 _log = logging.getLogger(__name__)
 
-_VERDICTS = {
-    True: "the replay ended exactly as the run did",
-    False: "the replay ended otherwise; it needs the same code, libraries and kind of processor",
-    None: "the log has no end, as its run was cut off; it was replayed to its last request",
-}
-
 
 @click.command(context_settings={"show_default": True})
 @click.argument("file", type=Path)
@@ -38,7 +32,7 @@ def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
     from kachaka_isaac_sim.cli.log import background_log, narrate
     from kachaka_isaac_sim.frontends.viewer.server import viewing
     from kachaka_isaac_sim.physics.selection import resolve_engine
-    from kachaka_isaac_sim.sim.log import read_log
+    from kachaka_isaac_sim.sim.log import read_log, this_release
     from kachaka_isaac_sim.sim.replay import Replay
     from kachaka_isaac_sim.sim.runner import Pace
 
@@ -46,12 +40,23 @@ def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
     resolve_engine(log.setup.engine)
     simulation = log.setup.start()
     runner = Replay(simulation, Pace.named("max" if headless else speed), log)
+
+    def verdict() -> str:
+        if runner.differences is None:
+            return "the log has no end, as its run was cut off; it was replayed to its last request"
+        if not runner.differences:
+            return "the replay ended exactly as the run did"
+        reason = "it needs the same code, libraries and kind of processor"
+        if log.release != this_release():
+            reason = f"release {log.release} wrote the log, and the physics has changed since"
+        return f"the replay ended otherwise: {'; '.join(runner.differences)}; {reason}"
+
     with background_log(), contextlib.closing(simulation.engine), contextlib.ExitStack() as stack:
         narrate(simulation)
         if headless:
             runner.ended.listen(lambda _: runner.stop())
         else:
-            runner.ended.listen(lambda _: print(_VERDICTS[runner.is_exact], flush=True))
+            runner.ended.listen(lambda _: print(verdict(), flush=True))
             playing, runner.pace = runner.pace, Pace.steady(0.0)
             address = stack.enter_context(viewing(runner, viewer_port, on_first_tab=playing))
             _log.info("viewer at %s; the replay starts when you open it", address)
@@ -59,5 +64,5 @@ def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
                 signal.signal(stop_signal, lambda *_: runner.stop())
         runner.run()
     if headless:
-        print(_VERDICTS[runner.is_exact])  # now that the commentary has all been written
-    sys.exit(int(runner.is_exact is False))
+        print(verdict())  # now that the commentary has all been written
+    sys.exit(int(bool(runner.differences)))

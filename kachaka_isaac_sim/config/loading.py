@@ -42,6 +42,11 @@ def load_config(
         raise InputError(_explain(error.errors()[0], sources)) from None
 
 
+def restore_config(values: Any, source: str) -> Config:
+    """From all the values of a config, perhaps of an earlier release: later keys get defaults."""
+    return Config.model_validate(_merged(_shipped("robot.yaml"), _Overlay(source, values), (), {}))
+
+
 def shipped_path(name: str) -> Path:
     """A file of `config/`, which lies inside the package in a wheel and beside it in a clone."""
     here = Path(__file__).parent

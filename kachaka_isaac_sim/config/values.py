@@ -58,3 +58,8 @@ class Section(BaseModel):
     """A mapping with fixed keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def snake_name(kind: type) -> str:
+    """How users spell a class's name."""
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower()

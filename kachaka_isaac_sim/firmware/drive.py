@@ -6,23 +6,19 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.firmware.front_stop import FrontStop
 from kachaka_isaac_sim.firmware.safety import Safety
 from kachaka_isaac_sim.geometry import clamp
-from kachaka_isaac_sim.physics.engine import Chassis
-from kachaka_isaac_sim.systems.robot.pin import Coupling
+from kachaka_isaac_sim.hardware import Hardware
+
+Velocity = tuple[float, float]  # m/s forward, rad/s counter-clockwise
 
 
 class Drive:
     """`linear` (m/s) and `angular` (rad/s) are what the wheels were last told."""
 
     def __init__(
-        self,
-        config: Config,
-        chassis: Chassis,
-        front_stop: FrontStop,
-        safety: Safety,
-        coupling: Coupling,
+        self, config: Config, hardware: Hardware, front_stop: FrontStop, safety: Safety
     ) -> None:
-        self._config, self._chassis = config.drive, chassis
-        self._front_stop, self._safety, self._coupling = front_stop, safety, coupling
+        self._config, self._hardware, self._shelf = config.drive, hardware, hardware.shelf
+        self._front_stop, self._safety = front_stop, safety
         period = config.clock.control_period
         self._speed_up = config.drive.linear_acceleration * period
         self._slow_down = config.drive.linear_deceleration * period
@@ -34,7 +30,7 @@ class Drive:
     @property
     def top_speed(self) -> float:
         drive = self._config
-        return drive.max_linear_vel_towing if self._coupling.towing else drive.max_linear_vel_auto
+        return drive.max_linear_vel_towing if self._shelf.value else drive.max_linear_vel_auto
 
     @property
     def forward_limit(self) -> float:
@@ -69,6 +65,6 @@ class Drive:
     def _set(self, linear: float, angular: float) -> None:
         self.linear, self.angular = linear, angular
         spread = angular * self._half_track
-        self._chassis.set_wheel_speeds(
+        self._hardware.set_wheel_speeds(
             (linear - spread) / self._radius, (linear + spread) / self._radius
         )

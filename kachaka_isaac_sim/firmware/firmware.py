@@ -1,57 +1,100 @@
-"""One whole robot: its hardware layer, its navigator and its command server."""
+"""One robot's whole computer: its mobile base, its navigator and its command server."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
 
-from kachaka_isaac_sim.feeds import Event, Feed
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.clock import Clock
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands.auto_homing import AutoHoming
 from kachaka_isaac_sim.firmware.commands.by_name import shortcut_commands
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
+from kachaka_isaac_sim.firmware.memory import Memory, TaughtMap
 from kachaka_isaac_sim.firmware.navigation.builtin import BuiltinNavigator
 from kachaka_isaac_sim.firmware.navigation.navigator import Navigator
 from kachaka_isaac_sim.firmware.navigation.remote import RemoteNavigator
 from kachaka_isaac_sim.geometry import Pose
-
-
-class Network(NamedTuple):
-    """How faults have left the way to the robot's gRPC clients. Times are of the wall clock."""
-
-    round_trip: float = 0.0  # s
-    poll_timeout: float = 0.0  # s; 0: none
-    stalled: bool = False
-    dropped: bool = False
+from kachaka_isaac_sim.hardware import Hardware, Relocation
 
 
 class Firmware:
-    def __init__(self, robot: Robot, remote_navigation: bool) -> None:
-        self.robot = robot
-        self.remote_navigator = RemoteNavigator(robot) if remote_navigation else None
-        self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(robot)
-        self.network = Feed(Network())
+    """Call `boot` once, then `control` before and `sense` after each control period."""
+
+    def __init__(
+        self,
+        name: str,
+        config: Config,
+        hardware: Hardware,
+        clock: Clock,
+        maps: Sequence[TaughtMap],
+        number: int = 0,
+        remote: bool = False,
+    ) -> None:
+        """`number` counts a fleet from 0. `remote`: other processes navigate and localise."""
+        self.base = base = MobileBase(name, config, hardware, clock, Memory(maps, number), remote)
+        self.serial_number = _serial_number(config.identity.serial_number, number)
+        self.remote_navigator = RemoteNavigator(base) if remote else None
+        self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(base)
+        self.commands = CommandServer(base, self.navigator)
+        self.auto_homing = AutoHoming(base, self.commands)
+        self.shortcuts = shortcut_commands(config.shortcuts)
         self.was_reset: Event[bool] = Event()  # with whether the map was cleared
-        self.commands = CommandServer(robot, self.navigator)
-        self.auto_homing = AutoHoming(robot, self.commands)
-        self.shortcuts = shortcut_commands(robot.config.shortcuts)
+        hardware.shelf_lost.listen(self._on_shelf_lost)
+        hardware.lidar_failed.listen(self._on_lidar)
+
+    def boot(self, relocation: Relocation) -> None:
+        self.base.relocate(relocation, new_world=True, restart_odometry=True)
 
     def control(self) -> None:
         """Decide the wheel speeds for the coming control period."""
         self.auto_homing.advance()
-        self.robot.actuate(self.commands.advance())
+        self.base.actuate(self.commands.advance())
+
+    def sense(self) -> None:
+        self.base.sense(self.commands.moving)
 
     def believe(self, pose: Pose) -> None:
-        self.robot.localization.believe(pose)
+        self.base.localization.believe(pose)
         self.navigator.reset()  # its obstacles were placed by the old belief
 
     def relocalize(self) -> None:
-        self.robot.localization.recover()
+        self.base.localization.recover()
         self.navigator.reset()
 
-    def reset(self, clear_map: bool) -> None:
-        """The engine has put the bodies back already."""
-        self.robot.reset(clear_map)
-        self.robot.manual.ignore_stragglers()
-        self.robot.remote_velocity.ignore_stragglers()
+    def switch_map(self, map_id: str, pose: Pose) -> None:
+        """To another of its maps, on which it then believes itself to be at `pose`."""
+        self.commands.cancel_all()
+        self.base.memory.select(map_id)
+        self.believe(pose)
+
+    def enter_world(self, relocation: Relocation) -> None:
+        """It has been put down in another world, whose maps its memory has learnt."""
+        self.base.relocate(relocation, new_world=True)
+        self.navigator.reset()
+
+    def reset(self, relocation: Relocation, clear_map: bool) -> None:
+        base = self.base
+        base.reset()
+        base.relocate(relocation, new_world=True, restart_odometry=clear_map)
+        base.manual.ignore_stragglers()
+        base.remote_velocity.ignore_stragglers()
         self.navigator.reset()
         self.auto_homing.reset()
         self.commands.reset()  # late: whoever hears of it finds everything else reset
         self.was_reset.emit(clear_map)
+
+    def _on_shelf_lost(self, shelf_id: str) -> None:
+        self.base.memory.remember_shelf_at(shelf_id, self.base.localization.pose)
+        self.commands.fail_move(RobotError(ErrorCode.NO_SHELF_DOCKED, f"{shelf_id} came off"))
+
+    def _on_lidar(self, failed: bool) -> None:
+        if failed:
+            self.commands.fail_move(RobotError(ErrorCode.FATAL_FAULT))
+
+
+def _serial_number(first: str, index: int) -> str:
+    """Counts on from the digits at the end of the first robot's."""
+    stem, digits = re.split(r"(?=\d*$)", first, maxsplit=1)
+    return f"{stem}{int(digits or 1) + index:0{len(digits)}}" if index else first

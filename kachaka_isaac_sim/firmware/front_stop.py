@@ -9,7 +9,7 @@ import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.systems.robot.lidar import Scan
+from kachaka_isaac_sim.hardware import Scan
 
 _CREEP = 0.02  # m/s: rather than go slower than this, the stop holds the robot
 _RELEASE = 0.008  # m of new room that end a hold; more than the scan's noise

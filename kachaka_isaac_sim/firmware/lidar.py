@@ -1,20 +1,58 @@
-"""What stands close around the robot, the LiDAR's blind sector included."""
+"""When the LiDAR turns, its latest scan, and what earlier scans showed close by."""
 
 import collections
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect
-from kachaka_isaac_sim.systems.robot.lidar import Scan
+from kachaka_isaac_sim.clock import Clock
+from kachaka_isaac_sim.config.sensors import LidarConfig
+from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect
+from kachaka_isaac_sim.hardware import Hardware, Scan
 
 REACH = 0.8  # m
 _KEPT_SCANS = 10
 _SPACING = 0.1  # m driven between kept scans
 
 
-class Surroundings:
-    """Keeps the scans of the last metre driven, in which what is now behind was still ahead.
+class Lidar:
+    def __init__(self, config: LidarConfig, hardware: Hardware, clock: Clock) -> None:
+        self._hardware, self._clock, self._sleeps = hardware, clock, config.sleeps
+        self._sleep_ticks = clock.ticks_in(config.sleep_after)
+        self._awake_until = self._used_at = 0
+        self.mount = Pose(*config.position[:2], config.yaw)
+        self.scan = Feed(Scan(0.0, np.zeros(config.rays), NO_POINTS, np.ones(config.rays, bool)))
 
+    def keep_awake(self, seconds: float) -> None:
+        self._awake_until = max(self._awake_until, self._clock.deadline(seconds))
+
+    def read(self, in_use: bool) -> Scan | None:
+        """A new scan, if there is one. `in_use`: the robot moves, or may at any moment."""
+        now = self._clock.tick
+        if in_use:
+            self._used_at = now
+        elif (
+            self._sleeps
+            and now > self._awake_until
+            and (self._hardware.charging or now > self._used_at + self._sleep_ticks)
+        ):
+            return None
+        if scan := self._hardware.take_scan():
+            self.scan.publish(scan)
+        return scan
+
+    def scan_now(self) -> None:
+        if scan := self._hardware.take_scan(at_once=True):
+            self.scan.publish(scan)
+
+    def reset(self) -> None:
+        self._awake_until, self._used_at = 0, self._clock.tick
+
+
+class Surroundings:
+    """What stands close around the robot, the LiDAR's blind sector included.
+
+    It keeps the scans of the last metre driven, in which what is now behind was still ahead.
     Poses are in the local frame.
     """
 

@@ -1,38 +1,61 @@
-"""The robot's map, its locations, and where it last knew each shelf to be."""
+"""The robot's maps with their locations, and where it last knew each shelf to be."""
 
 import dataclasses
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
 from kachaka_isaac_sim.scene.site import Location, Shelf, Site
-from kachaka_isaac_sim.scene.world import World
 
 Named = TypeVar("Named", Location, Shelf)
 
 
-class Memory:
-    def __init__(self, world: World, robot: str) -> None:
-        self.number = [body.name for body in world.bodies_of(Kind.ROBOT)].index(robot)  # from 0
-        self.remembered: Event[None] = Event()  # it has itself found a shelf somewhere
-        self.map_id, self.map = Feed(world.ground.site.id), Feed(world.ground.site.map)
-        self.locations, self.shelves = (
-            Feed(world.ground.site.locations),
-            Feed(world.ground.site.shelves),
-        )
-        self._adopted: OccupancyMap | None = None
-        self.learn(world)
+class TaughtMap(NamedTuple):
+    site: Site
+    floor_plan: OccupancyMap  # what the navigator plans on
 
-    def learn(self, world: World) -> None:
-        self.floor_plan, self.chargers = world.ground.floor_plan, world.ground.site.chargers
-        self.charger = self.chargers[self.number % len(self.chargers)]  # its own
-        self.map_id.update(world.ground.site.id)
-        self.map.update(self._adopted or world.ground.site.map)
-        self.locations.update(world.ground.site.locations)
-        self.shelves.update(world.ground.site.shelves)
+
+class RememberedShelves(NamedTuple):
+    map_id: str
+    shelves: tuple[Shelf, ...]
+
+
+class Memory:
+    def __init__(self, maps: Sequence[TaughtMap], number: int = 0) -> None:
+        """`number` is the robot's place in its fleet, from 0, which gives it its charger."""
+        self._number, site = number, maps[0].site
+        self.remembered: Event[RememberedShelves] = Event()  # it has itself found a shelf
+        self.map_id, self.map = Feed(site.id), Feed(site.map)
+        self.locations, self.shelves = Feed(site.locations), Feed(site.shelves)
+        self._adopted: OccupancyMap | None = None
+        self.learn(maps, site.id)
+
+    def learn(self, maps: Sequence[TaughtMap], map_id: str) -> None:
+        """Forget all that came before, and start on one of these maps."""
+        self._maps = {each.site.id: each for each in maps}
+        self._shelves = {each.site.id: each.site.shelves for each in maps}
+        self.select(map_id)
+
+    def knows(self, map_id: str) -> bool:
+        return map_id in self._maps
+
+    def select(self, map_id: str) -> None:
+        site, self.floor_plan = self._maps[map_id]
+        self.chargers = site.chargers
+        self.charger = self.chargers[self._number % len(self.chargers)]  # its own
+        self.map_id.update(map_id)
+        self.map.update(self._adopted or site.map)
+        self.locations.update(site.locations)
+        self.shelves.update(self._shelves[map_id])
+
+    def take_in(self, news: RememberedShelves) -> None:
+        """From this robot, or from another of its fleet."""
+        self._shelves[news.map_id] = news.shelves
+        if news.map_id == self.map_id.value:
+            self.shelves.update(news.shelves)
 
     def adopt_map(self, occupancy: OccupancyMap) -> None:
         """From now on, show the map of a mapper outside the robot."""
@@ -52,13 +75,12 @@ class Memory:
         return _find(self.shelves.value, shelf_id, ErrorCode.UNKNOWN_SHELF)
 
     def remember_shelf_at(self, shelf_id: str, pose: Pose) -> None:
-        self.shelves.update(
-            tuple(
-                dataclasses.replace(shelf, pose=pose) if shelf.id == shelf_id else shelf
-                for shelf in self.shelves.value
-            )
+        shelves = tuple(
+            dataclasses.replace(shelf, pose=pose) if shelf.id == shelf_id else shelf
+            for shelf in self.shelves.value
         )
-        self.remembered.emit(None)
+        self.take_in(news := RememberedShelves(self.map_id.value, shelves))
+        self.remembered.emit(news)
 
 
 def _find(items: tuple[Named, ...], wanted: str, unknown: ErrorCode) -> Named:

@@ -2,10 +2,11 @@
 
 import enum
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
+from kachaka_isaac_sim.config.encoding import Tagged
 from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Rect, Vector3
 
 Span = tuple[float, float]
@@ -59,12 +60,12 @@ Mechanism = Patrol | Sliding | Joint | Belt
 
 
 class Role(enum.Enum):
-    SOLID = enum.auto()  # collides, stops rays, is drawn
-    FLOOR = enum.auto()  # a solid that bears wheels at any height, such as a ramp
-    INVISIBLE = enum.auto()  # collides and stops rays
-    COVER = enum.auto()  # stops rays and is drawn
-    TRIM = enum.auto()  # is only drawn
-    CASTER = enum.auto()  # a sphere that rolls freely, modelled as sliding with little friction
+    SOLID = "solid"  # collides, stops rays, is drawn
+    FLOOR = "floor"  # a solid that bears wheels at any height, such as a ramp
+    INVISIBLE = "invisible"  # collides and stops rays
+    COVER = "cover"  # stops rays and is drawn
+    TRIM = "trim"  # is only drawn
+    CASTER = "caster"  # a sphere that rolls freely, modelled as sliding with little friction
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ class Body:
     kind: Kind
     pose: Pose
     parts: tuple[Part, ...]
-    motion: Mechanism | None = None
+    motion: Annotated[Mechanism, Tagged()] | None = None
     grip: float = 1.0  # of a robot: the share of their friction that its wheels have
     owner: str = ""  # of a limb: the body that it belongs to
     z: float = 0.0  # m: the height of its frame

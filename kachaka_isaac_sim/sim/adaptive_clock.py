@@ -2,22 +2,24 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.engine import LeapingEngine
-from kachaka_isaac_sim.scene.body import Kind, Patrol
+from kachaka_isaac_sim.scene.body import Belt, Joint, Kind, Patrol, Sliding
 from kachaka_isaac_sim.scene.maps.editing import paint
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, draw_map, with_bodies
 from kachaka_isaac_sim.scene.outlines import reach_of
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.systems.robot.robots import Robots, SimulatedHardware
+from kachaka_isaac_sim.systems.system import LiveWorld
 
 _CELL = 0.1  # m
 _MARGIN = 0.05  # m
@@ -52,12 +54,61 @@ _fixed_clearance = functools.lru_cache(maxsize=2)(_FixedClearance)
 
 
 class AdaptiveClock:
-    """Make a new one whenever the engine has loaded a world."""
+    def __init__(self, live: LiveWorld) -> None:
+        if not isinstance(live.engine, LeapingEngine):
+            raise InputError(
+                "--adaptive-clock needs an engine that can roll back; use --engine mujoco"
+            )
+        self._live, self._engine, self._clock = live, live.engine, live.clock
+        self._robots = list(live.system(Robots).hardware.values())
+        self._steps = live.config.clock.physics_rate // live.config.clock.control_rate
+        self._world: World | None = None
+        self.leaps = self.rollbacks = 0
+        self._unsettle(None)
+        live.edited.listen(self._unsettle)
+        for robot in self._robots:
+            robot.shelf.listen(self._unsettle)
 
-    def __init__(self, engine: LeapingEngine, robots: Sequence[Robot], config: Config) -> None:
-        self._engine, self._robots, self._clock = engine, robots, robots[0].clock
-        self._steps = config.clock.physics_rate // config.clock.control_rate
-        world = engine.world
+    def leap(self) -> bool:
+        """False if the period is still to be run, in fine steps."""
+        if max(self._clear_until, self._fine_until) <= self._clock.tick:
+            self._look()
+        if self._clock.tick >= self._clear_until:
+            return False
+        self._engine.leap(self._steps)
+        for robot in self._robots:
+            if robot.has_news():
+                self._engine.undo_leap()
+                self.rollbacks += 1
+                self._unsettle(None)
+                return False
+        self.leaps += 1
+        return True
+
+    def _unsettle(self, _: object) -> None:
+        """Something was moved by decree, or a pin has moved."""
+        self._clear_until, self._fine_until = 0, self._clock.deadline(_SETTLING)
+
+    def _look(self) -> None:
+        """Find for how many periods nothing can be reached, however everything moves."""
+        if self._live.world is not self._world:
+            self._survey(self._live.world, self._live.config)
+        placed = self._live.placements()
+        others = {name: (placed.get(name) or self._chargers[name]).planar for name in self._reaches}
+        periods = min(self._free_periods(robot, others) for robot in self._robots)
+        if self._needs_fine_steps:
+            periods = 0
+        if periods >= 1:
+            self._clear_until = self._clock.tick + int(periods)
+        else:
+            self._fine_until = self._clock.tick + _LOOK_AGAIN
+
+    def _survey(self, world: World, config: Config) -> None:
+        self._world = world
+        # The clearance is that of the lowest floor, and machines have no top speed to go by.
+        self._needs_fine_steps = len(world.levels) > 1 or any(
+            isinstance(body.motion, Joint | Belt) for body in world.bodies
+        )
         self._fixed = _fixed_clearance(world, config.shelf.height)
         self._radius = max(
             robot_footprint(config, True).radius, math.hypot(*config.cliff.position[:2])
@@ -71,47 +122,15 @@ class AdaptiveClock:
                 self._reaches[body.name] = max(reach_of(body) + more, self._radius)
                 if isinstance(body.motion, Patrol):
                     mover_speed = max(mover_speed, body.motion.speed)
-                elif body.motion:
+                elif isinstance(body.motion, Sliding):
                     mover_speed = max(mover_speed, body.motion.width / config.door.travel_time)
         drive = config.drive
         own_speed = max(drive.max_linear_vel_auto, drive.max_linear_vel_towing) + _SLACK_SPEED
         self._own_travel = own_speed * self._clock.period
         self._closing_travel = (own_speed + max(own_speed, mover_speed)) * self._clock.period
-        self._clear_until = self._fine_until = 0
-        self.leaps = self.rollbacks = 0
 
-    def unsettle(self, _: object = None) -> None:
-        """Something was moved by decree, or a pin has moved."""
-        self._clear_until, self._fine_until = 0, self._clock.deadline(_SETTLING)
-
-    def wants_a_look(self) -> bool:
-        return max(self._clear_until, self._fine_until) <= self._clock.tick
-
-    def look(self, placed: Mapping[str, Placed]) -> None:
-        """Find for how many periods nothing can be reached, however everything moves."""
-        others = {name: (placed.get(name) or self._chargers[name]).planar for name in self._reaches}
-        periods = min(self._free_periods(robot, others) for robot in self._robots)
-        if periods >= 1:
-            self._clear_until = self._clock.tick + int(periods)
-        else:
-            self._fine_until = self._clock.tick + _LOOK_AGAIN
-
-    def leap(self) -> bool:
-        """False if the period is still to be run, in fine steps."""
-        if self._clock.tick >= self._clear_until:
-            return False
-        self._engine.leap(self._steps)
-        for robot in self._robots:
-            if robot.safety.has_news():
-                self._engine.undo_leap()
-                self.rollbacks += 1
-                self.unsettle()
-                return False
-        self.leaps += 1
-        return True
-
-    def _free_periods(self, robot: Robot, others: Mapping[str, Pose]) -> float:
-        (x, y, _), own = robot.truth.pose, (robot.name, robot.coupling.shelf_id.value)
+    def _free_periods(self, robot: SimulatedHardware, others: Mapping[str, Pose]) -> float:
+        (x, y, _), own = robot.truth.pose, (robot.name, robot.shelf.value)
         gaps = (
             math.hypot(other.x - x, other.y - y) - self._reaches[name]
             for name, other in others.items()

@@ -1,56 +1,52 @@
-"""The log from which a run replays: JSON lines of its setup, each request and its end."""
+"""The log from which a run replays: JSON lines of its setup, each control and its end."""
 
+import functools
 import itertools
 import json
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from pydantic import TypeAdapter
+
+from kachaka_isaac_sim.config.loading import restore_config
 from kachaka_isaac_sim.config.yaml_file import read_bytes
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.physics.availability import version_of
-from kachaka_isaac_sim.sim.codec import decode, encode
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
+from kachaka_isaac_sim.sim.log_v1 import migrated
+from kachaka_isaac_sim.sim.registry import all_controls
 from kachaka_isaac_sim.sim.setup import Setup
-from kachaka_isaac_sim.sim.simulation import LoggedRequest, Simulation
+from kachaka_isaac_sim.sim.simulation import LoggedRequest, Robot, Simulation
 
-_FORMAT = "kachaka-sim-run"
+FORMAT, VERSION = "kachaka-sim-run", 2
 _MAX_BYTES = 500_000_000
+
+Results = list[list[tuple[str, int]]]  # of each robot: its commands' ids and error codes
 
 
 class RunLog(NamedTuple):
+    release: str  # that wrote it
+    version: int
     setup: Setup
     requests: list[LoggedRequest]
-    last_tick: int
-    ending: list[dict[str, Any]] | None  # each robot's ground truth; None if the run was cut off
+    last_tick: int = 0
+    ending: list[dict[str, Any]] | None = None  # each robot's ground truth; None if it was cut off
+    results: Results | None = None  # None in version 1 too
 
 
 def this_release() -> str:
     return str(version_of("kachaka-isaac-sim"))
 
 
-def ending_of(simulation: Simulation) -> list[dict[str, Any]]:
-    return [ground_truth(simulation, firmware) for firmware in simulation.robots]
+def follow_results(simulation: Simulation) -> Results:
+    """The lists grow as commands end. Unlike a robot's own history, they outlast a reset."""
 
+    def follow(robot: Robot) -> list[tuple[str, int]]:
+        own: list[tuple[str, int]] = []
+        robot.commands.finished.listen(lambda each: own.append((each.id, int(each.error or 0))))
+        return own
 
-def ends_as_logged(simulation: Simulation, log: RunLog) -> bool:
-    return _text(ending_of(simulation)) == _text(log.ending)
-
-
-def ending_line(simulation: Simulation) -> str:
-    return _line({"tick": simulation.clock.tick, "ending": ending_of(simulation)})
-
-
-def _line(entry: dict[str, Any]) -> str:
-    return _text(entry | {"crc": _checksum(entry)}) + "\n"
-
-
-def _checksum(entry: dict[str, Any]) -> int:
-    return zlib.crc32(_text(entry).encode())
-
-
-def _text(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), default=str)
+    return [follow(robot) for robot in simulation.robots]
 
 
 class LogWriter:
@@ -58,15 +54,25 @@ class LogWriter:
 
     def __init__(self, file: TextIO, setup: Setup, simulation: Simulation) -> None:
         self._file, self._simulation, self._numbers = file, simulation, itertools.count()
-        self._write(_line({"format": _FORMAT, "release": this_release(), "setup": encode(setup)}))
+        self._results = follow_results(simulation)
+        head = {"format": FORMAT, "version": VERSION, "release": this_release()}
+        self._write(_line(head | {"setup": _setup_as_json(setup)}))
         simulation.requested.listen(self._note)
+
+    def ending_line(self) -> str:
+        """With which the log so far is a whole one."""
+        simulation = self._simulation
+        ending = [simulation.ground_truth(robot) for robot in simulation.robots]
+        return _line({"tick": simulation.clock.tick, "ending": ending, "results": self._results})
 
     def finish(self) -> None:
         self._simulation.requested.unlisten(self._note)
-        self._write(ending_line(self._simulation))
+        self._write(self.ending_line())
 
     def _note(self, logged: LoggedRequest) -> None:
-        entry = logged._asdict() | {"request": encode(logged.request)}
+        tick, robot, request = logged
+        arguments = all_controls()[request.name].to_json(request)
+        entry = {"tick": tick, "robot": robot, "control": request.name, "arguments": arguments}
         self._write(_line({"number": next(self._numbers)} | entry))
 
     def _write(self, line: str) -> None:
@@ -75,9 +81,9 @@ class LogWriter:
 
 
 def read_log(path: Path) -> RunLog:
-    """One that was cut off is read as far as its last whole line."""
+    """Of any version. One that was cut off is read as far as its last whole line."""
     text = read_bytes(path, _MAX_BYTES).decode("utf-8-sig", errors="replace")
-    if _FORMAT not in text[:40]:
+    if FORMAT not in text[:40]:
         raise InputError(f"{path}: it is not the log of a run")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     entries = [(number, _checked(line)) for number, line in lines]
@@ -86,18 +92,65 @@ def read_log(path: Path) -> RunLog:
     if not entries:
         raise InputError(f"{path}: it was cut off in its first line, so nothing can be replayed")
     log = None
-    for number, entry in entries:
+    for count, (number, entry) in enumerate(entries, -1):
         try:
             if entry is None:
                 raise InputError("it is damaged, or has been edited")
-            log = _continued(log, entry) if log else _begun(entry)
+            log = _continued(log, entry, count) if log else _begun(entry)
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-        except Exception as error:
-            problem = f"another version of the simulator wrote it ({error!r:.80})"
+        except (LookupError, TypeError, ValueError, AttributeError, zlib.error) as error:
+            problem = f"this release cannot read it ({' '.join(str(error).split()):.120})"
             raise InputError(f"{path}, line {number}: {problem}") from None
     assert log
     return log
+
+
+def _begun(head: dict[str, Any]) -> RunLog:
+    version, release = head.get("version", 1), head["release"]
+    if version not in range(1, VERSION + 1):
+        raise InputError(
+            f"its version is {version}, and this release reads up to {VERSION};"
+            f" replay it with release {release} or later"
+        )
+    values = (migrated(head) if version == 1 else head)["setup"]
+    values["config"] = restore_config(values["config"], "its config")
+    return RunLog(release, version, _setup_adapter().validate_python(values), [])
+
+
+def _continued(log: RunLog, entry: dict[str, Any], count: int) -> RunLog:
+    """`count` lines of controls come before it."""
+    if log.ending is not None or "format" in entry:
+        raise InputError("it follows the end of the run; a log holds one run")
+    tick = entry["tick"]
+    if tick < log.last_tick or entry.get("number", count) != count:
+        raise InputError("it is out of order, or lines before it are missing")
+    if "ending" in entry:
+        return log._replace(last_tick=tick, ending=entry["ending"], results=entry.get("results"))
+    if log.version == 1:
+        entry = migrated(entry)
+    if (control := all_controls().get(entry["control"])) is None:
+        raise InputError(f"this release has no control {entry['control']!r}")
+    try:
+        request = control.from_json(entry["arguments"])
+    except InputError:
+        if log.version > 1:  # version 1 logged a bad value before it refused it
+            raise
+    else:
+        log.requests.append(LoggedRequest(tick, entry["robot"], request))
+    return log._replace(last_tick=tick)
+
+
+@functools.cache
+def _setup_adapter() -> TypeAdapter[Setup]:
+    return TypeAdapter(Setup)
+
+
+def _setup_as_json(setup: Setup) -> Any:
+    values = _setup_adapter().dump_python(setup, mode="json")
+    if scene := setup.world.scene:
+        values["world"]["scene"] = [str(scene.path.resolve()), scene.lift]
+    return values
 
 
 def _checked(line: str) -> dict[str, Any] | None:
@@ -109,18 +162,13 @@ def _checked(line: str) -> dict[str, Any] | None:
     return entry if is_sound else None
 
 
-def _begun(head: dict[str, Any]) -> RunLog:
-    if (release := head["release"]) != this_release():
-        raise InputError(f"only release {release} can replay it, and this is {this_release()}")
-    return RunLog(decode(head["setup"]), [], 0, None)
+def _line(entry: dict[str, Any]) -> str:
+    return as_text(entry | {"crc": _checksum(entry)}) + "\n"
 
 
-def _continued(log: RunLog, entry: dict[str, Any]) -> RunLog:
-    if log.ending is not None or "format" in entry:
-        raise InputError("it follows the end of the run; a log holds one run")
-    tick, count = entry["tick"], len(log.requests)
-    if tick < log.last_tick or entry.get("number", count) != count:
-        raise InputError("it is out of order, or lines before it are missing")
-    if "request" in entry:
-        log.requests.append(LoggedRequest(tick, entry["robot"], decode(entry["request"])))
-    return log._replace(last_tick=tick, ending=entry.get("ending"))
+def _checksum(entry: dict[str, Any]) -> int:
+    return zlib.crc32(as_text(entry).encode())
+
+
+def as_text(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), default=str)

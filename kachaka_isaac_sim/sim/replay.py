@@ -2,14 +2,16 @@
 
 import collections
 import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.sim.log import RunLog, ends_as_logged
+from kachaka_isaac_sim.sim.log import RunLog, as_text, follow_results
 from kachaka_isaac_sim.sim.runner import Pace, Runner
-from kachaka_isaac_sim.sim.simulation import Request, Simulation
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 T = TypeVar("T")
 
@@ -21,7 +23,8 @@ class Replay(Runner):
         super().__init__(simulation, pace)
         self._log, self._requests = log, collections.deque(log.requests)
         self.ended: Event[None] = Event()
-        self.is_exact: bool | None = None  # None until the end, or if the log has none
+        self.differences: list[str] | None = None  # None until the end, or if the log has none
+        self._results = follow_results(simulation)
         simulation.advanced.listen(self._catch_up)
 
     @property
@@ -53,5 +56,16 @@ class Replay(Runner):
                 simulation.apply(logged.request, logged.robot)
         if simulation.clock.tick == self._log.last_tick:
             if self._log.ending is not None:
-                self.is_exact = ends_as_logged(simulation, self._log)
+                self.differences = [*self._compare(self._log.ending)]
             self.ended.emit(None)
+
+    def _compare(self, ending: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+        """Keys that a later release has added to the ground truth are not in the log."""
+        simulation, results = self.simulation, self._log.results
+        for index, (robot, logged) in enumerate(zip(simulation.robots, ending, strict=False)):
+            state = simulation.ground_truth(robot)
+            keys = [key for key in logged if as_text(state.get(key)) != as_text(logged[key])]
+            if results and as_text(results[index]) != as_text(self._results[index]):
+                keys.insert(0, "the commands' results")
+            if keys:
+                yield f"{robot.name} differs in {', '.join(keys)}"

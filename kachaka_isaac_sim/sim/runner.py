@@ -1,18 +1,21 @@
-"""Runs the simulation against the wall clock, and lets other threads reach it."""
+"""Runs the simulation against the wall clock, and lets front ends reach it from their threads."""
 
 import math
 import queue
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, NamedTuple, TypeVar
 
-from kachaka_isaac_sim.sim.simulation import Request, Simulation
+from kachaka_isaac_sim.control import Request
+from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
+from kachaka_isaac_sim.sim.simulation import Simulation
 
 T = TypeVar("T")
 
 _CATCH_UP = 0.25  # s of lag that is made up for; more is written off
-_LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace
+_LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace, by the loop and by its callers
 
 
 class Pace(NamedTuple):
@@ -41,7 +44,8 @@ class Runner:
         self.simulation, self.pace = simulation, pace
         # Not SimpleQueue, whose `get` can wait for ever when its timeout is a few microseconds.
         self._calls: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue()
-        self._stopping = False
+        self._faults = simulation.system(FaultSchedule)
+        self.stopped = False
 
     def call(self, function: Callable[[], T]) -> Future[T]:
         """From any thread: run `function` on the simulation thread, between control periods."""
@@ -54,16 +58,16 @@ class Runner:
 
     def stop(self) -> None:
         """From any thread, or from a signal handler."""
-        self._stopping = True
+        self.stopped = True
 
     def run(self) -> None:
         """Make the calling thread the simulation thread, until `stop`."""
         simulation, last = self.simulation, time.monotonic()
-        while not self._stopping:
+        while not self.stopped:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
                 self._serve(*self._calls.get())
             moving, factor = self.pace
-            if moving != factor and simulation.command_is_moving:
+            if moving != factor and self._command_is_moving():
                 factor = moving
             now = time.monotonic()
             due = last + simulation.clock.period / factor if factor else math.inf
@@ -72,6 +76,10 @@ class Runner:
             else:
                 last = due if now - due < _CATCH_UP and factor < math.inf else now
                 simulation.advance()
+
+    def _command_is_moving(self) -> bool:
+        robots = self.simulation.robots
+        return not self._faults.holds_clock and any(robot.commands.moving for robot in robots)
 
     def _serve_one_within(self, timeout: float) -> None:
         try:
@@ -87,3 +95,39 @@ class Runner:
                 future.set_result(function())
             except Exception as error:
                 future.set_exception(error)
+
+
+class StoppedError(KachakaSimError):
+    """The simulation has stopped, so no answer will come."""
+
+
+class Handle:
+    """A front end's way to one robot. Outside `call`, only feeds and the config may be touched."""
+
+    def __init__(self, runner: Runner, index: int) -> None:
+        self.runner, self.index, self.simulation = runner, index, runner.simulation
+        self.config, self.robot = self.simulation.config, self.simulation.robots[index]
+        self.firmware, self.base = self.robot.firmware, self.robot.base
+        self.hardware = self.robot.hardware
+
+    def post(self, request: Request[T]) -> Future[T]:
+        """Without waiting."""
+        return self.runner.post(request, self.index)
+
+    def ask(self, request: Request[T]) -> T:
+        """Posts it, and waits for the answer."""
+        return self._wait_for(self.post(request))
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Runs `function` on the simulation thread, and waits for it."""
+        return self._wait_for(self.runner.call(function))
+
+    def apply(self, request: Request[T]) -> T:
+        """Only on the simulation thread."""
+        return self.simulation.apply(request, self.index)
+
+    def _wait_for(self, future: Future[T]) -> T:
+        while not wait([future], 0 if self.runner.stopped else _LONGEST_SLEEP).done:
+            if self.runner.stopped:
+                raise StoppedError("the simulator has stopped")
+        return future.result()

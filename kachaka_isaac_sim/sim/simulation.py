@@ -1,30 +1,32 @@
-"""Steps the engine and every robot's firmware together. It never reads the wall clock."""
+"""The one loop: steps the systems, the engine and every firmware. It never reads the wall clock."""
 
-from typing import Any, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
-from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.control import Control, Request
+from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.firmware.firmware import Firmware
-from kachaka_isaac_sim.geometry import Placed
-from kachaka_isaac_sim.physics.engine import Engine, LeapingEngine
-from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.firmware.memory import TaughtMap
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.hardware import Relocation
+from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.adaptive_clock import AdaptiveClock
-from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
-from kachaka_isaac_sim.sim.gate.gate import Gate
-from kachaka_isaac_sim.systems.mover_clock import Movers
+from kachaka_isaac_sim.sim.registry import all_controls, system_classes
+from kachaka_isaac_sim.systems.robot.robots import Robots, SimulatedHardware
+from kachaka_isaac_sim.systems.system import LiveWorld, System
 
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
 
-class Request(Protocol[T_co]):
-    """An immutable input to a run. It raises RobotError, and changes nothing, when refused."""
+class Network(NamedTuple):
+    """How faults have left the way to the robot's gRPC clients. Times are of the wall clock."""
 
-    def apply(self, simulation: "Simulation", firmware: Firmware, /) -> T_co: ...
+    round_trip: float = 0.0  # s
+    poll_timeout: float = 0.0  # s; 0: none
+    stalled: bool = False
+    dropped: bool = False
 
 
 class LoggedRequest(NamedTuple):
@@ -33,7 +35,52 @@ class LoggedRequest(NamedTuple):
     request: Request[Any]
 
 
-class Simulation:
+class Robot:
+    """A firmware on its simulated hardware."""
+
+    def __init__(
+        self, live: LiveWorld, hardware: SimulatedHardware, number: int, remote: bool
+    ) -> None:
+        self.name, self.hardware, self._live = hardware.name, hardware, live
+        self.firmware = Firmware(
+            self.name, live.config, hardware, live.clock, taught_maps(live.world), number, remote
+        )
+        self.base, self.commands = self.firmware.base, self.firmware.commands
+        self.network = Feed(Network())
+        self.firmware.boot(self._arrive())
+
+    @property
+    def pose(self) -> Pose:
+        """The true one."""
+        return self.hardware.truth.pose
+
+    def after_teleport(self) -> None:
+        self.base.relocate(self.hardware.relocated())
+        self.hardware.watch()
+
+    def enter_world(self) -> None:
+        """Another world has been loaded."""
+        self.firmware.enter_world(self._arrive())
+        self.hardware.watch()
+
+    def reset(self, clear_map: bool) -> None:
+        """The first world has been loaded again."""
+        self.hardware.reset()
+        self.firmware.reset(self._arrive(), clear_map)
+        self.hardware.watch()
+
+    def _arrive(self) -> Relocation:
+        """It starts with the map of the level that it stands on."""
+        live = self._live
+        self.base.memory.learn(taught_maps(live.world), live.level_of(self.name).site.id)
+        return self.hardware.relocated()
+
+
+def taught_maps(world: World) -> list[TaughtMap]:
+    return [TaughtMap(level.site, level.floor_plan) for level in world.levels]
+
+
+class Simulation(LiveWorld):
     def __init__(
         self,
         config: Config,
@@ -44,104 +91,81 @@ class Simulation:
         sweep_gate: bool = False,
     ) -> None:
         """`remote`: other processes navigate and localise for the robots."""
-        self.config, self.engine = config, engine
-        self.first_world = engine.world
-        self.movers = Movers(engine, config)
-        self.clock = Clock(config.clock)
-        self.robots = [
-            Firmware(Robot(body.name, config, engine, self.clock, seed, remote), remote)
-            for body in engine.world.bodies_of(Kind.ROBOT)
-        ]
-        for firmware in self.robots:
-            firmware.robot.join([each.robot for each in self.robots])
+        super().__init__(config, engine, seed)
+        self.first_world, self.sweep_gate = engine.world, sweep_gate
         self.requested: Event[LoggedRequest] = Event()
-        self._steps = range(config.clock.physics_rate // config.clock.control_rate)
-        self._watchers = [firmware.robot.safety.watch for firmware in self.robots]
-        self.faults = FaultSchedule(self, self.robots)
-        self.gate = Gate(self, sweep_gate)
         self.advanced: Event[None] = Event()  # after each control period
-        self._is_adaptive = adaptive
-        self.adaptive_clock: AdaptiveClock | None = None
-        self._start_clock()
-        for firmware in self.robots:
-            firmware.robot.coupling.shelf_id.listen(self.unsettle)
-        self._exposure_ticks = config.clock.control_rate // config.cameras.rate
-        self.expose()
-
-    @property
-    def command_is_moving(self) -> bool:
-        return not self.faults.holds_clock and any(
-            firmware.commands.moving for firmware in self.robots
-        )
+        bodies = Robots(self)
+        self.robots = [
+            Robot(self, hardware, number, remote)
+            for number, hardware in enumerate(bodies.hardware.values())
+        ]
+        for robot in self.robots:
+            robot.base.join(each.base.broadcast for each in self.robots)
+            robot.hardware.watch()
+        self.systems[Robots] = bodies
+        self.systems |= {kind: kind(self) for kind in system_classes()}
+        for system in self.systems.values():
+            system.reset()
+        self.adaptive_clock = AdaptiveClock(self) if adaptive else None
+        self._steps = range(config.clock.physics_rate // config.clock.control_rate)
+        self._before_physics = self._hooks("before_control")
+        self._before_physics += [robot.firmware.control for robot in self.robots]
+        self._before_physics += self._hooks("before_physics")
+        self._after_step = [robot.hardware.watch for robot in self.robots]
+        self._after_physics = self._hooks("after_physics")
+        self._after_physics += [robot.firmware.sense for robot in self.robots]
+        bodies.expose()
 
     def advance(self) -> None:
         """Run one control period."""
-        self.faults.advance()
-        for firmware in self.robots:
-            firmware.control()
-        self.movers.advance()
-        adaptive = self.adaptive_clock
-        if adaptive and adaptive.wants_a_look():
-            adaptive.look(self.placements())
-        if not (adaptive and adaptive.leap()):
-            step, watchers = self.engine.step, self._watchers
+        for hook in self._before_physics:
+            hook()
+        if not (self.adaptive_clock and self.adaptive_clock.leap()):
+            step, after_step = self.engine.step, self._after_step
             for _ in self._steps:
                 step()
-                for watch in watchers:
-                    watch()
+                for hook in after_step:
+                    hook()
         self.clock.advance()
-        for firmware in self.robots:
-            firmware.robot.sense(firmware.commands.moving)
-        if self.clock.tick >= self._exposure_due:
-            self.expose()
+        for hook in self._after_physics:
+            hook()
         self.advanced.emit(None)
 
-    def load(self, world: World) -> None:
-        """Start afresh in `world`. The robots must have let go of their shelves."""
-        self.engine.load(world)
-        self.gate.forget()
-        self.movers = Movers(self.engine, self.config)
-        self._start_clock()
-
-    def rebuild(self, world: World) -> None:
-        """Go on in a world whose fixed bodies differ."""
-        self.engine.rebuild(world)
-        if self.movers.placed:
-            self.engine.move(self.movers.placed)
-        self._start_clock()
-        self.expose()
-
-    def unsettle(self, _: object = None) -> None:
-        """Call when a body has been moved by decree."""
-        if self.adaptive_clock:
-            self.adaptive_clock.unsettle()
-
-    def placements(self) -> dict[str, Placed]:
-        """Where each body that can move truly is."""
-        names = [shelf.id for shelf in self.engine.world.ground.site.shelves]
-        names += [firmware.robot.name for firmware in self.robots]
-        return {name: self.engine.pose_of(name) for name in names} | self.movers.placed
-
-    def expose(self) -> None:
-        """Note what the cameras see now. Also call it when a request changes that at a stroke."""
-        self._exposure_due = self.clock.tick + self._exposure_ticks
-        poses = self.placements()
-        for firmware in self.robots:
-            robot = firmware.robot
-            torches, on_charger = robot.torches.levels.value, robot.battery.charging
-            robot.cameras.expose(self.clock.time, poses, torches, on_charger)
-
     def apply(self, request: Request[T], robot: int = 0) -> T:
-        """Call between control periods."""
-        self.requested.emit(LoggedRequest(self.clock.tick, robot, request))
-        return request.apply(self, self.robots[robot])
+        """An input from outside the run, which a log keeps. Call it between control periods."""
+        if not all_controls()[request.name].query:
+            self.requested.emit(LoggedRequest(self.clock.tick, robot, request))
+        return self.run(request, self.robots[robot])
 
-    def _start_clock(self) -> None:
-        if self._is_adaptive:
-            if not isinstance(self.engine, LeapingEngine):
-                raise InputError(
-                    "--adaptive-clock needs an engine that can roll back; use --engine mujoco"
-                )
-            robots = [firmware.robot for firmware in self.robots]
-            self.adaptive_clock = AdaptiveClock(self.engine, robots, self.config)
-            self.unsettle()
+    def run(self, request: Request[T], robot: Robot) -> T:
+        """For one control or fault that uses another. A replay repeats it, so it is not logged."""
+        control: Control[..., T] = all_controls()[request.name]
+        receivers = (self.systems[control.system], robot.name) if control.system else (self, robot)
+        return control.run(request, *receivers[: 1 + control.per_robot])
+
+    def ground_truth(self, robot: Robot) -> dict[str, Any]:
+        """What is truly so, as plain JSON values. The firmware never reads this."""
+        base, running = robot.base, robot.commands.running.value
+        cliff = base.safety.cliff.value
+        state: dict[str, Any] = {"time": self.clock.time}
+        for system in self.systems.values():
+            state |= system.state(robot.name)
+        return state | {
+            "errors": [int(code) for code in base.safety.errors.value],
+            "front_stop": base.front_stop.state.value._asdict(),
+            "cliff": cliff._asdict() | {"over": list(cliff.over)},
+            "command": type(running.command).__name__ if running else "",
+            "queued": len(robot.commands.queued),
+            "last_speech": base.speaker.last_speech,
+            "sound": base.speaker.playing,
+        }
+
+    def _hooks(self, name: str) -> list[Callable[[], None]]:
+        """Only those that a system has overridden, as the loop pays for each call."""
+        systems = self.systems.items()
+        return [
+            getattr(system, name)
+            for kind, system in systems
+            if getattr(kind, name) is not getattr(System, name)
+        ]

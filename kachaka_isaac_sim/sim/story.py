@@ -5,10 +5,10 @@ from typing import NamedTuple
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.firmware.commands.model import Outcome, Running
-from kachaka_isaac_sim.firmware.firmware import Firmware
-from kachaka_isaac_sim.sim.faults.schedule import Struck
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, FaultStart
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
-from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 
 
 class Remark(NamedTuple):
@@ -23,25 +23,24 @@ class Remark(NamedTuple):
 def commentary(simulation: Simulation) -> Event[Remark]:
     remarks: Event[Remark] = Event()
 
-    def on_fault(struck: Struck) -> None:
-        failure = struck.problem and f" could not happen: {struck.problem}"
-        remarks.emit(Remark(struck.time, struck.robot, f"fault {struck.fault}{failure}"))
+    def on_fault(start: FaultStart) -> None:
+        failure = start.problem and f" could not happen: {start.problem}"
+        remarks.emit(Remark(start.time, start.robot, f"fault {start.fault}{failure}"))
 
     def on_refusal(report: Report) -> None:
         remarks.emit(Remark(report.time, report.robot, f"refused {report.command}: {report.text}"))
 
-    simulation.faults.struck.listen(on_fault)
-    simulation.gate.refused.listen(on_refusal)
-    for firmware in simulation.robots:
-        _follow(firmware, remarks)
+    simulation.system(FaultSchedule).started.listen(on_fault)
+    simulation.system(Gate).refused.listen(on_refusal)
+    for robot in simulation.robots:
+        _follow(robot, remarks)
     return remarks
 
 
-def _follow(firmware: Firmware, remarks: Event[Remark]) -> None:
-    robot = firmware.robot
+def _follow(robot: Robot, remarks: Event[Remark]) -> None:
 
     def say(text: str) -> None:
-        remarks.emit(Remark(robot.clock.time, robot.name, text))
+        remarks.emit(Remark(robot.base.clock.time, robot.name, text))
 
     def on_running(running: Running | None) -> None:
         if running:
@@ -54,8 +53,10 @@ def _follow(firmware: Firmware, remarks: Event[Remark]) -> None:
     def on_errors(errors: tuple[ErrorCode, ...]) -> None:
         say(", ".join(f"{code:d} {code.title_en}" for code in errors) or "resumed")
 
-    firmware.commands.running.listen(on_running)
-    firmware.commands.finished.listen(on_finished)
-    robot.safety.errors.listen(on_errors)
-    robot.safety.collided.listen(lambda collision: say(f"collided with {collision.other}"))
-    robot.speaker.spoke.listen(lambda text: say(f"says {text!r}"))
+    robot.commands.running.listen(on_running)
+    robot.commands.finished.listen(on_finished)
+    robot.base.safety.errors.listen(on_errors)
+    robot.hardware.collisions.collided.listen(
+        lambda collision: say(f"collided with {collision.other}")
+    )
+    robot.base.speaker.spoke.listen(lambda text: say(f"says {text!r}"))

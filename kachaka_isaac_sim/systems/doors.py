@@ -1,10 +1,18 @@
-"""A sliding door."""
+"""Sliding doors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ValidationInfo
 
 from kachaka_isaac_sim.config.schema import DoorConfig
+from kachaka_isaac_sim.config.values import require
+from kachaka_isaac_sim.control import Switch, control
 from kachaka_isaac_sim.geometry import Pose, clamp
-from kachaka_isaac_sim.scene.body import Sliding
+from kachaka_isaac_sim.scene.body import Kind, Sliding
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.systems.mover_clock import MoverClock
+from kachaka_isaac_sim.systems.system import System, require_known, standing
 
 _DOORWAY = 0.45  # m either side of the leaf, within which it will not close on anything
 
@@ -37,3 +45,44 @@ class Door:
     def _is_in_doorway(self, pose: Pose) -> bool:
         along, across, _ = pose.relative_to(self.shut)
         return abs(along) < self._sliding.width / 2 and abs(across) < _DOORWAY
+
+
+def _a_door(name: str, info: ValidationInfo) -> str:
+    """A scenario, whose context is its world, is checked before it runs."""
+    if isinstance(info.context, World):
+        doors = [body.name for body in info.context.bodies_of(Kind.DOOR)]
+        require(name in doors, f"should name one of the doors: {', '.join(doors) or 'none'}")
+    return name
+
+
+class Doors(System):
+    def reset(self) -> None:
+        live = self.live
+        self._clock = live.system(MoverClock)
+        self.doors = {
+            body.name: Door(body.pose, body.motion, live.config.door)
+            for body in live.world.bodies
+            if isinstance(body.motion, Sliding)
+        }
+
+    def before_physics(self) -> None:
+        if self.doors and (seconds := self._clock.seconds):
+            moved, world = self.advance(seconds, self._clock.poses()), self.live.world
+            self.live.move_scripted({n: standing(world.body(n), at) for n, at in moved.items()})
+
+    def state(self, robot: str) -> dict[str, Any]:
+        return {"doors": {name: door.opening for name, door in self.doors.items()}}
+
+    def advance(self, seconds: float, poses: Mapping[str, Pose]) -> dict[str, Pose]:
+        """Those that moved. `poses` are those of `MoverClock`."""
+        shelves = self._clock.shelves
+        passers = [at for name, at in poses.items() if not (name in self.doors or name in shelves)]
+        parked = [poses[name] for name in shelves]
+        doors = self.doors.items()
+        return {name: door.pose for name, door in doors if door.advance(seconds, passers, parked)}
+
+    @control(alias="door")
+    def set_door(self, name: Annotated[str, AfterValidator(_a_door)], open: Switch) -> None:
+        """Hold a door open, or let it close. An automatic door then goes back to its sensor."""
+        require_known(name, self.doors, "the doors")
+        self.doors[name].held_open = open

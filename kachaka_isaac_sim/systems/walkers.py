@@ -1,17 +1,31 @@
-"""A person or a box that goes from point to point, and gives way."""
+"""People and boxes that go from point to point, and keep out of the way."""
 
+import dataclasses
+import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
-from kachaka_isaac_sim.geometry import Pose, clamp, wrap_angle
-from kachaka_isaac_sim.scene.body import Patrol
+import shapely
+
+from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, clamp, wrap_angle
+from kachaka_isaac_sim.scene.body import Kind, Patrol
+from kachaka_isaac_sim.scene.models.gait import LIMBS, Gait
+from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.systems.doors import Door, Doors
+from kachaka_isaac_sim.systems.mover_clock import MoverClock
+from kachaka_isaac_sim.systems.system import System, require_room, standing
 
 _TURN_RATE = 4.0  # rad/s
 _FACING = 0.3  # rad off the way, within which a person sets off
 _EFFORT_TIME = 0.2  # s to get into a stride, or out of it
+_LOOK_AHEAD = 0.8  # s of a robot's motion that a walker keeps out of
+_OPEN_ENOUGH = 0.9  # of a door's travel
+
+Circle = tuple[float, float, float]  # x, y, radius
 
 
-class Patroller:
+class Walker:
     def __init__(self, start: Pose, patrol: Patrol, turns: bool, patience: float) -> None:
         """After `patience` seconds of being blocked, it goes back the way that it came."""
         self.pose, self._patrol, self._turns, self._patience = start, patrol, turns, patience
@@ -28,6 +42,14 @@ class Patroller:
         self._resting -= seconds
         self.effort += clamp(float(stepped) - self.effort, seconds / _EFFORT_TIME)
         return before != (self.pose, self.effort)
+
+    def put(self, pose: Pose, is_in_reach: Callable[[tuple[float, float]], bool]) -> None:
+        """It goes on to the next point that it can walk straight to. With none, it stands."""
+        count = len(self._points)
+        onward = ((self._target + self._way * step) % count for step in range(count))
+        target = next((index for index in onward if is_in_reach(self._points[index])), None)
+        self.pose, self.effort, self._blocked = pose, 0.0, 0.0
+        self._target, self._resting = (0, math.inf) if target is None else (target, 0.0)
 
     def _step(self, seconds: float, allowed: Callable[[Pose, Pose], bool]) -> bool:
         x, y, yaw = self.pose
@@ -58,3 +80,102 @@ class Patroller:
         if at_end or (self._loops and self._target == 0):
             self._resting = self._patrol.pause
         self._target = (self._target + self._way) % len(self._points)
+
+
+class Walkers(System):
+    def reset(self) -> None:
+        live = self.live
+        self._clock, self._gait = live.system(MoverClock), Gait(live.config.people)
+        self.walkers = {
+            body.name: Walker(
+                body.pose, body.motion, body.kind is Kind.PERSON, live.config.people.patience
+            )
+            for body in live.world.bodies
+            if isinstance(body.motion, Patrol)
+        }
+
+    def bodies_changed(self) -> None:
+        self.walkers = {n: each for n, each in self.walkers.items() if n in self.live.scripted}
+
+    def before_physics(self) -> None:
+        if self.walkers and (seconds := self._clock.seconds):
+            doors = self.live.system(Doors).doors
+            self._show(self.advance(seconds, self._clock.poses(), self.robot_speeds(), doors))
+
+    def state(self, robot: str) -> dict[str, Any]:
+        return {"movers": {name: list(each.pose) for name, each in self.walkers.items()}}
+
+    def robot_speeds(self) -> dict[str, float]:
+        chassis = self.live.engine.chassis
+        return {name: chassis(name).state().forward_speed for name in self._clock.robots}
+
+    def advance(
+        self,
+        seconds: float,
+        poses: Mapping[str, Pose],
+        speeds: Mapping[str, float],
+        doors: Mapping[str, Door],
+    ) -> dict[str, Pose]:
+        """Those that moved. `poses` are those of `MoverClock`."""
+        circles, reach, berth = [], self._clock.reach, self.live.config.people.berth
+        for name in self._clock.robots:
+            radius, lead = reach[name] + berth, speeds[name] * _LOOK_AHEAD
+            circles += [(*poses[name].ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
+        circles += [(*poses[name][:2], reach[name]) for name in self._clock.shelves]
+        circles += [
+            (*door.shut[:2], reach[name])
+            for name, door in doors.items()
+            if door.opening < _OPEN_ENOUGH
+        ]
+        return {
+            name: each.pose
+            for name, each in self.walkers.items()
+            if each.advance(seconds, functools.partial(_keeps_clear, circles, reach[name]))
+        }
+
+    def put(self, name: str, pose: Pose) -> None:
+        """Raises RobotError if there is no room. Walkers pass through each other."""
+        live, body = self.live, self.live.world.body(name)
+        others = [each for each in live.bodies_now().values() if each.whole not in self.walkers]
+        for piece in (each for each in live.world.bodies if each.whole == name):
+            require_room(dataclasses.replace(piece, name=name, pose=pose), live.world, others)
+        fixed = [
+            part_outline(part, each.pose)
+            for each in others
+            if not each.can_move and not live.world.is_sill(each, live.config)
+            if live.world.level_at(each.z) is live.world.level_at(body.z)
+            for part in each.parts
+            if part.collides
+        ]
+        tree = shapely.STRtree(
+            [*fixed, *(shapely.box(*drop) for drop in live.world.level_at(body.z).drops)]
+        )
+        half_width = min(body.parts[0].size[:2]) / 2
+
+        def is_in_reach(point: tuple[float, float]) -> bool:
+            way = shapely.LineString([pose[:2], point]).buffer(half_width, cap_style="flat")
+            return not len(tree.query(way, predicate="intersects"))
+
+        self.walkers[name].put(pose, is_in_reach)
+        self._show([name])
+
+    def _show(self, names: Iterable[str]) -> None:
+        placed: dict[str, Placed] = {}
+        for name in names:
+            walker, body = self.walkers[name], self.live.world.body(name)
+            placed[name] = standing(body, walker.pose)
+            if body.kind is Kind.PERSON:
+                limbs = self._gait.limbs(walker.pose, walker.walked, walker.effort)
+                if body.z:
+                    limbs = [Pose3((x, y, z + body.z), turn) for (x, y, z), turn in limbs]
+                placed.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
+        self.live.move_scripted(placed)
+
+
+def _keeps_clear(circles: Sequence[Circle], own_reach: float, start: Pose, end: Pose) -> bool:
+    """A step may end too near to something only if it leads away from it."""
+    return not any(
+        (away := math.hypot(end.x - x, end.y - y)) < radius + own_reach
+        and away < math.hypot(start.x - x, start.y - y)
+        for x, y, radius in circles
+    )

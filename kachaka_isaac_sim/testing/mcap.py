@@ -15,13 +15,12 @@ from mcap_protobuf.schema import register_schema
 
 from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, quaternion_from_rpy
+from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.body import Body, Kind, Part
 from kachaka_isaac_sim.scene.models.materials import MATERIALS
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.sim.story import Remark, commentary
-from kachaka_isaac_sim.systems.robot.lidar import Scan
 
 _EVERY = 3  # control periods
 _WALL_OPACITY = 0.3
@@ -54,14 +53,14 @@ class Recording:
 
     def _follow(self, _: None) -> None:
         """A scan is written in its own period, with the poses, or it would be drawn askew."""
-        robots = [firmware.robot for firmware in self._simulation.robots]
+        robots = self._simulation.robots
         scanned = [
-            each for each in robots if each.lidar.scan.value is not self._scans.get(each.name)
+            each for each in robots if each.base.lidar.scan.value is not self._scans.get(each.name)
         ]
         if scanned or self._simulation.clock.tick >= self._written_tick + _EVERY:
             self._write_instant()
         for robot in scanned:
-            self._scans[robot.name] = scan = robot.lidar.scan.value
+            self._scans[robot.name] = scan = robot.base.lidar.scan.value
             self._write(f"/{robot.name}/scan", self._scan(robot.name, scan))
 
     def _write_instant(self) -> None:
@@ -71,9 +70,9 @@ class Recording:
         if simulation.engine.world is not self._world:
             self._world = simulation.engine.world
             self._write("/scene", self._scene(self._world))
-        for firmware in simulation.robots:
-            state = ground_truth(simulation, firmware)
-            self._write(f"/{firmware.robot.name}/state", {key: state[key] for key in _STATE_KEYS})
+        for robot in simulation.robots:
+            state = simulation.ground_truth(robot)
+            self._write(f"/{robot.name}/state", {key: state[key] for key in _STATE_KEYS})
 
     def _write_remark(self, remark: Remark) -> None:
         line = Log(timestamp=self._stamp(), level=Log.INFO, message=remark.text, name=remark.robot)

@@ -44,15 +44,12 @@ def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
         canvas.ring(location.pose, 4, _TEXT)
         canvas.label(location.pose, location.id)
     colours = itertools.cycle(_ROBOT_COLOURS)
-    for firmware, journey, colour in zip(simulation.robots, journeys, colours, strict=False):
-        robot = firmware.robot
+    for robot, journey, colour in zip(simulation.robots, journeys, colours, strict=False):
         for stretch in journey.stretches:
             canvas.line(stretch, colour)
         canvas.ring(journey.stretches[0][0], 6, colour)
-        canvas.body(world.body(robot.name), robot.truth.pose, colour)
-        canvas.line(
-            [robot.truth.pose, robot.truth.pose.ahead(simulation.config.body.front)], "white"
-        )
+        canvas.body(world.body(robot.name), robot.pose, colour)
+        canvas.line([robot.pose, robot.pose.ahead(simulation.config.body.front)], "white")
     for collision in (each for journey in journeys for each in journey.collisions):
         canvas.ring(collision.pose, 14, _COLLISION)
     for hit in (report.hit for report in recorder.refusals):

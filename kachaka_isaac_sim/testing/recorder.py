@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 import shapely
 
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.firmware.safety import Collision
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.sim.story import Remark, commentary
+from kachaka_isaac_sim.systems.robot.contacts import Collision
 
 _SPACING = 0.05  # m between the kept poses
 _KEPT_REFUSALS = 50
@@ -36,19 +37,19 @@ class Journey:
 
 class Recorder:
     def __init__(self, simulation: Simulation) -> None:
-        self._robots = [firmware.robot for firmware in simulation.robots]
-        self._last = [robot.truth.pose for robot in self._robots]
+        self._robots = simulation.robots
+        self._last = [robot.pose for robot in self._robots]
         self.journeys = [Journey([[pose]]) for pose in self._last]
         self.remarks: list[Remark] = []
         self.refusals = collections.deque[Report](maxlen=_KEPT_REFUSALS)
-        simulation.gate.refused.listen(self.refusals.append)
+        simulation.system(Gate).refused.listen(self.refusals.append)
         for robot, journey in zip(self._robots, self.journeys, strict=True):
-            robot.safety.collided.listen(journey.collisions.append)
+            robot.hardware.collisions.collided.listen(journey.collisions.append)
         commentary(simulation).listen(self.remarks.append)
         simulation.advanced.listen(self._note)
 
     def _note(self, _: None) -> None:
-        poses = [robot.truth.pose for robot in self._robots]
+        poses = [robot.pose for robot in self._robots]
         for journey, before, pose in zip(self.journeys, self._last, poses, strict=True):
             if (step := pose.distance_to(before)) > _JUMP:
                 journey.stretches.append([pose])
@@ -81,9 +82,8 @@ class ClearanceGauge:
             self._survey(world)
         placed = simulation.placements()
         moving = [(body, placed[body.whole].planar) for body in self._moving]
-        for index, firmware in enumerate(simulation.robots):
-            robot, towing = firmware.robot, firmware.robot.coupling.towing
-            pose = robot.truth.pose
+        for index, robot in enumerate(simulation.robots):
+            pose, towing = robot.pose, robot.base.towing
             outline = shapely.polygons(pose.points_to_parent(self._outlines[towing]))
             near = [
                 shadow

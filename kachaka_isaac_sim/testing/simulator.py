@@ -1,36 +1,62 @@
 """The public Python API."""
 
+import contextlib
+import inspect
+import io
 import json
+import logging
 import math
 import os
+import tempfile
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from kachaka_api import KachakaApiClient
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.control import Control
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.selection import resolve_engine
+from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
-from kachaka_isaac_sim.sim import controls, edits
-from kachaka_isaac_sim.sim.faults.catalogue import ClearFaults, InjectFault
-from kachaka_isaac_sim.sim.gate.query import Check
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
-from kachaka_isaac_sim.sim.runner import Pace
+from kachaka_isaac_sim.sim.controls import robot_api, simulator
+from kachaka_isaac_sim.sim.log import LogWriter
+from kachaka_isaac_sim.sim.registry import public_controls
+from kachaka_isaac_sim.sim.runner import Handle, Pace, Runner
 from kachaka_isaac_sim.sim.setup import Setup
-from kachaka_isaac_sim.sim.simulation import Request
+from kachaka_isaac_sim.systems.doors import Doors
+from kachaka_isaac_sim.systems.parcels import Parcels
+from kachaka_isaac_sim.systems.props import Props
 from kachaka_isaac_sim.testing.picture import draw_run
-from kachaka_isaac_sim.testing.session import Session
+from kachaka_isaac_sim.testing.recorder import Recorder
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Realtime = float | Literal["auto", "max"]
 
 _LOOK_PERIOD = 0.1  # s between looks at a condition
 _LONGEST_CALL = 1.0  # s stepped at a stretch; clients are served in between
+
+
+def _method(control: Control[P, T]) -> Callable[Concatenate["SimulatedRobot", P], T]:
+    def method(self: "SimulatedRobot", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        control.signature.bind(*args, **kwargs)  # a wrong call is a TypeError, as anywhere
+        try:
+            return self._handle.ask(control.checked(args, kwargs))
+        except RobotError as error:
+            raise InputError(str(error)) from None
+
+    own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    signature = control.signature.replace(parameters=[own, *control.signature.parameters.values()])
+    method.__name__, method.__qualname__, method.__doc__ = control.name, control.name, control.help
+    method.__signature__ = signature  # type: ignore[attr-defined]
+    return method
 
 
 class SimulatedRobot:
@@ -39,44 +65,19 @@ class SimulatedRobot:
     Poses are x, y and yaw in the map frame, in metres and radians.
     """
 
-    def __init__(self, session: Session, index: int) -> None:
-        self._session, self._index = session, index
-        self.address: str = session.server.addresses[index]
-        self.client = KachakaApiClient(self.address)
+    def __init__(self, handle: Handle, address: str) -> None:
+        self._handle, self.address = handle, address
+        self.client = KachakaApiClient(address)
 
-    def state(self) -> dict[str, Any]:
-        """The ground truth, as `kachaka-sim ctl state` prints it."""
-        simulation = self._session.simulation
-        return self._session.call(lambda: ground_truth(simulation, simulation.robots[self._index]))
-
-    def teleport(self, x: float, y: float, yaw: float = 0.0) -> None:
-        self._apply(controls.Teleport((x, y, yaw)))
-
-    def press_power_button(self) -> None:
-        self._apply(controls.PressPowerButton())
-
-    def set_front_stop(self, enabled: bool) -> None:
-        self._apply(controls.SetFrontStop(enabled))
-
-    def fault(self, name: str, /, **settings: Any) -> None:
-        """Now; or with `at` a simulated time, `on` an event, or after a `delay`."""
-        self._apply(InjectFault(name, settings))
-
-    def clear_faults(self, name: str = "") -> None:
-        self._apply(ClearFaults(name))
-
-    def check(self, command: str, /, *values: Any, **arguments: Any) -> dict[str, Any] | None:
-        """What that command, or a `velocity`, would hit first; None if nothing. Nothing moves."""
-        simulation, question = self._session.simulation, Check(command, values, arguments)
-        return self._session.call(
-            lambda: question.answer(simulation, simulation.robots[self._index])
-        )
-
-    def _apply(self, request: Request[T]) -> T:
-        try:
-            return self._session.call(lambda: self._session.simulation.apply(request, self._index))
-        except RobotError as error:
-            raise InputError(str(error)) from None
+    if TYPE_CHECKING:  # every public control becomes a method; these lines only give their types
+        state = _method(simulator.state)
+        teleport = _method(simulator.teleport)
+        press_power_button = _method(simulator.press_power_button)
+        restart = _method(robot_api.restart)
+        set_front_stop = _method(simulator.set_front_stop)
+        fault = _method(simulator.fault)
+        clear_faults = _method(simulator.clear_faults)
+        check = _method(simulator.check)
 
 
 class Simulator(SimulatedRobot):
@@ -111,13 +112,22 @@ class Simulator(SimulatedRobot):
         options = WorldOptions(spawns=None if spawn is None else [Pose(*spawn)], robots=robots)
         built = load_world(os.fspath(world), loaded, options)
         setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
-        super().__init__(Session(setup, _pace(realtime), port), 0)
         self.seed = seed
-        others = range(1, len(self._session.server.addresses))
+        self._start(setup, _pace(realtime), port)
+        first, *others = enumerate(self._server.addresses)
+        super().__init__(Handle(self._runner, 0), first[1])
         self.robots: list[SimulatedRobot] = [
             self,
-            *(SimulatedRobot(self._session, n) for n in others),
+            *(SimulatedRobot(Handle(self._runner, index), address) for index, address in others),
         ]
+
+    if TYPE_CHECKING:
+        reset = _method(simulator.reset)
+        set_door = _method(Doors.set_door)
+        place_box = _method(Props.place_box)
+        add_parcel = _method(Parcels.add_parcel)
+        move = _method(Props.move)
+        remove = _method(Props.remove)
 
     def __enter__(self) -> Self:
         return self
@@ -126,36 +136,39 @@ class Simulator(SimulatedRobot):
         self.close()
 
     def close(self) -> None:
-        self._session.close()
+        self._runner.stop()
+        self._runner.call(lambda: None)  # wakes it
+        self._thread.join()
+        self._opened.close()
 
     @property
     def time(self) -> float:
         """Simulated seconds since the start."""
-        return self._session.simulation.clock.time
+        return self._simulation.clock.time
 
     def set_realtime(self, realtime: Realtime) -> None:
         """As `--realtime`. At 0, time passes only in `step` and `wait_until`."""
-        pace, runner = _pace(realtime), self._session.runner
-        self._session.call(lambda: setattr(runner, "pace", pace))
+        pace, runner = _pace(realtime), self._runner
+        self._handle.call(lambda: setattr(runner, "pace", pace))
 
     def step(self, seconds: float) -> None:
         """Lets that much simulated time pass, flat out."""
         _require(0 <= seconds < math.inf, "seconds must be 0 or more")
-        clock = self._session.simulation.clock
+        clock = self._simulation.clock
         until = clock.deadline(seconds)
         while clock.tick < until:
-            self._session.call(lambda: self._advance_to(min(until, clock.deadline(_LONGEST_CALL))))
-        self._session.server.settle()
+            self._handle.call(lambda: self._advance_to(min(until, clock.deadline(_LONGEST_CALL))))
+        self._server.settle()
 
     def wait_until(self, condition: Callable[[], T], timeout: float = 300.0) -> T:
         """Steps until `condition` gives something true, and returns that.
 
         The clock is held while it is asked. Raises TimeoutError after `timeout` simulated seconds.
         """
-        runner = self._session.runner
+        runner = self._runner
         pace, runner.pace = runner.pace, Pace.steady(0.0)
         try:
-            deadline = self._session.call(lambda: self.time + timeout)
+            deadline = self._handle.call(lambda: self.time + timeout)
             while not (found := condition()):
                 if self.time >= deadline:
                     raise TimeoutError(f"it did not happen within {timeout:g} simulated seconds")
@@ -164,49 +177,57 @@ class Simulator(SimulatedRobot):
         finally:
             runner.pace = pace
 
-    def place_box(
-        self,
-        name: str,
-        x: float,
-        y: float,
-        yaw: float = 0.0,
-        size: Sequence[float] = (0.4, 0.4, 0.4),
-    ) -> None:
-        _require(len(size) == 3, "size must be depth, width and height")
-        self._apply(edits.PlaceBox(name, (x, y, yaw), (size[0], size[1], size[2])))
-
-    def move(self, name: str, x: float, y: float, yaw: float = 0.0) -> None:
-        """A parked shelf, a box, a piece of furniture or a standing person. No robot is told."""
-        self._apply(edits.MoveBody(name, (x, y, yaw)))
-
-    def remove(self, name: str) -> None:
-        self._apply(edits.RemoveBody(name))
-
-    def set_door(self, name: str, open: bool) -> None:
-        self._apply(controls.SetDoor(name, open))
-
-    def reset(self) -> None:
-        self._apply(controls.Reset())
-
     def save_picture(self, path: str | os.PathLike[str]) -> None:
         """A PNG of the run so far, from above."""
-        session = self._session
-        picture = session.call(lambda: draw_run(session.simulation, session.recorder))
+        picture = self._handle.call(lambda: draw_run(self._simulation, self._recorder))
         Path(path).write_bytes(picture)
 
     def save_log(self, path: str | os.PathLike[str]) -> None:
         """The run so far, for `kachaka-sim replay`."""
-        Path(path).write_text(self._session.log_so_far(), encoding="utf-8")
+        text = self._handle.call(lambda: self._log.getvalue() + self._log_writer.ending_line())
+        Path(path).write_text(text, encoding="utf-8")
 
     def story(self) -> list[str]:
         """The commands, results, errors, collisions and faults so far, a line each."""
         several = len(self.robots) > 1
-        return [remark.line(several) for remark in list(self._session.recorder.remarks)]
+        return [remark.line(several) for remark in list(self._recorder.remarks)]
+
+    def _start(self, setup: Setup, pace: Pace, port: int) -> None:
+        logging.getLogger("asyncio").addFilter(_is_worth_logging)
+        self._simulation = simulation = setup.start()
+        self._runner, self._recorder = Runner(simulation, pace), Recorder(simulation)
+        self._log = io.StringIO()
+        self._log_writer = LogWriter(self._log, setup, simulation)
+        with contextlib.ExitStack() as stack:
+            maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            self._server = stack.enter_context(serving(self._runner, maps, "127.0.0.1", port))
+            self._opened = stack.pop_all()
+        self._thread = threading.Thread(target=self._run, name="simulation", daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        with contextlib.closing(self._simulation.engine):  # its OpenGL context is this thread's
+            try:
+                self._runner.run()
+            except Exception:
+                self._runner.stop()
+                self._opened.close()  # or the clients would wait for ever
+                raise
 
     def _advance_to(self, tick: int) -> None:
-        simulation = self._session.simulation
+        simulation = self._simulation
         while simulation.clock.tick < tick:
             simulation.advance()
+
+
+for _control in public_controls().values():
+    setattr(SimulatedRobot if _control.per_robot else Simulator, _control.name, _method(_control))
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Every gRPC loop in a process wakes for an event, and those that find it gone complain."""
+    error = record.exc_info and record.exc_info[1]
+    return not (isinstance(error, BlockingIOError) and "PollerCompletionQueue" in str(record.msg))
 
 
 def _pace(realtime: Realtime) -> Pace:

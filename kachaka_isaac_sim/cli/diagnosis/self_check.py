@@ -15,10 +15,11 @@ from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.physics.selection import create_engine
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import FLOOR, build_room
-from kachaka_isaac_sim.sim.controls import Reset, Teleport
-from kachaka_isaac_sim.sim.requests import StartCommand
+from kachaka_isaac_sim.sim.controls import robot_api
+from kachaka_isaac_sim.sim.controls.simulator import reset, teleport
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.systems.robot.detection import Label
+from kachaka_isaac_sim.systems.robot.robots import Robots
 
 _SHELF = Pose(1.2, -1.0, 0.0)
 _BEFORE_SHELF = _SHELF.ahead(-1.0)
@@ -54,48 +55,54 @@ def _run(name: str, check: Callable[[], Outcome]) -> Finding:
 
 class _Checks:
     def __init__(self, simulation: Simulation) -> None:
-        self._simulation, self._firmware = simulation, simulation.robots[0]
-        self._robot, self._engine = self._firmware.robot, simulation.engine
+        self._simulation, self._robot, self._engine = (
+            simulation,
+            simulation.robots[0],
+            simulation.engine,
+        )
 
     def drive(self) -> Outcome:
         self._start_at(Pose())
         error = self._do(model.MoveForward(1.0, 0.3))
-        miss = self._robot.truth.pose.distance_to(Pose(1.0, 0.0))
+        miss = self._robot.pose.distance_to(Pose(1.0, 0.0))
         return not error and miss < 0.03, f"1 m ahead ended {1000 * miss:.1f} mm off{error}"
 
     def scan(self) -> Outcome:
         self._start_at(Pose())
-        x, y = self._robot.lidar.scan.value.points.T
+        x, y = self._robot.base.lidar.scan.value.points.T
         wall = float(np.median(x[np.abs(np.arctan2(y, x)) < 0.1]))
         return abs(wall - FLOOR.x_max) < 0.02, f"the wall at {FLOOR.x_max:g} m read {wall:.3f} m"
 
     def dock(self) -> Outcome:
         self._start_at(_BEFORE_SHELF)
-        error, caught = self._do(model.DockShelf()), self._robot.coupling.shelf_id.value
+        error, caught = self._do(model.DockShelf()), self._robot.base.carried
         return not error and bool(caught), f"the pin caught {caught or 'nothing'}{error}"
 
     def tow(self) -> Outcome:
         """Goes on from `dock`."""
         error = self._do(model.MoveShelf("S01", "L01", undock_on_destination=True))
-        miss = self._engine.pose_of("S01").distance_to(self._robot.memory.location("L01").pose)
-        hits = self._robot.safety.collision_count
+        miss = self._engine.pose_of("S01").distance_to(self._robot.base.memory.location("L01").pose)
+        hits = self._robot.hardware.collisions.count
         detail = f"the shelf was left {1000 * miss:.1f} mm off, with {hits} collisions{error}"
         return not error and miss < 0.05 and not hits, detail
 
     def drop(self) -> Outcome:
         self._start_at(Pose(yaw=math.pi))
         self._do(model.MoveForward(2.0, 0.3))
-        errors, to_edge = self._robot.safety.errors.value, self._robot.truth.pose.x - _DROP.x_max
+        errors, to_edge = self._robot.base.safety.errors.value, self._robot.pose.x - _DROP.x_max
         detail = f"the axle stopped {to_edge:.3f} m from the edge, with {[*map(int, errors)]}"
         return ErrorCode.STEP_DETECTED in errors and to_edge > 0.1, detail
 
     def camera(self) -> Outcome:
         self._start_at(Pose(yaw=math.pi))
-        earlier = self._robot.cameras.colour("front")
+        earlier = self._robot.hardware.cameras.colour("front")
         self._start_at(Pose(FLOOR.x_max - 1.0, 0.0, 0.0))
-        pixels, depth = self._robot.cameras.colour("front"), self._robot.cameras.depth()
+        pixels, depth = (
+            self._robot.hardware.cameras.colour("front"),
+            self._robot.hardware.cameras.depth(),
+        )
         assert depth is not None
-        tof = self._robot.config.cameras.tof
+        tof = self._simulation.config.cameras.tof
         expected = (1.0 - tof.position[0]) / math.cos(tof.tilt)
         middle = float(np.median(depth[tof.size[1] // 2])) / 1000
         change = float(np.abs(pixels.astype(int) - earlier).mean())  # a stale frame shows none
@@ -108,21 +115,21 @@ class _Checks:
     def detection(self) -> Outcome:
         self._start_at(_BEFORE_SHELF)
         for _ in range(_FRAMES):
-            for found in self._robot.cameras.detections():
+            for found in self._robot.hardware.cameras.detections():
                 if found.label is Label.SHELF:
                     box = f"{found.width} × {found.height} px"
                     return 0.5 < found.distance < 1.1, f"a shelf of {box} at {found.distance:.2f} m"
-            self._simulation.expose()
+            self._simulation.system(Robots).expose()
         return False, "the shelf ahead was not found"
 
     def _start_at(self, pose: Pose) -> None:
-        self._simulation.apply(Reset())
-        self._simulation.apply(Teleport(pose))
+        self._simulation.apply(reset())
+        self._simulation.apply(teleport(*pose))
 
     def _do(self, command: model.Command) -> str:
         """What to add to a detail if it failed; else nothing."""
-        self._simulation.apply(StartCommand(model.Order(command)))
-        while self._firmware.commands.running.value:
+        self._simulation.apply(robot_api.start_command(model.Order(command)))
+        while self._robot.commands.running.value:
             self._simulation.advance()
-        outcome = self._firmware.commands.history.value[-1]
+        outcome = self._robot.commands.history.value[-1]
         return f"; failed with {outcome.error:d}: {outcome.message}" if outcome.error else ""

@@ -1,13 +1,13 @@
 """Sends an idle robot back to its charger."""
 
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands.model import Order, ReturnHome
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
 
 
 class AutoHoming:
-    def __init__(self, robot: Robot, commands: CommandServer) -> None:
+    def __init__(self, robot: MobileBase, commands: CommandServer) -> None:
         self._robot, self._commands, self._config = robot, commands, robot.config.auto_homing
         self.enabled = Feed(self._config.enabled)
         self._restart_timer()
@@ -21,7 +21,7 @@ class AutoHoming:
             return
         robot = self._robot
         busy = self._commands.is_busy or robot.manual.enabled.value or robot.safety.paused
-        if busy or robot.battery.charging:
+        if busy or robot.charging:
             self._restart_timer()
         elif robot.clock.tick >= self._due:
             self._commands.start(Order(ReturnHome()), gives_way=True)

@@ -10,11 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 from kachaka_isaac_sim.config.schema import ShortcutConfig
 from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.firmware.commands.model import Command, snake_name
+from kachaka_isaac_sim.firmware.commands.model import COMMANDS, Command
 
 T = typing.TypeVar("T")
-
-COMMANDS: dict[str, type[Command]] = {snake_name(kind): kind for kind in typing.get_args(Command)}
 
 
 def command_named(name: str, arguments: Mapping[str, Any], values: Sequence[Any] = ()) -> Command:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event, Feed
-from kachaka_isaac_sim.firmware.base import Robot, Velocity
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.firmware.commands.executor import Executor
 from kachaka_isaac_sim.firmware.commands.model import Command, Order, Outcome, Running
-from kachaka_isaac_sim.firmware.commands.validation import validate
+from kachaka_isaac_sim.firmware.drive import Velocity
 from kachaka_isaac_sim.firmware.legs import RefusedError
 from kachaka_isaac_sim.firmware.navigation import moves
 from kachaka_isaac_sim.firmware.navigation.navigator import Navigator, Task
@@ -34,26 +34,19 @@ class _Active(NamedTuple):
     start_time: float
 
 
-@dataclasses.dataclass
-class Quirks:
-    """A real robot's misbehaviour, which faults switch on."""
-
-    stuck: bool = False  # a move stands still; ending that command ends this
-    results_to_lose: int = 0
-    pending_time: float = 0.0  # s for which a new command does not show as running
-
-
 class CommandServer:
-    def __init__(self, robot: Robot, navigator: Navigator) -> None:
+    def __init__(self, robot: MobileBase, navigator: Navigator) -> None:
         self._robot, self._config = robot, robot.config.commands
         self._executor = Executor(robot, navigator)
-        self.foresee = self._executor.foresight.legs
         self._numbers = itertools.count(1)
         self._queue: collections.deque[_Job] = collections.deque()
         self._active: _Active | None = None
         self._locked_until: int | None = None
         self._failure: RobotError | None = None
-        self.quirks = Quirks()
+        # A real robot's misbehaviour, which faults switch on:
+        self.is_stuck = False  # a move stands still; ending that command ends this
+        self.results_to_lose = 0
+        self._pending_time = 0.0  # s for which a new command does not show as running
         self.moving = False  # whether a command is moving the robot, not speaking or locked
 
         self.running: Feed[Running | None] = Feed(None)
@@ -72,7 +65,7 @@ class CommandServer:
 
     def start(self, order: Order, gives_way: bool = False) -> str:
         """Returns the command's id. Raises RobotError, and changes nothing, if it is refused."""
-        validate(order, self._robot.memory)
+        order.validate(self._robot.memory)
         if self._robot.safety.paused and not self._config.accept_while_paused:
             raise RobotError(ErrorCode.PAUSED)
         if order.cancel_all or (self._active and self._active.job.gives_way):
@@ -111,6 +104,15 @@ class CommandServer:
         if self._active and isinstance(self._active.job.order.command, model.MovingCommand):
             self._failure = error
 
+    def set_stuck(self, stuck: bool) -> None:
+        self.is_stuck = stuck
+
+    def lose_results(self, count: int) -> None:
+        self.results_to_lose = count
+
+    def set_pending_time(self, seconds: float) -> None:
+        self._pending_time = seconds
+
     def proceed(self) -> None:
         if self._locked_until is None:
             raise RobotError(ErrorCode.NOT_LOCKED)
@@ -143,7 +145,7 @@ class CommandServer:
     def _start_next(self) -> None:
         if self._active is None and self._queue:
             job = self._name_carried_shelf(self._queue.popleft())
-            pending = self.quirks.pending_time
+            pending = self._pending_time
             self._active = _Active(job, self._run(job, pending), self._robot.clock.time)
             if pending:
                 self.running.update(None)
@@ -162,7 +164,7 @@ class CommandServer:
     def _name_carried_shelf(self, job: _Job) -> _Job:
         if not isinstance(job.order.command, model.UndockShelf):
             return job
-        command = model.UndockShelf(self._robot.coupling.shelf_id.value)
+        command = model.UndockShelf(self._robot.carried)
         return job._replace(order=dataclasses.replace(job.order, command=command))
 
     def _run(self, job: _Job, pending: float) -> Task[None]:
@@ -176,7 +178,7 @@ class CommandServer:
             yield from self._stay_locked()
         elif isinstance(command, model.Speak):
             yield from moves.wait(robot, robot.speaker.say(command.text))
-        else:
+        elif isinstance(command, model.MovingCommand):
             yield from self._move(command)
         if order.tts_on_success:
             robot.speaker.say(order.tts_on_success)
@@ -196,7 +198,7 @@ class CommandServer:
                     if clock.tick >= deadline:
                         raise RobotError(ErrorCode.TIME_LIMIT)
                     yield velocity
-                    if self.quirks.stuck:
+                    if self.is_stuck:
                         deadline += yield from self._stay_stuck()
                     if self._failure:
                         raise self._failure
@@ -212,10 +214,10 @@ class CommandServer:
         """Returns for how many ticks."""
         since, self.moving = self._robot.clock.tick, False
         try:
-            while self.quirks.stuck and not self._failure:
+            while self.is_stuck and not self._failure:
                 yield STILL
         finally:
-            self.quirks.stuck = False
+            self.is_stuck = False
         self.moving = True
         return self._robot.clock.tick - since
 
@@ -249,8 +251,8 @@ class CommandServer:
 
     def _report(self, job: _Job, error: RobotError | None, start_time: float) -> None:
         code, message = (error.code, str(error)) if error else (None, "")
-        is_lost = self.quirks.results_to_lose > 0
-        self.quirks.results_to_lose -= is_lost
+        is_lost = self.results_to_lose > 0
+        self.results_to_lose -= is_lost
         outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost)
         self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
         self.finished.emit(outcome)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.legs import Follow
 from kachaka_isaac_sim.firmware.navigation import moves
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
@@ -44,7 +44,7 @@ _TRIES = 4  # at a goal that is missed by a little
 
 
 class BuiltinNavigator:
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._robot, self._config = robot, robot.config.navigation
         self._traffic = Traffic(robot)
         self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot, self._traffic)
@@ -75,7 +75,7 @@ class BuiltinNavigator:
 
     def preview(self, start: Pose, goal: Pose, shelf: str) -> Floats:
         robot, config, known = self._robot, self._config, KnownMap(self._robot)
-        here, carried = robot.localization.pose, robot.coupling.shelf_id.value
+        here, carried = robot.localization.pose, robot.carried
         present, footprint = self._footprints[bool(carried)], self._footprints[bool(shelf)]
         known.survey(here, here)
         field, seen = (
@@ -219,7 +219,7 @@ class BuiltinNavigator:
         return field
 
     def _known(self, footprint: Footprint) -> ClearanceField:
-        pose, carried = self._robot.localization.pose, self._robot.coupling.shelf_id.value
+        pose, carried = self._robot.localization.pose, self._robot.carried
         return self._map.field(footprint, self._reach(footprint), pose, carried)
 
     def _reach(self, footprint: Footprint) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation import moves
 from kachaka_isaac_sim.firmware.navigation.footprint import STEP
 from kachaka_isaac_sim.firmware.navigation.navigator import Task
@@ -24,7 +24,7 @@ _LOOSE_TURN = 0.02  # rad: the run that follows steers out the rest
 
 
 class Follower:
-    def __init__(self, robot: Robot, route: Route, speed_limit: float) -> None:
+    def __init__(self, robot: MobileBase, route: Route, speed_limit: float) -> None:
         self._robot, self._route, self.speed_limit = robot, route, speed_limit
         drive = robot.config.drive
         # As in Nav2, a speed limit lowers the turn rate in proportion.

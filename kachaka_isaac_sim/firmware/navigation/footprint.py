@@ -9,7 +9,7 @@ import shapely
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect, wrap_angle
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect, place_points, wrap_angle
 from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
 
 _SPACING = 0.03  # m between the points that stand for an outline
@@ -79,13 +79,6 @@ class Allowance(NamedTuple):
     clearance: float
 
 
-def place(poses: Floats, points: Floats) -> Floats:
-    """Points (m, 2) of the robot's frame, at each of the poses (n, 3): shape (n, m, 2)."""
-    turned = np.exp(1j * poses[:, 2:]) * (points[:, 0] + 1j * points[:, 1])
-    placed = np.asarray(turned + (poses[:, :1] + 1j * poses[:, 1:2]))
-    return placed.view(np.float64).reshape(len(poses), -1, 2)
-
-
 def line_poses(start: Pose, end: Pose) -> Floats:
     """From `start` to `end`, with the heading of `end`."""
     count = math.ceil(start.distance_to(end) / STEP) + 1
@@ -115,7 +108,7 @@ class Fit:
         clearance = self.field.at(poses[:, :2]) - footprint.radius
         near = clearance < max(ROOMY, self.margin)
         if near.any():
-            discs = self.field.at(place(poses[near], footprint.disc_centres))
+            discs = self.field.at(place_points(poses[near], footprint.disc_centres))
             clearance[near] = (discs - footprint.disc_radii).min(axis=1)
         return clearance
 
@@ -128,7 +121,7 @@ class Fit:
         slack: Floats = clearance - required
         stoppable = (clearance < ROOMY) & forward
         if stoppable.any():
-            zone = self.field.at(place(poses[stoppable], self.footprint.stop_zone_edge))
+            zone = self.field.at(place_points(poses[stoppable], self.footprint.stop_zone_edge))
             slack[stoppable] = np.minimum(slack[stoppable], zone.min(axis=1))
         return slack
 

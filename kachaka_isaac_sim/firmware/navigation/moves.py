@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation.navigator import Task
 from kachaka_isaac_sim.firmware.teleop import STILL
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
@@ -35,7 +35,7 @@ def steering(speed: float, offset: float, heading_error: float) -> float:
 class StallWatch:
     """Notices that the wheels turn but the robot stays, as against something below the scan."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._clock = robot.clock
         self._asked, self._mark, self._due = 0.0, math.inf, 0
 
@@ -53,7 +53,7 @@ class StallWatch:
 class HoldWatch:
     """Fails a move that the front stop, or an edge, has held for too long."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._drive = robot.drive
         self._allowed = robot.clock.ticks_in(robot.config.commands.blocked_timeout)
         self._held = 0
@@ -64,17 +64,17 @@ class HoldWatch:
             raise RobotError(ErrorCode.BLOCKED)
 
 
-def wait(robot: Robot, seconds: float) -> Task[None]:
+def wait(robot: MobileBase, seconds: float) -> Task[None]:
     for _ in range(robot.clock.ticks_in(seconds)):
         yield STILL
 
 
-def await_scan(robot: Robot) -> Task[None]:
+def await_scan(robot: MobileBase) -> Task[None]:
     while robot.lidar.scan.value.time != robot.clock.time:
         yield STILL
 
 
-def stop(robot: Robot) -> Task[None]:
+def stop(robot: MobileBase) -> Task[None]:
     while robot.drive.linear or robot.drive.angular:
         yield STILL
     deadline = robot.clock.deadline(_SETTLING_LIMIT)
@@ -83,7 +83,7 @@ def stop(robot: Robot) -> Task[None]:
 
 
 def turn(
-    robot: Robot, angle: float, top_rate: float, tolerance: float = ANGLE_TOLERANCE
+    robot: MobileBase, angle: float, top_rate: float, tolerance: float = ANGLE_TOLERANCE
 ) -> Task[None]:
     """Turn by `angle`, which may be many turns. The robot is still creeping at the end."""
     braking, stall = robot.config.drive.angular_acceleration, StallWatch(robot)
@@ -95,7 +95,7 @@ def turn(
         angle -= wrap_angle(yaw - before)
 
 
-def drive_onto(robot: Robot, target: Callable[[], Pose], top_speed: float) -> Task[None]:
+def drive_onto(robot: MobileBase, target: Callable[[], Pose], top_speed: float) -> Task[None]:
     """Drive forward or back along the axis of a pose in the local frame, and stop on it."""
     braking = robot.config.drive.linear_deceleration
     stall, hold = StallWatch(robot), HoldWatch(robot)
@@ -111,12 +111,12 @@ def drive_onto(robot: Robot, target: Callable[[], Pose], top_speed: float) -> Ta
     yield from stop(robot)
 
 
-def drive_straight(robot: Robot, distance: float, top_speed: float) -> Task[None]:
+def drive_straight(robot: MobileBase, distance: float, top_speed: float) -> Task[None]:
     target = robot.localization.local_pose.ahead(distance)
     yield from drive_onto(robot, lambda: target, top_speed)
 
 
-def step_onto(robot: Robot, target: Pose, tolerance: float) -> Task[None]:
+def step_onto(robot: MobileBase, target: Pose, tolerance: float) -> Task[None]:
     """Turn, drive and turn onto a pose close by in the local frame, with no look for obstacles."""
     rate, here = robot.config.drive.max_angular_vel, robot.localization.local_pose
     if here.distance_to(target) > tolerance:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import Protocol, TypeVar
 
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.firmware.base import Velocity
+from kachaka_isaac_sim.firmware.drive import Velocity
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
 from kachaka_isaac_sim.geometry import Floats, Pose
 

@@ -7,13 +7,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
 from kachaka_isaac_sim.firmware.navigation.traffic import Traffic
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect, as_complex, as_points
+from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.models.bodies import shelf_legs, shelf_outline
-from kachaka_isaac_sim.systems.robot.lidar import Scan
 
 _FIRST_DETOUR = 8.0  # m around the start and the goal in which a way is first sought
 _WIDENING = 4
@@ -28,7 +28,7 @@ _OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
 class KnownMap:
     """Looks at no more of the map than a journey needs, as a site can be vast."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._robot, self._window = robot, Rect(0, 0, 0, 0)
         self._detour = _FIRST_DETOUR
         self._crop()
@@ -52,7 +52,7 @@ class KnownMap:
         outline = shelf_outline(shelf_config)
         body = pose.points_to_parent(footprint.disc_centres)
         rects: list[tuple[Pose, Rect]] = []
-        towed = {carried, *(peer.coupling.shelf_id.value for peer in robot.peers)}
+        towed = {carried, *(peer.carried for peer in robot.peers)}
         for shelf in robot.memory.shelves.value:
             if shelf.id not in towed:
                 # A shelf counts whole, unless the robot has to get out from under it.
@@ -67,7 +67,7 @@ class KnownMap:
 
 
 class ObstacleMemory:
-    def __init__(self, robot: Robot, traffic: Traffic) -> None:
+    def __init__(self, robot: MobileBase, traffic: Traffic) -> None:
         self._robot, self._traffic = robot, traffic
         self._range = robot.config.navigation.obstacle_range
         self._last_scan: Scan | None = None

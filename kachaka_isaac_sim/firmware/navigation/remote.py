@@ -8,7 +8,7 @@ import numpy as np
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation import moves
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
 from kachaka_isaac_sim.firmware.navigation.navigator import Task
@@ -25,7 +25,7 @@ class RemoteGoal(NamedTuple):
 
 
 class RemoteNavigator:
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._robot, self._numbers = robot, itertools.count(1)
         self.goal: Feed[RemoteGoal | None] = Feed(None)  # None cancels
         self.route = Feed(NO_POINTS)  # the other process keeps its own

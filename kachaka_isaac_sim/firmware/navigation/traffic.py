@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import spatial
 
-from kachaka_isaac_sim.firmware.base import Robot
+from kachaka_isaac_sim.firmware.base import MobileBase
+from kachaka_isaac_sim.firmware.fleet import Broadcast
 from kachaka_isaac_sim.firmware.navigation.follower import Follower
-from kachaka_isaac_sim.firmware.navigation.footprint import Fit, place, robot_footprint
+from kachaka_isaac_sim.firmware.navigation.footprint import Fit, robot_footprint
 from kachaka_isaac_sim.firmware.navigation.grid_search import GridSearch
 from kachaka_isaac_sim.firmware.navigation.navigator import Task
 from kachaka_isaac_sim.firmware.teleop import STILL
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect, as_complex
-from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
 
 NEIGHBOURHOOD = 2.5  # m
 PLANNING_BERTH = 0.1  # m: more than a robot's discs stick out of its outline, and than `_GAP`
@@ -37,40 +37,34 @@ _PASSED = 0.8  # m by which the other has drawn away again
 class Traffic:
     """Discs are rows of x, y and radius, in the map frame."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: MobileBase) -> None:
         self._robot = robot
-        body, shelf = robot_outline(robot.config.body), shelf_outline(robot.config.shelf)
-        third, (depth, width) = body.size[0] / 3, shelf.size
-        radius = math.hypot(third, body.size[1]) / 2
-        alone = [(body.x_min + (index + 0.5) * third, 0.0, radius) for index in range(3)]
-        sides = [(0.0, side * width / 4, math.hypot(depth, width / 2) / 2) for side in (1, -1)]
-        self._shapes = {False: np.array(alone), True: np.array([alone[-1], *sides])}  # by towing
 
-    def neighbours(self, reach: float = NEIGHBOURHOOD) -> list[Robot]:
+    def neighbours(self, reach: float = NEIGHBOURHOOD) -> list[Broadcast]:
         x, y, _ = self._robot.localization.pose
         return [
             peer
             for peer in self._robot.peers
-            if math.hypot(peer.localization.pose.x - x, peer.localization.pose.y - y) < reach
+            if math.hypot(peer.pose.x - x, peer.pose.y - y) < reach
         ]
 
     def standing(self) -> Floats:
         """The robots to plan around. One that is only waiting, far off, may be gone in time."""
         near = self.neighbours()
         still = (peer for peer in self._robot.peers if not peer.intent.is_driving)
-        bodies = [self._body(peer) for peer in still if peer in near or not peer.intent.underway]
+        bodies = [peer.discs for peer in still if peer in near or not peer.intent.underway]
         return np.concatenate([_NO_DISCS, *bodies])
 
     def are_peers(self, points: Floats, reach: float) -> NDArray[np.bool_]:
         """Which points of a scan, in the map frame and within `reach`, lie on other robots."""
-        discs = np.concatenate([_NO_DISCS, *map(self._body, self.neighbours(reach + 0.5))])
+        discs = np.concatenate([_NO_DISCS, *(peer.discs for peer in self.neighbours(reach + 0.5))])
         apart = (
             np.abs(as_complex(points[..., :2])[:, np.newaxis] - as_complex(discs[..., :2]))
             - discs[:, 2]
         )
         return np.asarray((apart < _SEEN_AS_PEER).any(axis=1))
 
-    def claim(self, follower: Follower) -> Robot | None:
+    def claim(self, follower: Follower) -> Broadcast | None:
         """Claims the free part of the way ahead, and holds `follower` to it.
 
         Returns the robot that is in the way, if one is.
@@ -80,7 +74,7 @@ class Traffic:
             np.abs(np.diff(as_complex(poses[..., :2]), prepend=as_complex(poses[:1, :2])))
         )
         poses = poses[: np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF) + 1]
-        discs = self._discs(robot, poses)
+        discs = robot.broadcast.discs_at(poses)
         free, hinderer = self._first_clash(discs, self.neighbours(2 * _CLAIM_LENGTH + 1))
         if hinderer:
             short = max(driven[free] - _STANDOFF, 0.0)
@@ -90,14 +84,16 @@ class Traffic:
         robot.intent.claim_until = robot.clock.deadline(_CLAIM_TIME)
         return hinderer
 
-    def _first_clash(self, discs: Floats, peers: Sequence[Robot]) -> tuple[int, Robot | None]:
+    def _first_clash(
+        self, discs: Floats, peers: Sequence[Broadcast]
+    ) -> tuple[int, Broadcast | None]:
         """How many poses are free, of those that `discs` stand for; and who is at the next."""
         if not peers:
             return len(discs), None
         now, groups = self._robot.clock.tick, []
         for peer in peers:
             groups += [
-                self._body(peer),
+                peer.discs,
                 peer.intent.claim[: None if peer.intent.claim_until > now else 0],
             ]
         theirs, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups)])[:-1:2]
@@ -109,21 +105,8 @@ class Traffic:
         clashes = np.argwhere(gaps < np.minimum(_GAP, gaps[0] - 0.002)).tolist()
         return (clashes[0][0], peers[clashes[0][1]]) if clashes else (len(discs), None)
 
-    def _body(self, robot: Robot) -> Floats:
-        """Worked out once for all its neighbours."""
-        intent, stance = robot.intent, (robot.localization.pose, robot.coupling.towing)
-        if intent.body_stance != stance:
-            intent.body_stance, intent.body = stance, self._discs(robot, np.array(stance[:1]))[0]
-        return intent.body
 
-    def _discs(self, robot: Robot, poses: Floats) -> Floats:
-        shape = self._shapes[robot.coupling.towing]
-        discs = np.empty((len(poses), len(shape), 3))
-        discs[..., :2], discs[..., 2] = place(poses, shape[:, :2]), shape[:, 2]
-        return discs
-
-
-def rival_of(robot: Robot, neighbours: Iterable[Robot]) -> Robot | None:
+def rival_of(robot: MobileBase, neighbours: Iterable[Broadcast]) -> Broadcast | None:
     """The nearest that is held up too, and for which the robot is free to step aside."""
     rivals = (
         peer
@@ -134,24 +117,24 @@ def rival_of(robot: Robot, neighbours: Iterable[Robot]) -> Robot | None:
         and not (peer.intent.giving_way_to or robot.intent.giving_way_to)
     )
     here = robot.localization.pose
-    return min(rivals, key=lambda peer: here.distance_to(peer.localization.pose), default=None)
+    return min(rivals, key=lambda peer: here.distance_to(peer.pose), default=None)
 
 
-def refuge_from(robot: Robot, rival: Robot, fit: Fit, tries: int) -> Pose | None:
+def refuge_from(robot: MobileBase, rival: Broadcast, fit: Fit, tries: int) -> Pose | None:
     here, theirs = robot.localization.pose, rival.intent.route
-    theirs = theirs[np.hypot(*(theirs - rival.localization.pose[:2]).T).argmin() :]
-    width = robot_footprint(robot.config, rival.coupling.towing).half_width
+    theirs = theirs[np.hypot(*(theirs - rival.pose[:2]).T).argmin() :]
+    width = robot_footprint(robot.config, bool(rival.carried)).half_width
     berth = fit.footprint.radius + width + 2 * PLANNING_BERTH + fit.margin
     refuge = _nearest_refuge(fit, here, theirs, berth)
     is_near = refuge and _WORTH_MOVING < here.distance_to(refuge) <= _YIELD_RATE * (tries + 1)
     return refuge if is_near else None
 
 
-def await_passing(robot: Robot, rival: Robot) -> Task[None]:
+def await_passing(robot: MobileBase, rival: Broadcast) -> Task[None]:
     nearest, patience = math.inf, robot.config.navigation.patience
     robot.intent.held, deadline = True, robot.clock.deadline(patience)
     while rival.intent.underway and robot.clock.tick < deadline:
-        away = robot.localization.pose.distance_to(rival.localization.pose)
+        away = robot.localization.pose.distance_to(rival.pose)
         if away > nearest + _PASSED:
             return
         if rival.intent.is_driving:

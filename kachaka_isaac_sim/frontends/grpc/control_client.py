@@ -11,7 +11,11 @@ SERVICE = "kachaka_sim.Control"
 _TIMEOUT = 30.0  # s
 
 
-def call_control(target: str, method: str, **arguments: object) -> Any:
+def method_of(control: str) -> str:
+    return control.title().replace("_", "")
+
+
+def call_control(target: str, method: str, /, **arguments: object) -> Any:
     # A proxy from the environment must not carry calls that are meant for this machine.
     with grpc.insecure_channel(target, options=[("grpc.enable_http_proxy", 0)]) as channel:
         call: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(

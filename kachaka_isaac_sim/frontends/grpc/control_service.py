@@ -1,60 +1,62 @@
-"""The simulator-only service that `kachaka-sim ctl` calls, on the robot's own port."""
+"""The simulator-only service that `kachaka-sim ctl` calls, on the robot's own port.
 
+Each public control is a method. Its JSON holds the arguments by name.
+"""
+
+import functools
 import json
-from collections.abc import Callable
 from typing import Any
 
 import grpc
-from pydantic import TypeAdapter, ValidationError
 
+from kachaka_isaac_sim.control import Control
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.frontends.grpc.control_client import SERVICE
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
-from kachaka_isaac_sim.sim import controls
-from kachaka_isaac_sim.sim.faults.catalogue import ClearFaults, InjectFault
-from kachaka_isaac_sim.sim.gate.query import Check
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
+from kachaka_isaac_sim.frontends.grpc.control_client import SERVICE, method_of
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
+from kachaka_isaac_sim.sim.registry import public_controls
 
-# A method's JSON holds the fields of its request. All but Check reply with the ground truth.
-_REQUESTS: dict[str, type[Any] | None] = {
-    "State": None,
-    "Reset": controls.Reset,
-    "PowerButton": controls.PressPowerButton,
-    "FrontStop": controls.SetFrontStop,
-    "Door": controls.SetDoor,
-    "Fault": InjectFault,
-    "ClearFaults": ClearFaults,
-    "Check": Check,
-    "Teleport": controls.Teleport,
-}
+# The released keys of some methods that are no longer their controls' names for them.
+_RENAMED = {"Door": {"door": "name"}, "Check": {"name": "command"}}
 
 
-def control_handler(link: Link) -> grpc.GenericRpcHandler:
+def control_handler(endpoint: Endpoint) -> grpc.GenericRpcHandler:
     methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-        name: grpc.unary_unary_rpc_method_handler(_method(link, kind))
-        for name, kind in _REQUESTS.items()
+        method_of(name): grpc.unary_unary_rpc_method_handler(
+            functools.partial(_serve, endpoint, method_of(name), control)
+        )
+        for name, control in public_controls().items()
     }
     return grpc.method_handlers_generic_handler(SERVICE, methods)
 
 
-def _method(link: Link, kind: type[Any] | None) -> Callable[..., Any]:
-    async def method(body: bytes, context: Context) -> bytes:
-        def run() -> dict[str, Any] | None:
-            if isinstance(request, Check):
-                return request.answer(link.simulation, link.firmware)
-            if request is not None:
-                link.apply(request)
-            return ground_truth(link.simulation, link.firmware)
+async def _serve(
+    endpoint: Endpoint, method: str, control: Control[..., Any], body: bytes, context: Context
+) -> bytes:
+    """The reply is the control's answer or, if it gives none, the ground truth after it."""
 
-        try:
-            request = TypeAdapter(kind).validate_json(body or b"{}") if kind else None
-            return json.dumps(await link.call(run)).encode()
-        except ValidationError as error:
-            first = error.errors()[0]
-            reason = f"{'.'.join(map(str, first['loc'])) or 'the request'}: {first['msg']}"
-        except (InputError, RobotError) as error:
-            reason = str(error)
-        return await context.abort(grpc.StatusCode.INVALID_ARGUMENT, reason)
+    def run() -> Any:
+        answer = endpoint.apply(request)
+        has_answer = control.query or answer is not None
+        return answer if has_answer else endpoint.simulation.ground_truth(endpoint.robot)
 
-    return method
+    try:
+        request = control.from_json(_arguments(method, body))
+        return json.dumps(await endpoint.call_async(run)).encode()
+    except (InputError, RobotError) as error:
+        return await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+
+def _arguments(method: str, body: bytes) -> dict[str, Any]:
+    try:
+        given = json.loads(body or b"{}")
+    except (ValueError, RecursionError):
+        given = None
+    if not isinstance(given, dict):
+        raise InputError("the request should be one JSON object")
+    if method == "Teleport" and "pose" in given:
+        if not isinstance(pose := given.pop("pose"), list) or len(pose) != 3:
+            raise InputError("pose: should be x, y and yaw")
+        given.update(zip(("x", "y", "yaw"), pose, strict=True))
+    renamed = _RENAMED.get(method, {})
+    return {renamed.get(key) or key: value for key, value in given.items()}

@@ -1,4 +1,7 @@
-"""Long polls: a cursor equal to the latest waits for news; any other gets the latest at once."""
+"""One robot as the RPCs reach it, from the event loop.
+
+In a long poll, a cursor equal to the latest waits for news; any other gets the latest at once.
+"""
 
 import asyncio
 import logging
@@ -8,12 +11,12 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import grpc
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.frontends.grpc.results import ResultDesk
+from kachaka_isaac_sim.frontends.grpc.results import ResultQueue
 from kachaka_isaac_sim.frontends.grpc.stamps import EpochStamps
-from kachaka_isaac_sim.sim.runner import Runner
-from kachaka_isaac_sim.sim.simulation import Request
+from kachaka_isaac_sim.sim.runner import Handle, Runner
 
 T = TypeVar("T")
 
@@ -60,17 +63,13 @@ def refusal(what: str, error: RobotError) -> pb2.Result:
     return to_result(error.code)
 
 
-class Link:
-    """From the event loop, only the feeds of `firmware` and `robot` may be touched."""
+class Endpoint(Handle):
+    """A handle whose waits do not block the event loop."""
 
-    def __init__(self, runner: Runner, robot_index: int) -> None:
-        self._runner, self._index = runner, robot_index
-        self.simulation = runner.simulation
-        self.config = self.simulation.config
-        self.firmware = self.simulation.robots[robot_index]
-        self.robot = self.firmware.robot
+    def __init__(self, runner: Runner, index: int) -> None:
+        super().__init__(runner, index)
         self.stamps = EpochStamps(lambda: self.simulation.clock.time)
-        self.results = ResultDesk(self.config.api.result_hold)
+        self.results = ResultQueue(self.config.api.result_hold)
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
 
     async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:
@@ -82,22 +81,17 @@ class Link:
         cursor, value = await self.read(feed, request.metadata.cursor)
         return pb2.Metadata(cursor=cursor), value
 
-    async def call(self, function: Callable[[], T]) -> T:
-        """Run `function` on the simulation thread."""
-        return await asyncio.wrap_future(self._runner.call(function))
+    async def call_async(self, function: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self.runner.call(function))
 
-    def apply(self, request: Request[T]) -> T:
-        """Only within `call`."""
-        return self.simulation.apply(request, self._index)
-
-    async def post(self, request: Request[T]) -> T:
-        return await self.call(lambda: self.apply(request))
+    async def ask_async(self, request: Request[T]) -> T:
+        return await asyncio.wrap_future(self.post(request))
 
     async def result_of(self, request: Request[Any]) -> pb2.Result:
         try:
-            await self.post(request)
+            await self.ask_async(request)
         except RobotError as error:
-            return refusal(type(request).__name__, error)
+            return refusal(request.name, error)
         return to_result(None)
 
     def header(self, simulated_time: float, frame: str) -> pb2.RosHeader:

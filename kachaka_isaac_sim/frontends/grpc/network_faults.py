@@ -7,8 +7,8 @@ from typing import Any
 import grpc
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
-from kachaka_isaac_sim.firmware.firmware import Network
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
+from kachaka_isaac_sim.sim.simulation import Network
 
 _Unary = Callable[[Any, Context], Awaitable[Any]]
 _Streaming = Callable[[Any, Context], AsyncIterator[Any]]
@@ -17,8 +17,8 @@ _CLEAR = Network()
 
 
 class FaultyNetwork:
-    def __init__(self, link: Link) -> None:
-        self._link, self._network = link, link.firmware.network
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._network = endpoint, endpoint.robot.network
         self._loop = loop = asyncio.get_running_loop()
         self._open: dict[asyncio.Timeout, bool] = {}  # with whether the call is a poll
         self._network.listen(lambda network: None if loop.is_closed() else self._notify(network))
@@ -59,7 +59,7 @@ class FaultyNetwork:
         if delayed and network.round_trip:
             await asyncio.sleep(network.round_trip / 2)
         while network.stalled and not network.dropped:
-            cursor, network = await self._link.read(self._network, cursor)
+            cursor, network = await self._endpoint.read(self._network, cursor)
         if network.dropped:
             await context.abort(grpc.StatusCode.UNAVAILABLE, "Socket closed")
 

@@ -38,7 +38,7 @@ class _Ticket:
     collected: bool = False  # the last read has followed
 
 
-class ResultDesk:
+class ResultQueue:
     def __init__(self, longest_hold: float) -> None:
         self._hold, self._loop = longest_hold, asyncio.get_running_loop()
         self.state: Feed[Running | None] = Feed(None)

@@ -14,7 +14,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.frontends.grpc.control_service import control_handler
-from kachaka_isaac_sim.frontends.grpc.endpoint import Link
+from kachaka_isaac_sim.frontends.grpc.endpoint import Endpoint
 from kachaka_isaac_sim.frontends.grpc.network_faults import FaultyNetwork
 from kachaka_isaac_sim.frontends.grpc.rpcs.cameras import CameraRpcs, PerceptionRpcs
 from kachaka_isaac_sim.frontends.grpc.rpcs.commands import CommandRpcs
@@ -47,7 +47,7 @@ class ApiServer:
         self.loop = loop
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
-        self._links: list[Link] = []
+        self._endpoints: list[Endpoint] = []
 
     async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
         bracketed = f"[{host}]" if ":" in host else host
@@ -56,9 +56,10 @@ class ApiServer:
             if port > _LAST_PORT:
                 raise InputError(f"--port {first_port} leaves too few ports for the robots")
             _check_free(host, port)
-            self._links.append(link := Link(runner, index))
+            self._endpoints.append(endpoint := Endpoint(runner, index))
             server = grpc.aio.server(
-                handlers=(kachaka_handler(link, maps), control_handler(link)), options=_OPTIONS
+                handlers=(kachaka_handler(endpoint, maps), control_handler(endpoint)),
+                options=_OPTIONS,
             )
             try:
                 port = server.add_insecure_port(f"{bracketed}:{port}")
@@ -72,8 +73,8 @@ class ApiServer:
         """From another thread: waits until clients can see all that has happened so far."""
 
         async def settle_all() -> None:
-            for link in self._links:
-                await link.results.settle()
+            for endpoint in self._endpoints:
+                await endpoint.results.settle()
 
         asyncio.run_coroutine_threadsafe(settle_all(), self.loop).result()
 
@@ -130,21 +131,21 @@ _HANDLER_KINDS: dict[tuple[bool, bool], Callable[..., Any]] = {  # by who stream
 }
 
 
-def kachaka_handler(link: Link, maps: MapStore) -> grpc.GenericRpcHandler:
+def kachaka_handler(endpoint: Endpoint, maps: MapStore) -> grpc.GenericRpcHandler:
     topics = (
-        CameraRpcs(link),
-        CommandRpcs(link),
-        ControlRpcs(link),
-        LayoutRpcs(link),
-        MapRpcs(link, maps),
-        PerceptionRpcs(link),
-        PoseRpcs(link),
-        SensorRpcs(link),
-        SoundRpcs(link),
-        StatusRpcs(link),
+        CameraRpcs(endpoint),
+        CommandRpcs(endpoint),
+        ControlRpcs(endpoint),
+        LayoutRpcs(endpoint),
+        MapRpcs(endpoint, maps),
+        PerceptionRpcs(endpoint),
+        PoseRpcs(endpoint),
+        SensorRpcs(endpoint),
+        SoundRpcs(endpoint),
+        StatusRpcs(endpoint),
     )
     service = pb2.DESCRIPTOR.services_by_name["KachakaApi"]
-    handlers, network = {}, FaultyNetwork(link)
+    handlers, network = {}, FaultyNetwork(endpoint)
     for method in service.methods:
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower()
         (implementation,) = (getattr(topic, name) for topic in topics if hasattr(topic, name))

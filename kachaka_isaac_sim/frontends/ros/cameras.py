@@ -16,7 +16,7 @@ from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.frontends.imaging import compression
 from kachaka_isaac_sim.frontends.ros import messages
 from kachaka_isaac_sim.frontends.ros.messages import SENSOR
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.scene.optics import camera_matrices
 from kachaka_isaac_sim.systems.robot.detection import Detection
 
@@ -25,11 +25,11 @@ _Convert = Callable[[Any, Any], Any]  # from a header and what was developed, to
 _log = logging.getLogger(__name__)
 
 
-def publish_cameras(link: Link, pump: Pump) -> None:
-    cameras, settings = link.robot.cameras, link.config.cameras
-    topics = _CameraTopics(link)
+def publish_cameras(handle: RobotNode, pump: Pump) -> None:
+    cameras, settings = handle.hardware.cameras, handle.config.cameras
+    topics = _CameraTopics(handle)
     for name, plain_frame in frames.CAMERAS.items():
-        frame = link.frame(plain_frame)
+        frame = handle.frame(plain_frame)
         raw = f"{name}_camera/image_raw"
         develop: Callable[[], Any]
         if name == "tof":
@@ -52,8 +52,8 @@ def publish_cameras(link: Link, pump: Pump) -> None:
 
 
 class _CameraTopics:
-    def __init__(self, link: Link) -> None:
-        self._link, self._cameras = link, link.robot.cameras
+    def __init__(self, handle: RobotNode) -> None:
+        self._handle, self._cameras = handle, handle.hardware.cameras
         self._topics: list[tuple[Any, str, Callable[[], Any], _Convert]] = []
         self._unavailable = False
 
@@ -66,7 +66,7 @@ class _CameraTopics:
         convert: _Convert,
         qos: Any = SENSOR,
     ) -> None:
-        publisher = self._link.node.create_publisher(kind, name, qos)
+        publisher = self._handle.node.create_publisher(kind, name, qos)
         self._topics.append((publisher, frame, develop, convert))
 
     def publish(self, _: object) -> None:
@@ -79,7 +79,7 @@ class _CameraTopics:
             self._unavailable = True
             _log.warning("%s stays silent: %s", wanted[0][0].topic_name, error)
             return
-        time, contents = self._link.call(
+        time, contents = self._handle.call(
             lambda: (self._cameras.exposure.value.time, [develop() for _, _, develop, _ in wanted])
         )
         for (publisher, frame, _develop, convert), content in zip(wanted, contents, strict=True):

@@ -8,10 +8,11 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from kachaka_interfaces.action import ExecKachakaCommand
+from kachaka_isaac_sim.config.values import snake_name
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.frontends.ros.robot_node import Link
-from kachaka_isaac_sim.sim import requests
+from kachaka_isaac_sim.frontends.ros.robot_node import RobotNode
+from kachaka_isaac_sim.sim.controls import robot_api
 
 _NAME = "kachaka_command/execute"
 
@@ -31,14 +32,14 @@ _KINDS: dict[int, type[model.Command]] = {
 
 
 class CommandAction:
-    def __init__(self, link: Link, executor: Any) -> None:
-        self._link, self._executor = link, executor
+    def __init__(self, handle: RobotNode, executor: Any) -> None:
+        self._handle, self._executor = handle, executor
         self._endings: dict[str, Any] = {}  # by command id; the simulation thread's own
         self._command_ids: dict[bytes, str] = {}  # by goal id; the executor thread's own
-        link.firmware.commands.finished.listen(self._on_finished)
-        link.firmware.commands.dropped.listen(self._on_dropped)
+        handle.firmware.commands.finished.listen(self._on_finished)
+        handle.firmware.commands.dropped.listen(self._on_dropped)
         ActionServer(
-            link.node,
+            handle.node,
             ExecKachakaCommand,
             _NAME,
             self._execute,
@@ -58,39 +59,39 @@ class CommandAction:
         if (kind := goal.kachaka_command.command_type) in _KINDS:
             return GoalResponse.ACCEPT
         reason = f"command_type {kind} is none of {', '.join(map(str, _KINDS))}"
-        self._link.rejected(_NAME, RobotError(ErrorCode.INVALID_REQUEST, reason))
+        self._handle.rejected(_NAME, RobotError(ErrorCode.INVALID_REQUEST, reason))
         return GoalResponse.REJECT
 
-    async def _execute(self, handle: Any) -> Any:
-        goal, ending = handle.request, Future(executor=self._executor)
+    async def _execute(self, goal_handle: Any) -> Any:
+        goal, ending = goal_handle.request, Future(executor=self._executor)
         order = model.Order(_command(goal.kachaka_command), goal.cancel_all, goal.tts_on_success)
 
         def start() -> str:
-            command_id = self._link.apply(requests.StartCommand(order))
+            command_id = self._handle.apply(robot_api.start_command(order))
             self._endings[command_id] = ending
             return command_id
 
         try:
-            if handle.is_cancel_requested:
+            if goal_handle.is_cancel_requested:
                 raise RobotError(ErrorCode.CANCELLED)
-            self._command_ids[bytes(handle.goal_id.uuid)] = self._link.call(start)
+            self._command_ids[bytes(goal_handle.goal_id.uuid)] = self._handle.call(start)
             error, message = await ending
-            del self._command_ids[bytes(handle.goal_id.uuid)]
+            del self._command_ids[bytes(goal_handle.goal_id.uuid)]
         except RobotError as refusal:
             error, message = refusal.code, str(refusal)
         if error is None:
-            handle.succeed()
-        elif handle.is_cancel_requested:
-            handle.canceled()
+            goal_handle.succeed()
+        elif goal_handle.is_cancel_requested:
+            goal_handle.canceled()
         else:
-            handle.abort()
+            goal_handle.abort()
         return ExecKachakaCommand.Result(
             success=error is None, error_code=int(error or 0), message=message
         )
 
-    def _cancel(self, handle: Any) -> Any:
-        if command_id := self._command_ids.get(bytes(handle.goal_id.uuid)):
-            self._link.tell(requests.CancelById(command_id), _NAME)
+    def _cancel(self, goal_handle: Any) -> Any:
+        if command_id := self._command_ids.get(bytes(goal_handle.goal_id.uuid)):
+            self._handle.tell(robot_api.cancel_by_id(command_id), _NAME)
         return CancelResponse.ACCEPT
 
     def _on_finished(self, outcome: model.Outcome) -> None:
@@ -110,8 +111,7 @@ def _command(message: Any) -> model.Command:
     """A field of MoveShelf, say, is named move_shelf_command_FIELD in the message."""
     kind = _KINDS[message.command_type]
     names = {
-        field.name: f"{model.snake_name(kind)}_command_{field.name}"
-        for field in dataclasses.fields(kind)
+        field.name: f"{snake_name(kind)}_command_{field.name}" for field in dataclasses.fields(kind)
     }
     return kind(
         **{key: getattr(message, name) for key, name in names.items() if hasattr(message, name)}

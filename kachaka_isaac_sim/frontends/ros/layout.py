@@ -12,14 +12,18 @@ from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.frontends.ros import messages
 from kachaka_isaac_sim.frontends.ros.description import robot_urdf
 from kachaka_isaac_sim.frontends.ros.messages import LATCHED, grid_message
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.site import Location, Shelf, default_location_id
 
 
-def publish_layout(link: Link, pump: Pump) -> None:
-    memory, clock, publisher = link.robot.memory, link.simulation.clock, link.node.create_publisher
-    publisher(String, "robot_description", LATCHED).publish(String(data=robot_urdf(link.config)))
+def publish_layout(handle: RobotNode, pump: Pump) -> None:
+    memory, clock, publisher = (
+        handle.base.memory,
+        handle.simulation.clock,
+        handle.node.create_publisher,
+    )
+    publisher(String, "robot_description", LATCHED).publish(String(data=robot_urdf(handle.config)))
     grid = publisher(OccupancyGrid, "mapping/map", LATCHED)
     locations = publisher(kachaka.LocationList, "layout/locations/list", LATCHED)
     shelves = publisher(kachaka.ShelfList, "layout/shelves/list", LATCHED)
@@ -27,8 +31,8 @@ def publish_layout(link: Link, pump: Pump) -> None:
 
     def publish_transforms(_: object) -> None:
         layout = frames.layout_transforms(memory.locations.value, memory.shelves.value)
-        body = link.own(frames.body_transforms(link.config))
-        static_tf.publish(messages.tf_message(clock.time, body + layout * link.is_first))
+        body = handle.own(frames.body_transforms(handle.config))
+        static_tf.publish(messages.tf_message(clock.time, body + layout * handle.is_first))
 
     pump.follow(memory.map, lambda occupancy: grid.publish(grid_message(occupancy, clock.time)))
     pump.follow(memory.locations, lambda each: locations.publish(_location_list(each)))

@@ -13,9 +13,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within, validate_pose
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.firmware.commands.validation import validate_pose
 from kachaka_isaac_sim.firmware.frames import Transform
 from kachaka_isaac_sim.geometry import Pose, Quaternion, Vector3, quaternion_from_rpy
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap

@@ -18,10 +18,10 @@ from kachaka_isaac_sim.frontends.ros.commands import CommandAction
 from kachaka_isaac_sim.frontends.ros.controls import accept_controls
 from kachaka_isaac_sim.frontends.ros.layout import publish_layout
 from kachaka_isaac_sim.frontends.ros.messages import NAMESPACE
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump, StoppedError
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.frontends.ros.sensors import Sensors
 from kachaka_isaac_sim.frontends.ros.status import publish_status
-from kachaka_isaac_sim.sim.runner import Runner
+from kachaka_isaac_sim.sim.runner import Runner, StoppedError
 
 _LAST_DOMAIN = 232  # its ports are the highest that UDP has
 _SPIN_TIMEOUT = 0.1  # s
@@ -61,9 +61,9 @@ def ros_front_end(runner: Runner) -> Iterator[None]:
     works, actions = [spin], []
     for index, (node, name) in enumerate(zip(nodes, names, strict=True)):
         executor.add_node(node)
-        link = Link(node, runner, index, f"{name[1:]}/" if count > 1 else "", stopping)
-        works += [pump.run for pump in _connect(link)]
-        actions.append(CommandAction(link, executor))
+        handle = RobotNode(node, runner, index, f"{name[1:]}/" if count > 1 else "", stopping)
+        works += [pump.run for pump in _connect(handle)]
+        actions.append(CommandAction(handle, executor))
         _log.info(
             "ROS node %s, domain %d", node.get_fully_qualified_name(), node.context.get_domain_id()
         )
@@ -89,19 +89,19 @@ def ros_front_end(runner: Runner) -> Iterator[None]:
         rclpy.shutdown()
 
 
-def _connect(link: Link) -> tuple[Pump, Pump]:
-    light, heavy = Pump(link), Pump(link)  # the second waits for the simulation thread
-    Sensors(link, light)
-    publish_layout(link, light)
-    publish_status(link, light, heavy)
-    publish_cameras(link, heavy)
-    accept_controls(link)
-    if navigator := link.firmware.remote_navigator:
+def _connect(handle: RobotNode) -> tuple[Pump, Pump]:
+    light, heavy = Pump(handle), Pump(handle)  # the second waits for the simulation thread
+    Sensors(handle, light)
+    publish_layout(handle, light)
+    publish_status(handle, light, heavy)
+    publish_cameras(handle, heavy)
+    accept_controls(handle)
+    if navigator := handle.firmware.remote_navigator:
         from kachaka_isaac_sim.frontends.ros.nav2.goals import Nav2Goals
         from kachaka_isaac_sim.frontends.ros.nav2.localizer import Localizer
 
-        Nav2Goals(link, navigator, light)
-        Localizer(link)
+        Nav2Goals(handle, navigator, light)
+        Localizer(handle)
     return light, heavy
 
 

@@ -1,4 +1,4 @@
-"""What every part of the node needs to reach one robot."""
+"""One robot's node, and the pump that hands its feeds to the node's publishers."""
 
 import collections
 import logging
@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.sim.runner import Runner
-from kachaka_isaac_sim.sim.simulation import Request
+from kachaka_isaac_sim.sim.runner import Handle, Runner
 
 T = TypeVar("T")
 
@@ -22,20 +22,14 @@ _BACKLOG = 1000  # events
 _log = logging.getLogger(__name__)
 
 
-class StoppedError(Exception):
-    """The simulation has stopped, so no answer will come."""
-
-
-class Link:
-    """Only the feeds of `firmware` and `robot` may be touched outside `call`."""
+class RobotNode(Handle):
+    """A handle with the rclpy node that speaks for its robot."""
 
     def __init__(
         self, node: Any, runner: Runner, index: int, prefix: str, stopping: threading.Event
     ) -> None:
-        self.node, self._runner, self._index, self._prefix = node, runner, index, prefix
-        self.simulation, self.config = runner.simulation, runner.simulation.config
-        self.firmware = self.simulation.robots[index]
-        self.robot = self.firmware.robot
+        super().__init__(runner, index)
+        self.node, self._prefix = node, prefix
         self.stopping, self.is_first = stopping, index == 0  # the first speaks for the world too
         self._last_refusal = ""
 
@@ -49,23 +43,6 @@ class Link:
             for each in transforms
         ]
 
-    def call(self, function: Callable[[], T]) -> T:
-        """Run `function` on the simulation thread, and wait for it."""
-        future = self._runner.call(function)
-        while not self.stopping.is_set():
-            try:
-                return future.result(_STOP_CHECK)
-            except TimeoutError:
-                continue
-        raise StoppedError
-
-    def apply(self, request: Request[T]) -> T:
-        """Only within `call`."""
-        return self.simulation.apply(request, self._index)
-
-    def ask(self, request: Request[T]) -> T:
-        return self.call(lambda: self.apply(request))
-
     def tell(self, request: Request[Any], source: str) -> None:
         """Post without waiting. A topic has no reply, so a refusal goes to the log."""
 
@@ -75,7 +52,7 @@ class Link:
             elif error:
                 _log.error("%s failed inside the simulator", source, exc_info=error)
 
-        self._runner.post(request, self._index).add_done_callback(check)
+        self.post(request).add_done_callback(check)
 
     def rejected(self, source: str, error: RobotError) -> None:
         line = f"{source} rejected with {error.code:d}: {error}"
@@ -87,8 +64,8 @@ class Link:
 class Pump:
     """Hands feeds and events to handlers on a thread of its own, in the order of registration."""
 
-    def __init__(self, link: Link) -> None:
-        self._link, self._news = link, threading.Event()
+    def __init__(self, handle: RobotNode) -> None:
+        self._handle, self._news = handle, threading.Event()
         self._feeds: list[tuple[Feed[Any], Callable[[Any], None]]] = []
         self._cursors: list[int] = []  # they outlast `run`, so a value that fails is not retried
         self._events: collections.deque[Callable[[], None]] = collections.deque(maxlen=_BACKLOG)
@@ -108,7 +85,7 @@ class Pump:
 
     def run(self) -> None:
         cursors = self._cursors
-        while not self._link.stopping.wait(_SHORTEST_ROUND):
+        while not self._handle.stopping.wait(_SHORTEST_ROUND):
             self._news.clear()
             # Read backwards: a later handler must not get a newer value than an earlier one.
             latest = [feed.latest for feed, _ in reversed(self._feeds)][::-1]

@@ -11,19 +11,23 @@ from sensor_msgs.msg import Imu, JointState, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.firmware.localization import ODOMETRY_COVARIANCE, Belief, OdometryReading
+from kachaka_isaac_sim.firmware.localization import (
+    ODOMETRY_COVARIANCE,
+    Belief,
+    ImuReading,
+    OdometryReading,
+)
 from kachaka_isaac_sim.frontends.ros import description, messages
 from kachaka_isaac_sim.frontends.ros.messages import SENSOR, reliable
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.geometry import covariance, quaternion_from_rpy
-from kachaka_isaac_sim.systems.robot.lidar import Scan
-from kachaka_isaac_sim.systems.robot.sensors import ImuReading
+from kachaka_isaac_sim.hardware import Scan
 
 
 class Sensors:
-    def __init__(self, link: Link, pump: Pump) -> None:
-        self._link, robot, publisher = link, link.robot, link.node.create_publisher
-        self._clock = publisher(Clock, "/clock", reliable(1)) if link.is_first else None
+    def __init__(self, handle: RobotNode, pump: Pump) -> None:
+        self._handle, robot, publisher = handle, handle.base, handle.node.create_publisher
+        self._clock = publisher(Clock, "/clock", reliable(1)) if handle.is_first else None
         self._tf = publisher(TFMessage, "/tf", reliable(5))
         self._joints = publisher(JointState, "joint_states", SENSOR)
         self._scan = publisher(LaserScan, "lidar/scan", SENSOR)
@@ -33,14 +37,14 @@ class Sensors:
         robot.localization.told.listen(self._note_jump)
         pump.follow(robot.localization.belief, self._publish_motion)  # first: the others need it
         pump.follow(robot.lidar.scan, self._publish_scan)
-        pump.follow(robot.imu.reading, self._publish_imu)
+        pump.follow(robot.imu, self._publish_imu)
         for name, feed in (
             ("odometry", robot.odometry.fused),
             ("wheel_odometry", robot.odometry.wheel),
         ):
             pump.follow(
                 feed,
-                partial(_publish_odometry, link, publisher(Odometry, f"{name}/{name}", SENSOR)),
+                partial(_publish_odometry, handle, publisher(Odometry, f"{name}/{name}", SENSOR)),
             )
 
     def _note_jump(self, belief: Belief) -> None:
@@ -49,23 +53,23 @@ class Sensors:
     def _publish_motion(self, belief: Belief) -> None:
         if belief.time <= self._tf_time:  # a teleport gives one instant a second pose
             return
-        self._tf_time, robot = belief.time, self._link.robot
+        self._tf_time, hardware = belief.time, self._handle.hardware
         if self._clock:
             self._clock.publish(Clock(clock=messages.stamp(belief.time)))
         transforms = frames.pose_transforms(belief.pose, belief.odometry_pose)
-        if self._link.firmware.remote_navigator:  # slam_toolbox or AMCL is odom's one parent
+        if self._handle.firmware.remote_navigator:  # slam_toolbox or AMCL is odom's one parent
             transforms = [each for each in transforms if each.child != frames.ODOM]
-        positions = [*robot.truth.wheel_angles, robot.coupling.pin_extension]
-        transforms += description.joint_transforms(self._link.config, positions)
-        self._tf.publish(messages.tf_message(belief.time, self._link.own(transforms)))
+        positions = [*hardware.truth.wheel_angles, hardware.pin.extension]
+        transforms += description.joint_transforms(self._handle.config, positions)
+        self._tf.publish(messages.tf_message(belief.time, self._handle.own(transforms)))
         if self._joints.get_subscription_count():
             self._joints.publish(
                 JointState(
                     header=messages.header(belief.time, ""),
                     name=description.JOINTS,
                     position=positions,
-                    velocity=[*robot.truth.wheel_speeds, 0.0],
-                    effort=[*robot.truth.wheel_torques, 0.0],
+                    velocity=[*hardware.truth.wheel_speeds, 0.0],
+                    effort=[*hardware.truth.wheel_torques, 0.0],
                 )
             )
 
@@ -73,10 +77,10 @@ class Sensors:
         # A mapper would pair the scan of a teleport's instant with the pose from before it.
         if scan.time == self._jump_time or not self._scan.get_subscription_count():
             return
-        lidar = self._link.config.lidar
+        lidar = self._handle.config.lidar
         self._scan.publish(
             LaserScan(
-                header=messages.header(scan.time, self._link.frame(frames.LASER)),
+                header=messages.header(scan.time, self._handle.frame(frames.LASER)),
                 angle_min=-math.pi,
                 angle_max=math.pi,
                 angle_increment=math.tau / (len(scan.ranges) - 1),
@@ -90,10 +94,10 @@ class Sensors:
     def _publish_imu(self, reading: ImuReading) -> None:
         if not self._imu.get_subscription_count():
             return
-        imu = self._link.config.imu
+        imu = self._handle.config.imu
         self._imu.publish(
             Imu(
-                header=messages.header(reading.time, self._link.frame(frames.IMU)),
+                header=messages.header(reading.time, self._handle.frame(frames.IMU)),
                 orientation=messages.quaternion(quaternion_from_rpy(0.0, 0.0, reading.yaw)),
                 orientation_covariance=covariance((imu.gyro_noise,) * 3),
                 angular_velocity=messages.vector(reading.angular_velocity),
@@ -104,11 +108,11 @@ class Sensors:
         )
 
 
-def _publish_odometry(link: Link, publisher: Any, reading: OdometryReading) -> None:
+def _publish_odometry(handle: RobotNode, publisher: Any, reading: OdometryReading) -> None:
     if publisher.get_subscription_count():
         odometry = Odometry(
-            header=messages.header(reading.time, link.frame(frames.ODOM)),
-            child_frame_id=link.frame(frames.FOOTPRINT),
+            header=messages.header(reading.time, handle.frame(frames.ODOM)),
+            child_frame_id=handle.frame(frames.FOOTPRINT),
         )
         odometry.pose.pose = messages.pose_message(reading.pose)
         odometry.twist.twist.linear.x = reading.linear

@@ -11,24 +11,24 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.firmware.safety import Collision
 from kachaka_isaac_sim.frontends.ros import messages
 from kachaka_isaac_sim.frontends.ros.messages import LATCHED, SENSOR, reliable
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.models.bodies import shelf_body
 from kachaka_isaac_sim.scene.models.materials import MATERIALS
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
 from kachaka_isaac_sim.systems.robot import battery
 from kachaka_isaac_sim.systems.robot.cameras import Exposure
+from kachaka_isaac_sim.systems.robot.contacts import Collision
 
 _LEVELS = {"Ignore": DiagnosticStatus.OK, "Warn": DiagnosticStatus.WARN}
 
 
-def publish_status(link: Link, pump: Pump, slow_pump: Pump) -> None:
-    robot, publisher = link.robot, link.node.create_publisher
-    version = String(data=link.config.identity.software_version)
+def publish_status(handle: RobotNode, pump: Pump, slow_pump: Pump) -> None:
+    robot, hardware, publisher = handle.base, handle.hardware, handle.node.create_publisher
+    version = String(data=handle.config.identity.software_version)
     publisher(String, "robot_info/version", LATCHED).publish(version)
     charge = publisher(BatteryState, "robot_info/battery_state", SENSOR)
     diagnostics = publisher(DiagnosticArray, "diagnostics/error_status", reliable(10))
@@ -40,34 +40,34 @@ def publish_status(link: Link, pump: Pump, slow_pump: Pump) -> None:
         return lambda value: topic.publish(String(data=json.dumps(convert(value))))
 
     def diagnose(_: object) -> None:
-        diagnostics.publish(_diagnostics(robot.safety.errors.value, link.simulation.clock.time))
+        diagnostics.publish(_diagnostics(robot.safety.errors.value, handle.simulation.clock.time))
 
     def tell_truth(_: object) -> None:
         if truth.get_subscription_count():
-            state = link.call(lambda: ground_truth(link.simulation, link.firmware))
+            state = handle.call(lambda: handle.simulation.ground_truth(handle.robot))
             truth.publish(String(data=json.dumps(state)))
 
-    pump.follow(robot.battery.state, lambda state: charge.publish(_battery(state)))
+    pump.follow(hardware.battery.state, lambda state: charge.publish(_battery(state)))
     pump.follow(robot.safety.errors, diagnose)
-    pump.follow(robot.battery.state, diagnose)  # once a second, as the topic is not latched
+    pump.follow(hardware.battery.state, diagnose)  # once a second, as the topic is not latched
     pump.follow(robot.safety.errors, json_topic("errors", LATCHED, list))
     for name, feed in (
         ("cliff", robot.safety.cliff),
-        ("torch", robot.torches.levels),
+        ("torch", hardware.torches.levels),
         ("front_stop/state", robot.front_stop.state),
     ):
         state_feed: Any = feed
         pump.follow(state_feed, json_topic(name, LATCHED, lambda state: state._asdict()))
-    pump.relay(robot.safety.collided, json_topic("collision", reliable(10), _collision))
+    pump.relay(hardware.collisions.collided, json_topic("collision", reliable(10), _collision))
     tell_refusal = json_topic("sweep_gate/refusal", reliable(10), Report.as_json)
     pump.relay(
-        link.simulation.gate.refused,
+        handle.simulation.system(Gate).refused,
         lambda report: tell_refusal(report) if report.robot == robot.name else None,
     )
     pump.relay(robot.speaker.spoke, lambda text: speech.publish(String(data=text)))
-    slow_pump.follow(robot.cameras.exposure, tell_truth)
-    if link.is_first:
-        slow_pump.follow(robot.cameras.exposure, ShelfMarkers(link).publish)
+    slow_pump.follow(hardware.cameras.exposure, tell_truth)
+    if handle.is_first:
+        slow_pump.follow(hardware.cameras.exposure, ShelfMarkers(handle).publish)
 
 
 def _collision(collision: Collision) -> dict[str, object]:
@@ -109,17 +109,17 @@ _Placed = dict[str, tuple[str, Pose]]  # by id: the frame, and the pose in it
 
 
 class ShelfMarkers:
-    def __init__(self, link: Link) -> None:
-        self._robot, self._own_frame = link.robot, link.frame(frames.FOOTPRINT)
-        self._parts = [p for p in shelf_body(link.config.shelf, "", Pose()).parts if p.collides]
-        self._publisher = link.node.create_publisher(
+    def __init__(self, handle: RobotNode) -> None:
+        self._robot, self._own_frame = handle.base, handle.frame(frames.FOOTPRINT)
+        self._parts = [p for p in shelf_body(handle.config.shelf, "", Pose()).parts if p.collides]
+        self._publisher = handle.node.create_publisher(
             MarkerArray, "/shelf_markers", messages.LATCHED
         )
         self._shown: _Placed | None = None
 
     def publish(self, exposure: Exposure) -> None:
         """A towed shelf is fixed to the robot's frame, so it needs no news until it is let go."""
-        towed, placed = self._robot.coupling.shelf_id.value, {}
+        towed, placed = self._robot.carried, {}
         for shelf in self._robot.memory.shelves.value:
             if shelf.id == towed:
                 placed[shelf.id] = (self._own_frame, Pose())

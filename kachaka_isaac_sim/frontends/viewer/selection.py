@@ -1,52 +1,27 @@
-"""The viewer's way to the simulation thread."""
+"""The robot that the panels show and command."""
 
 import logging
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from concurrent.futures import Future
+from typing import Any
 
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.firmware.firmware import Firmware
-from kachaka_isaac_sim.sim.runner import Runner
-from kachaka_isaac_sim.sim.simulation import Request
-
-T = TypeVar("T")
+from kachaka_isaac_sim.sim.runner import Handle, Runner
 
 _log = logging.getLogger(__name__)
 
-_CLOSE_CHECK = 0.1  # s
 
-
-class ClosedError(KachakaSimError):
-    """The viewer is shutting down, and the simulation may never answer."""
-
-
-class Link:
+class Selection:
     def __init__(self, runner: Runner) -> None:
         self.runner, self.simulation = runner, runner.simulation
-        self.closed = threading.Event()
-        self.chosen = 0  # the robot that the panels show and command
+        self.choose(0)
+
+    def choose(self, index: int) -> None:
+        self.handle = Handle(self.runner, index)
         self.refusal: RobotError | None = None  # of the last request
 
-    @property
-    def firmware(self) -> Firmware:
-        return self.simulation.robots[self.chosen]
-
     def post(self, request: Request[Any]) -> None:
-        self.runner.post(request, self.chosen).add_done_callback(self._note_answer)
-
-    def call(self, function: Callable[[], T]) -> T:
-        """Waits for `function` to have run on the simulation thread."""
-        future = self.runner.call(function)
-        while not wait([future], _CLOSE_CHECK).done:
-            self.raise_if_closed()
-        return future.result()
-
-    def raise_if_closed(self) -> None:
-        if self.closed.is_set():
-            raise ClosedError
+        self.handle.post(request).add_done_callback(self._note_answer)
 
     def _note_answer(self, answer: Future[Any]) -> None:
         error = answer.exception()

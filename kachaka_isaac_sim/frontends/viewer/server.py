@@ -10,10 +10,10 @@ import rich
 import viser
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.frontends.viewer.audience import Audience
-from kachaka_isaac_sim.frontends.viewer.selection import ClosedError, Link
+from kachaka_isaac_sim.frontends.viewer.selection import Selection
+from kachaka_isaac_sim.frontends.viewer.tabs import OpenTabs
 from kachaka_isaac_sim.frontends.viewer.theme import apply_theme
-from kachaka_isaac_sim.sim.runner import Pace, Runner
+from kachaka_isaac_sim.sim.runner import Pace, Runner, StoppedError
 
 _log = logging.getLogger(__name__)
 
@@ -38,15 +38,18 @@ def viewing(runner: Runner, port: int, on_first_tab: Pace | None = None) -> Iter
     rich.get_console().quiet = True  # viser prints through it, to standard output
     server = _LocalServer(_LOOPBACK, _free_port(port), "Controls", verbose=False)
     apply_theme(server)
-    link, audience = Link(runner), Audience(server)
+    closed, open_tabs = threading.Event(), OpenTabs(server)
     threading.Thread(
-        target=_present, args=(server, link, audience, on_first_tab), name="viewer", daemon=True
+        target=_present,
+        args=(server, runner, open_tabs, closed, on_first_tab),
+        name="viewer",
+        daemon=True,
     ).start()
     try:
         yield f"http://{_LOOPBACK}:{server.get_port()}"
     finally:
-        link.closed.set()
-        audience.wake()
+        closed.set()
+        open_tabs.wake()
         stopper = threading.Thread(target=server.stop, daemon=True)
         stopper.start()
         stopper.join(_GOODBYE)
@@ -61,22 +64,28 @@ def _free_port(first: int) -> int:
     raise InputError(f"--viewer-port: no port from {first} to {last} is free; 0 takes any free one")
 
 
-def _present(server: viser.ViserServer, link: Link, audience: Audience, pace: Pace | None) -> None:
+def _present(
+    server: viser.ViserServer,
+    runner: Runner,
+    open_tabs: OpenTabs,
+    closed: threading.Event,
+    pace: Pace | None,
+) -> None:
     try:
-        audience.await_tab()
-        link.raise_if_closed()
+        open_tabs.await_tab()
+        if closed.is_set():
+            return
         from kachaka_isaac_sim.frontends.viewer.page import Page
 
-        link.runner.pace = pace or link.runner.pace
-        page = Page(server, link)
-        while True:
+        runner.pace = pace or runner.pace
+        page = Page(server, Selection(runner))
+        while not closed.is_set():
             with page.tracking():
-                while audience.tabs and not link.closed.wait(_REFRESH):
-                    if watching := audience.call_roll():
+                while open_tabs.tabs and not closed.wait(_REFRESH):
+                    if watching := open_tabs.responsive():
                         page.refresh(watching)
-            audience.await_tab()
-            link.raise_if_closed()
-    except ClosedError:
+            open_tabs.await_tab()
+    except StoppedError:
         pass
     except Exception:
         _log.exception("the viewer failed; the simulation goes on without it")

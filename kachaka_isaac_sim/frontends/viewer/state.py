@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kachaka_isaac_sim.error_codes import ErrorCode
-from kachaka_isaac_sim.firmware.base import Robot
 from kachaka_isaac_sim.firmware.commands.model import Outcome, Running
-from kachaka_isaac_sim.firmware.firmware import Firmware
 from kachaka_isaac_sim.firmware.front_stop import FrontStopState
 from kachaka_isaac_sim.geometry import Floats, Placed, Pose
+from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.site import Location, Shelf
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
-from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.robot.battery import BatteryState
 from kachaka_isaac_sim.systems.robot.cameras import TorchLevels
-from kachaka_isaac_sim.systems.robot.lidar import Scan
 
 _STRIDE = 0.08  # m
 _LENGTH = 500  # strides
@@ -27,28 +28,28 @@ class Track:
 
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._teleports = robot.teleports
+        self._relocations = robot.base.relocations
         self.trail: collections.deque[Pose] = collections.deque(maxlen=_LENGTH)
-        self.scanned_from = robot.truth.pose
+        self.scanned_from = robot.pose
 
     def start(self) -> None:
         self.trail.clear()
-        self._note(self._robot.lidar.scan.value)
-        self._robot.lidar.scan.listen(self._note)
+        self._note(self._robot.base.lidar.scan.value)
+        self._robot.base.lidar.scan.listen(self._note)
 
     def stop(self) -> None:
-        self._robot.lidar.scan.unlisten(self._note)
+        self._robot.base.lidar.scan.unlisten(self._note)
 
     def _note(self, _: Scan) -> None:
-        self.scanned_from = pose = self._robot.truth.pose
-        if self._teleports != self._robot.teleports:
-            self._teleports = self._robot.teleports
+        self.scanned_from = pose = self._robot.pose
+        if self._relocations != self._robot.base.relocations:
+            self._relocations = self._robot.base.relocations
             self.trail.clear()
         if not self.trail or self.trail[-1].distance_to(pose) >= _STRIDE:
             self.trail.append(pose)
 
 
-class RobotMoment(NamedTuple):
+class RobotState(NamedTuple):
     name: str
     pose: Pose  # true
     speed: float  # m/s
@@ -71,21 +72,21 @@ class RobotMoment(NamedTuple):
     refusal: Report | None  # of the sweep gate
 
 
-class Moment(NamedTuple):
+class SceneState(NamedTuple):
     time: float
     world: World
     placements: Mapping[str, Placed]
     doors: Mapping[str, bool]  # whether each is held open
-    robots: tuple[RobotMoment, ...]
+    robots: tuple[RobotState, ...]
 
 
-def capture(simulation: Simulation, tracks: Sequence[Track]) -> Moment:
+def capture(simulation: Simulation, tracks: Sequence[Track]) -> SceneState:
     """Call it on the simulation thread."""
-    return Moment(
+    return SceneState(
         simulation.clock.time,
         simulation.engine.world,
         simulation.placements(),
-        {name: door.held_open for name, door in simulation.movers.doors.items()},
+        {name: door.held_open for name, door in simulation.system(Doors).doors.items()},
         tuple(
             _capture_robot(simulation, *pair)
             for pair in zip(simulation.robots, tracks, strict=True)
@@ -93,28 +94,28 @@ def capture(simulation: Simulation, tracks: Sequence[Track]) -> Moment:
     )
 
 
-def _capture_robot(simulation: Simulation, firmware: Firmware, track: Track) -> RobotMoment:
-    robot, commands = firmware.robot, firmware.commands
+def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotState:
+    base, hardware, commands = robot.base, robot.hardware, robot.commands
     history = commands.history.value
-    return RobotMoment(
+    return RobotState(
         name=robot.name,
-        pose=robot.truth.pose,
-        speed=robot.truth.forward_speed,
+        pose=robot.pose,
+        speed=hardware.truth.forward_speed,
         trail=tuple(track.trail),
-        scan=robot.lidar.scan.value,
+        scan=base.lidar.scan.value,
         scanned_from=track.scanned_from,
-        route=firmware.navigator.route.value,
-        locations=robot.memory.locations.value,
-        shelves=robot.memory.shelves.value,
-        carried=robot.coupling.shelf_id.value,
+        route=robot.firmware.navigator.route.value,
+        locations=base.memory.locations.value,
+        shelves=base.memory.shelves.value,
+        carried=base.carried,
         running=commands.running.value,
         queued=tuple(commands.queued),
         outcome=history[-1] if history else None,
-        errors=robot.safety.errors.value,
-        manual=robot.manual.enabled.value,
-        battery=robot.battery.state.value,
-        front_stop=robot.front_stop.state.value,
-        torches=robot.torches.levels.value,
-        faults=tuple(simulation.faults.active(firmware)),
-        refusal=simulation.gate.standing.get(robot.name),
+        errors=base.safety.errors.value,
+        manual=base.manual.enabled.value,
+        battery=hardware.battery.state.value,
+        front_stop=base.front_stop.state.value,
+        torches=hardware.torches.levels.value,
+        faults=tuple(simulation.system(FaultSchedule).active(robot.name)),
+        refusal=simulation.system(Gate).standing.get(robot.name),
     )

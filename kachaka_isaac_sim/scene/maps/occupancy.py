@@ -12,6 +12,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from kachaka_isaac_sim.config.encoding import Cells
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Span
 from kachaka_isaac_sim.scene.outlines import part_outline
@@ -30,7 +31,7 @@ class Cell(enum.IntEnum):
 @dataclass(frozen=True, eq=False)
 class OccupancyMap:
     name: str
-    cells: NDArray[np.uint8]  # of Cell, indexed [y, x]; row 0 is the lowest y
+    cells: Cells  # of Cell, indexed [y, x]; row 0 is the lowest y
     resolution: float  # m a cell
     origin: tuple[float, float]  # the outer corner of cell [0, 0]
 

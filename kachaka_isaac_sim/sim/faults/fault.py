@@ -1,15 +1,12 @@
 """What all faults have in common."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from kachaka_isaac_sim.config.values import Positive, Section
-from kachaka_isaac_sim.firmware.firmware import Firmware
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 
-if TYPE_CHECKING:
-    from kachaka_isaac_sim.sim.simulation import Simulation
-
-Mend = Callable[[], None]
+Undo = Callable[[], None]
 
 
 class Fault(Section):
@@ -17,7 +14,7 @@ class Fault(Section):
 
     needs_client: ClassVar[bool] = False  # it shows only through the gRPC API
 
-    def strike(self, simulation: "Simulation", firmware: Firmware, /) -> Mend | None:
+    def start(self, simulation: Simulation, robot: Robot, /) -> Undo | None:
         """Returns what ends it, if it lasts. If it cannot happen, it raises RobotError."""
         raise NotImplementedError
 
@@ -28,6 +25,6 @@ class Lasting(Fault):
     holds_clock: ClassVar[bool] = False  # a client must have the time to notice it
     stacks: ClassVar[bool] = False  # a second one does not replace the first
 
-    def is_spent(self, firmware: Firmware) -> bool:
+    def is_spent(self, robot: Robot) -> bool:
         """Whether it has done its one deed, and so ended by itself."""
         return False

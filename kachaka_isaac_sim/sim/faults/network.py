@@ -5,15 +5,15 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from kachaka_isaac_sim.config.values import Positive
-from kachaka_isaac_sim.firmware.firmware import Firmware, Network
-from kachaka_isaac_sim.sim.faults.fault import Lasting, Mend
+from kachaka_isaac_sim.sim.faults.fault import Lasting, Undo
+from kachaka_isaac_sim.sim.simulation import Network, Robot
 
 
 class _NetworkFault(Lasting):
     needs_client: ClassVar[bool] = True
 
-    def _change(self, firmware: Firmware, **change: Any) -> Mend:
-        network, usual = firmware.network, {key: getattr(Network(), key) for key in change}
+    def _change(self, robot: Robot, **change: Any) -> Undo:
+        network, usual = robot.network, {key: getattr(Network(), key) for key in change}
         network.update(network.value._replace(**change))
         return lambda: network.update(network.value._replace(**usual))
 
@@ -23,15 +23,15 @@ class QuietPolls(_NetworkFault):
 
     timeout: Positive = 37.0  # s of wall time; real robots take 35 to 40
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        return self._change(firmware, poll_timeout=self.timeout)
+    def start(self, _: object, robot: Robot) -> Undo:
+        return self._change(robot, poll_timeout=self.timeout)
 
 
 class Latency(_NetworkFault):
     round_trip: Annotated[Positive, Field(le=60)] = 0.3  # s of wall time
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        return self._change(firmware, round_trip=self.round_trip)
+    def start(self, _: object, robot: Robot) -> Undo:
+        return self._change(robot, round_trip=self.round_trip)
 
 
 class StalledConnection(_NetworkFault):
@@ -41,8 +41,8 @@ class StalledConnection(_NetworkFault):
 
     holds_clock: ClassVar[bool] = True
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        return self._change(firmware, stalled=True)
+    def start(self, _: object, robot: Robot) -> Undo:
+        return self._change(robot, stalled=True)
 
 
 class DroppedConnection(_NetworkFault):
@@ -52,5 +52,5 @@ class DroppedConnection(_NetworkFault):
 
     holds_clock: ClassVar[bool] = True
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        return self._change(firmware, dropped=True)
+    def start(self, _: object, robot: Robot) -> Undo:
+        return self._change(robot, dropped=True)

@@ -1,6 +1,5 @@
 """Faults of the robot itself."""
 
-import functools
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -9,9 +8,9 @@ from kachaka_isaac_sim.config.values import Count, NonNegative, Percent, Positiv
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.commands.by_name import command_named
 from kachaka_isaac_sim.firmware.commands.model import Order
-from kachaka_isaac_sim.firmware.firmware import Firmware
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Mend
+from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Undo
+from kachaka_isaac_sim.sim.simulation import Robot
 
 _Offset = Annotated[float, Field(ge=-100, le=100)]
 
@@ -19,22 +18,17 @@ _Offset = Annotated[float, Field(ge=-100, le=100)]
 class ShelfDropped(Fault):
     """The pin loses the shelf."""
 
-    def strike(self, _: object, firmware: Firmware) -> None:
-        robot = firmware.robot
-        if not (shelf := robot.coupling.shelf_id.value):
+    def start(self, _: object, robot: Robot) -> None:
+        if not robot.hardware.shelf.value:
             raise RobotError(ErrorCode.NO_SHELF_DOCKED, "give the fault on=docked and a delay")
-        robot.memory.remember_shelf_at(shelf, robot.localization.pose)
-        robot.coupling.lower_pin()
-        firmware.commands.fail_move(RobotError(ErrorCode.NO_SHELF_DOCKED, f"{shelf} came off"))
+        robot.hardware.pin.lose_shelf()
 
 
 class LowBattery(Fault):
     level: Percent = 5.0
 
-    def strike(self, _: object, firmware: Firmware) -> None:
-        battery = firmware.robot.battery
-        battery.level = self.level
-        battery.report(battery.charging)
+    def start(self, _: object, robot: Robot) -> None:
+        robot.hardware.battery.set_level(self.level)
 
 
 class PoseJump(Lasting):
@@ -44,17 +38,16 @@ class PoseJump(Lasting):
     y: _Offset = 0.25
     yaw: _Offset = 0.0
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        x, y, yaw = firmware.robot.localization.pose
-        firmware.believe(Pose(x + self.x, y + self.y, yaw + self.yaw))
-        return firmware.relocalize
+    def start(self, _: object, robot: Robot) -> Undo:
+        x, y, yaw = robot.base.localization.pose
+        robot.firmware.believe(Pose(x + self.x, y + self.y, yaw + self.yaw))
+        return robot.firmware.relocalize
 
 
 class LidarFault(Lasting):
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        firmware.robot.set_lidar_broken(True)
-        firmware.commands.fail_move(RobotError(ErrorCode.FATAL_FAULT))
-        return functools.partial(firmware.robot.set_lidar_broken, False)
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.hardware.lidar.set_failed(True)
+        return lambda: robot.hardware.lidar.set_failed(False)
 
 
 class DegradedSensors(Lasting):
@@ -63,23 +56,23 @@ class DegradedSensors(Lasting):
     image_noise: Annotated[NonNegative, Field(le=255)] = 20.0  # levels of standard deviation
     detection_misses: Share = 0.5
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        lidar, cameras = firmware.robot.lidar, firmware.robot.cameras
+    def start(self, _: object, robot: Robot) -> Undo:
+        lidar, cameras = robot.hardware.lidar, robot.hardware.cameras
         lidar.degrade(self.lidar_noise, self.lidar_dropouts)
         cameras.degrade(self.image_noise, self.detection_misses)
 
-        def mend() -> None:
-            lidar.mend()
-            cameras.mend()
+        def undo() -> None:
+            lidar.restore()
+            cameras.restore()
 
-        return mend
+        return undo
 
 
 class Pause(Fault):
     """Someone has pressed the pause button."""
 
-    def strike(self, _: object, firmware: Firmware) -> None:
-        firmware.robot.safety.pause()
+    def start(self, _: object, robot: Robot) -> None:
+        robot.base.safety.pause()
 
 
 class AppCommand(Fault):
@@ -93,19 +86,19 @@ class AppCommand(Fault):
         command_named(self.command, self.arguments)
         return self
 
-    def strike(self, _: object, firmware: Firmware) -> None:
-        firmware.commands.start(Order(command_named(self.command, self.arguments), cancel_all=True))
+    def start(self, _: object, robot: Robot) -> None:
+        robot.commands.start(Order(command_named(self.command, self.arguments), cancel_all=True))
 
 
 class StuckCommand(Lasting):
     """The running move, or else the next, stands still and never ends by itself."""
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        firmware.commands.quirks.stuck = True
-        return lambda: setattr(firmware.commands.quirks, "stuck", False)
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.set_stuck(True)
+        return lambda: robot.commands.set_stuck(False)
 
-    def is_spent(self, firmware: Firmware) -> bool:
-        return not firmware.commands.quirks.stuck
+    def is_spent(self, robot: Robot) -> bool:
+        return not robot.commands.is_stuck
 
 
 class LostCompletion(Lasting):
@@ -115,12 +108,12 @@ class LostCompletion(Lasting):
 
     needs_client: ClassVar[bool] = True
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        firmware.commands.quirks.results_to_lose = self.count
-        return lambda: setattr(firmware.commands.quirks, "results_to_lose", 0)
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.lose_results(self.count)
+        return lambda: robot.commands.lose_results(0)
 
-    def is_spent(self, firmware: Firmware) -> bool:
-        return not firmware.commands.quirks.results_to_lose
+    def is_spent(self, robot: Robot) -> bool:
+        return not robot.commands.results_to_lose
 
 
 class SlowPending(Lasting):
@@ -128,9 +121,9 @@ class SlowPending(Lasting):
 
     window: Positive = 2.0  # s
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        firmware.commands.quirks.pending_time = self.window
-        return lambda: setattr(firmware.commands.quirks, "pending_time", 0.0)
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.set_pending_time(self.window)
+        return lambda: robot.commands.set_pending_time(0.0)
 
 
 class StaleFrame(Lasting):
@@ -138,6 +131,6 @@ class StaleFrame(Lasting):
 
     needs_client: ClassVar[bool] = True
 
-    def strike(self, _: object, firmware: Firmware) -> Mend:
-        firmware.robot.cameras.keep_stale_frames()
-        return firmware.robot.cameras.drop_stale_frames
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.hardware.cameras.keep_stale_frames()
+        return robot.hardware.cameras.drop_stale_frames

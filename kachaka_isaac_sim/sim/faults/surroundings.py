@@ -12,13 +12,12 @@ import numpy as np
 from pydantic import Field
 
 from kachaka_isaac_sim.config.values import Position, Positive
-from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.firmware.firmware import Firmware
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
-from kachaka_isaac_sim.sim import edits
-from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Mend
-from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Undo
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.props import Props
 
 _OUT_OF_SIGHT = (2.5, 3.0, 3.5, 2.0, 1.5, 1.0)  # m from a shelf's place, the best first
 _BEARINGS = 16
@@ -33,15 +32,16 @@ class ShelfMoved(Fault):
     shelf: str | None = None
     to: Position | None = None
 
-    def strike(self, simulation: Simulation, firmware: Firmware) -> None:
-        shelves = firmware.robot.memory.shelves.value
-        shelf = firmware.robot.memory.shelf(self.shelf or (shelves[0].id if shelves else "")).id
+    def start(self, simulation: Simulation, robot: Robot) -> None:
+        shelves = robot.base.memory.shelves.value
+        shelf = robot.base.memory.shelf(self.shelf or (shelves[0].id if shelves else "")).id
         if self.to:
-            edits.MoveBody(shelf, self.to).apply(simulation, firmware)
+            validate_pose(*self.to)
+            simulation.run(Props.move(shelf, *self.to), robot)
             return None
         for pose in _places_aside(simulation, simulation.engine.pose_of(shelf)):
             try:
-                return edits.MoveBody(shelf, pose).apply(simulation, firmware)
+                return simulation.run(Props.move(shelf, *pose), robot)
             except RobotError as error:
                 if error.code is not ErrorCode.PLACE_TAKEN:
                     raise
@@ -56,7 +56,7 @@ def _places_aside(simulation: Simulation, start: Pose) -> Iterator[Pose]:
     )
     grid = np.stack(np.meshgrid(*np.linspace(outline[:2], outline[2:], 30).T), axis=-1)
     taken = [each.pose for each in world.ground.site.locations]
-    taken += [firmware.robot.truth.pose for firmware in simulation.robots]
+    taken += [robot.pose for robot in simulation.robots]
     for distance, turn in itertools.product(_OUT_OF_SIGHT, range(_BEARINGS)):
         pose = (
             start._replace(yaw=math.tau * turn / _BEARINGS).ahead(distance)._replace(yaw=start.yaw)
@@ -75,7 +75,7 @@ class BlockedPath(Lasting):
 
     stacks: ClassVar[bool] = True
 
-    def strike(self, simulation: Simulation, firmware: Firmware) -> Mend:
+    def start(self, simulation: Simulation, robot: Robot) -> Undo:
         world = simulation.engine.world
         taken = {body.name for body in world.bodies}
         name = next(name for n in itertools.count(1) if (name := f"barrier_{n}") not in taken)
@@ -85,26 +85,26 @@ class BlockedPath(Lasting):
             _BARRIER_HEIGHT,
         )
         *nearer, farthest = (
-            edits.PlaceBox(name, _along_route(firmware, self.ahead + further), size)
+            Props.place_box(name, *_along_route(robot, self.ahead + further), size)
             for further in _FURTHER
         )
         for box in nearer:
             with contextlib.suppress(RobotError):
-                box.apply(simulation, firmware)
+                simulation.run(box, robot)
                 break
         else:
-            farthest.apply(simulation, firmware)
-        return functools.partial(_remove_if_there, name, simulation, firmware)
+            simulation.run(farthest, robot)
+        return functools.partial(_remove_if_there, name, simulation, robot)
 
 
-def _remove_if_there(name: str, simulation: Simulation, firmware: Firmware) -> None:
+def _remove_if_there(name: str, simulation: Simulation, robot: Robot) -> None:
     with contextlib.suppress(RobotError):
-        edits.RemoveBody(name).apply(simulation, firmware)
+        simulation.run(Props.remove(name), robot)
 
 
-def _along_route(firmware: Firmware, distance: float) -> Pose:
+def _along_route(robot: Robot, distance: float) -> Pose:
     """Straight ahead, if the robot has no route that long."""
-    here, route = firmware.robot.truth.pose, firmware.navigator.route.value
+    here, route = robot.pose, robot.firmware.navigator.route.value
     if len(route):
         route = route[np.hypot(*(route - here[:2]).T).argmin() :]
         for x, y in route.tolist():
@@ -118,13 +118,12 @@ class WheelSlip(Lasting):
 
     grip: Annotated[Positive, Field(le=1)] = 0.05  # share of the usual friction
 
-    def strike(self, simulation: Simulation, firmware: Firmware) -> Mend:
+    def start(self, simulation: Simulation, robot: Robot) -> Undo:
         def set_grip(grip: float) -> None:
-            world, name = simulation.engine.world, firmware.robot.name
-            bodies = (
+            world, name = simulation.engine.world, robot.name
+            simulation.set_bodies(
                 dataclasses.replace(b, grip=grip) if b.name == name else b for b in world.bodies
             )
-            simulation.rebuild(dataclasses.replace(world, bodies=tuple(bodies)))
 
         set_grip(self.grip)
         return functools.partial(set_grip, 1.0)

@@ -3,20 +3,20 @@
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.firmware.firmware import Firmware
+from kachaka_isaac_sim.firmware.commands.model import Command
+from kachaka_isaac_sim.firmware.commands.preview import preview
 from kachaka_isaac_sim.firmware.legs import Hold, Leg, RefusedError
 from kachaka_isaac_sim.firmware.teleop import validate_velocity
 from kachaka_isaac_sim.geometry import clamp
 from kachaka_isaac_sim.sim.gate.judge import Judge
 from kachaka_isaac_sim.sim.gate.report import Report
-
-if TYPE_CHECKING:
-    from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.system import System
 
 _SAME_REFUSAL = 1.0  # s within which a controller's repeated velocity is reported once
 
@@ -32,44 +32,63 @@ class Velocity:
         return Hold(linear, self.angular, config.manual.watchdog)
 
 
-class Gate:
-    def __init__(self, simulation: "Simulation", is_on: bool) -> None:
-        self._is_on, self.judge = is_on, Judge(simulation)
+class Gate(System):
+    """Off, it refuses nothing, but still answers `check`."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self._is_on, self.judge = simulation.sweep_gate, Judge(simulation)
         self.refused: Event[Report] = Event()
         self.standing: dict[str, Report] = {}  # each robot's last refusal, until it may move again
-        for firmware in simulation.robots if is_on else ():
-            firmware.robot.guard = functools.partial(self._admit_command, firmware)
+        for robot in simulation.robots if self._is_on else ():
+            robot.base.set_guard(functools.partial(self._admit_command, robot))
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.standing.clear()
         self.judge.admitted.clear()
 
-    def admit_velocity(self, firmware: Firmware, velocity: Velocity, by_hand: bool) -> None:
+    def state(self, robot: str) -> dict[str, Any]:
+        refusal = self.standing.get(robot)
+        return {"refusal": refusal.as_json() if refusal else None}
+
+    def check(self, robot: Robot, move: Command | Velocity) -> Report | None:
+        """None if the way is clear. It changes nothing. Raises RobotError."""
+        legs: Iterable[Leg]
+        if isinstance(move, Velocity):
+            legs = [move.leg(self.live.config, by_hand=True)]
+        else:
+            move.validate(robot.base.memory)
+            legs = preview(move, robot.base, robot.firmware.navigator)
+        hit = self.judge.judge(robot, legs).hit
+        return Report(self.live.clock.time, robot.name, str(move), hit) if hit else None
+
+    def admit_velocity(self, robot: Robot, linear: float, angular: float, by_hand: bool) -> None:
         """Raises RobotError. A stop is always allowed."""
-        is_unheeded = by_hand and firmware.robot.manual.is_leaving_charger
-        if self._is_on and (velocity.linear or velocity.angular) and not is_unheeded:
-            leg = velocity.leg(firmware.robot.config, by_hand)
+        is_unheeded = by_hand and robot.base.manual.is_leaving_charger
+        if self._is_on and (linear or angular) and not is_unheeded:
+            velocity = Velocity(linear, angular)
+            leg = velocity.leg(self.live.config, by_hand)
             # While the front stop holds the robot, an arc becomes a turn on the spot.
-            if leg.angular and (limit := firmware.robot.drive.forward_limit) < leg.linear:
-                self._admit_request(firmware, leg._replace(linear=limit), str(velocity))
-            self._admit_request(firmware, leg, str(velocity))
+            if leg.angular and (limit := robot.base.drive.forward_limit) < leg.linear:
+                self._admit_request(robot, leg._replace(linear=limit), str(velocity))
+            self._admit_request(robot, leg, str(velocity))
 
-    def admit_manual_mode(self, firmware: Firmware) -> None:
+    def admit_manual_mode(self, robot: Robot) -> None:
         """Raises RobotError. Turning it on drives the robot off its charger."""
-        robot, docking = firmware.robot, firmware.robot.config.docking
-        if self._is_on and robot.battery.charging and not robot.manual.enabled.value:
+        docking = self.live.config.docking
+        if self._is_on and robot.base.charging and not robot.base.manual.enabled.value:
             leg = Hold(docking.speed, 0.0, docking.departure / docking.speed)
-            self._admit_request(firmware, leg, "SetManualControlEnabled(True)")
+            self._admit_request(robot, leg, "SetManualControlEnabled(True)")
 
-    def _admit_command(self, firmware: Firmware, legs: Iterable[Leg]) -> None:
-        running = firmware.commands.running.value
-        if report := self._admit(firmware, legs, str(running and running.command)):
+    def _admit_command(self, robot: Robot, legs: Iterable[Leg]) -> None:
+        running = robot.commands.running.value
+        if report := self._admit(robot, legs, str(running and running.command)):
             self.refused.emit(report)
             raise RefusedError(report.text)
 
-    def _admit_request(self, firmware: Firmware, leg: Leg, command: str) -> None:
-        before = self.standing.get(firmware.robot.name)
-        if report := self._admit(firmware, [leg], command):
+    def _admit_request(self, robot: Robot, leg: Leg, command: str) -> None:
+        before = self.standing.get(robot.name)
+        if report := self._admit(robot, [leg], command):
             if (
                 before
                 and before.hit.struck == report.hit.struck
@@ -80,11 +99,12 @@ class Gate:
                 self.refused.emit(report)
             raise RobotError(ErrorCode.WOULD_HIT, report.text)
 
-    def _admit(self, firmware: Firmware, legs: Iterable[Leg], command: str) -> Report | None:
-        robot = firmware.robot
+    def _admit(self, robot: Robot, legs: Iterable[Leg], command: str) -> Report | None:
         hit, motion = self.judge.judge(robot, legs)
         if hit:
-            report = self.standing[robot.name] = Report(robot.clock.time, robot.name, command, hit)
+            report = self.standing[robot.name] = Report(
+                self.live.clock.time, robot.name, command, hit
+            )
             return report
         self.standing.pop(robot.name, None)
         if motion:

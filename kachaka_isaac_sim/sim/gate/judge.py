@@ -1,13 +1,12 @@
 """Says what a robot would hit first on some legs. It changes nothing."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from kachaka_isaac_sim.collision.motion import Motion
 from kachaka_isaac_sim.collision.sweep import Contact, first_contact
-from kachaka_isaac_sim.firmware.base import Robot
 from kachaka_isaac_sim.firmware.legs import Dock, Follow, KeepOn, Leg, Straight
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Kind
@@ -21,9 +20,7 @@ from kachaka_isaac_sim.sim.gate.obstacles import (
 from kachaka_isaac_sim.sim.gate.prediction import predict
 from kachaka_isaac_sim.sim.gate.report import Hit
 from kachaka_isaac_sim.sim.gate.solids import Solids
-
-if TYPE_CHECKING:
-    from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 
 _AT_HAND = 0.6  # m of a route that the robot sets out on, whatever it may see later
 _AS_EXPECTED = 0.04  # m
@@ -40,7 +37,7 @@ class _Found(NamedTuple):
 
 
 class Judge:
-    def __init__(self, simulation: "Simulation") -> None:
+    def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._config = simulation, simulation.config
         self._solids: Solids | None = None
         self.admitted: dict[str, Motion] = {}  # by robot
@@ -48,12 +45,12 @@ class Judge:
     @property
     def solids(self) -> Solids:
         if self._solids is None or self._solids.world is not self._simulation.engine.world:
-            self._solids = Solids(self._simulation.engine.world)
+            self._solids = Solids(self._simulation.world, self._config)
         return self._solids
 
     def judge(self, robot: Robot, legs: Iterable[Leg]) -> Verdict:
-        now, shelf, is_exact = robot.clock.time, robot.coupling.shelf_id.value, True
-        so_far = Motion.standing(robot.truth.pose, now, now)
+        now, shelf, is_exact = robot.base.clock.time, robot.base.carried, True
+        so_far = Motion.standing(robot.pose, now, now)
         for leg in legs:
             if isinstance(leg, Straight) and leg.leaves_shelf:
                 shelf = ""
@@ -117,7 +114,7 @@ class Judge:
         mover, struck = self.solids.of(robot.name, course.shelf), obstacle.solid
         source = struck.sources[contact.obstacle_piece]
         return Hit(
-            after=contact.time - robot.clock.time,
+            after=contact.time - robot.base.clock.time,
             pose=contact.pose,
             touches=touches,
             moving=mover.sources[contact.piece],

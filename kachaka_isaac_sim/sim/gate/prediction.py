@@ -6,11 +6,11 @@ from typing import assert_never
 import numpy as np
 
 from kachaka_isaac_sim.collision.motion import Motion
-from kachaka_isaac_sim.firmware.base import Robot
 from kachaka_isaac_sim.firmware.legs import Dock, Follow, Hold, Leg, Spin, Straight
 from kachaka_isaac_sim.firmware.navigation.moves import approach_speed
 from kachaka_isaac_sim.firmware.teleop import STILL
 from kachaka_isaac_sim.geometry import Floats, Pose, clamp
+from kachaka_isaac_sim.sim.simulation import Robot
 
 _SHARES = (1 - np.cos(np.linspace(0, math.pi, 25))) / 2  # of a move, closer where speeds change
 _SLOWEST = 1e-9  # m/s or rad/s
@@ -18,11 +18,11 @@ _SLOWEST = 1e-9  # m/s or rad/s
 
 def predict(robot: Robot, leg: Leg, start: Pose, time: float) -> Motion:
     """In the world frame, for a leg that begins at that true pose and time."""
-    config, drive = robot.config, robot.config.drive
+    config, drive = robot.base.config, robot.base.config.drive
     linear = drive.linear_acceleration, drive.linear_deceleration
     match leg:
         case Straight(distance, speed):
-            speed = min(speed, robot.drive.top_speed)
+            speed = min(speed, robot.base.drive.top_speed)
             distance = clamp(distance, speed * config.commands.time_limit)
             times, poses = (
                 _profile(abs(distance), speed, *linear),
@@ -39,7 +39,7 @@ def predict(robot: Robot, leg: Leg, start: Pose, time: float) -> Motion:
             times, poses = _held(robot, leg)
         case Follow():
             times, poses = _followed(robot, leg)
-            start = robot.localization.map_from_world.inverse()
+            start = robot.base.localization.offset.inverse()
         case _:
             assert_never(leg)
     motion = Motion(times + time, poses).placed(start)
@@ -55,8 +55,8 @@ def _profile(amount: float, top_speed: float, acceleration: float, braking: floa
 
 
 def _held(robot: Robot, leg: Hold) -> tuple[Floats, Floats]:
-    drive, clock = robot.drive, robot.clock
-    left = clock.ticks_in(min(leg.seconds, robot.config.commands.time_limit))
+    drive, clock = robot.base.drive, robot.base.clock
+    left = clock.ticks_in(min(leg.seconds, robot.base.config.commands.time_limit))
     velocity, ticks, poses = (drive.linear, drive.angular), [0], [Pose()]
     while left or velocity != STILL:
         before, velocity = velocity, drive.ramp(velocity, leg[:2] if left else STILL)
@@ -76,6 +76,6 @@ def _followed(robot: Robot, leg: Follow) -> tuple[Floats, Floats]:
     poses = np.column_stack((leg.poses[:, :2], np.unwrap(leg.poses[:, 2])))
     x, y, yaw = np.diff(poses, axis=0).T
     steps = np.maximum(
-        np.hypot(x, y) / leg.speed_limit, abs(yaw) / robot.config.drive.max_angular_vel
+        np.hypot(x, y) / leg.speed_limit, abs(yaw) / robot.base.config.drive.max_angular_vel
     )
     return np.concatenate(([0.0], np.cumsum(steps))), poses

@@ -45,14 +45,14 @@ class Report(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         hit = self.hit
-        parts = hit.moving.part, hit.struck.part
+        spans = [(b.z + part.bottom, b.z + part.top) for b, part in (hit.moving, hit.struck)]
         return {
             "stamp": self.time,
             "robot": self.robot,
             "command": self.command,
             "obstacle": hit.struck.body.whole,
             "part": hit.part,
-            "height": [max(part.bottom for part in parts), min(part.top for part in parts)],
+            "height": [max(bottom for bottom, _ in spans), min(top for _, top in spans)],
             "after": hit.after,
             "pose": list(hit.pose),
             "touches": hit.touches,

@@ -1,17 +1,22 @@
 """A world's bodies as collision shapes, each built when it is first needed."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+import shapely
 
 from kachaka_isaac_sim.collision.shape import Piece, Shape
-from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.geometry import Placed, Pose, Rect, placed_points
 from kachaka_isaac_sim.scene.body import Body, Part
 from kachaka_isaac_sim.scene.world import World
 
 _UNIT_SQUARE = Rect.centred(0, 0, 1, 1).corners()
+_UNIT_CUBE = np.array([*itertools.product((-0.5, 0.5), repeat=3)])
+_FLAT = 1e-4  # m by which a corner must stand out to be kept
 
 
 class Source(NamedTuple):
@@ -22,38 +27,57 @@ class Source(NamedTuple):
 class Solid(Shape):
     """The parts that collide, so it meets what the physics meets."""
 
-    def __init__(self, placed: Iterable[tuple[Body, Pose]]) -> None:
-        pieces, self.sources = [], list[Source]()
-        for body, pose in placed:
-            for part in body.parts:
-                if part.collides:
-                    pieces.append(_piece(part, pose))
-                    self.sources.append(Source(body, part))
-        super().__init__(pieces)
+    def __init__(self, pieces: Sequence[tuple[Piece, Source]]) -> None:
+        super().__init__([piece for piece, _ in pieces])
+        self.sources = [source for _, source in pieces]
         self.kinds = np.array([source.body.kind.value for source in self.sources], dtype=str)
+
+    @classmethod
+    def of_upright(cls, placed: Iterable[tuple[Body, Pose]]) -> Self:
+        return cls(
+            [
+                (_piece(part, pose, body.z), Source(body, part))
+                for body, pose in placed
+                for part in body.parts
+                if part.collides
+            ]
+        )
+
+    @classmethod
+    def of_tumbled(cls, parcel: Body, placed: Placed) -> Self:
+        """In the world frame: the prism around a box that may lie any way round."""
+        part = parcel.parts[0]
+        corners = placed_points(placed, _UNIT_CUBE * part.size)
+        outline = shapely.orient_polygons(shapely.MultiPoint(corners[:, :2]).convex_hull)
+        points = np.array(outline.simplify(_FLAT).exterior.coords[:-1])
+        piece = Piece(points, float(corners[:, 2].min()), float(corners[:, 2].max()))
+        return cls([(piece, Source(parcel, part))])
 
 
 class Solids:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, config: Config) -> None:
+        self.world, self._config = world, config
         self.movable: Sequence[Body] = [b for b in world.bodies if b.can_move and not b.owner]
         self._built: dict[tuple[str, str], Solid] = {}
 
     @functools.cached_property
     def fixed(self) -> Solid:
-        """In the world frame."""
-        return Solid((body, body.pose) for body in self.world.bodies if not body.can_move)
+        """In the world frame. What the robot drives over is left out."""
+        world = self.world
+        fixed = (b for b in world.bodies if not (b.can_move or world.is_sill(b, self._config)))
+        return Solid.of_upright((body, body.pose) for body in fixed)
 
     def of(self, name: str, shelf: str = "") -> Solid:
         """In its own frame: with its limbs at rest, and with the shelf that it tows."""
         if (name, shelf) not in self._built:
             bodies = (body for body in self.world.bodies if body.whole in (name, shelf))
-            self._built[name, shelf] = Solid((body, Pose()) for body in bodies)
+            self._built[name, shelf] = Solid.of_upright((body, Pose()) for body in bodies)
         return self._built[name, shelf]
 
 
-def _piece(part: Part, body_pose: Pose) -> Piece:
+def _piece(part: Part, body_pose: Pose, z: float) -> Piece:
+    bottom, top = z + part.bottom, z + part.top
     pose = body_pose.compose(Pose(*part.centre[:2], part.rpy[2]))
     if part.shape == "box":
-        return Piece(pose.points_to_parent(_UNIT_SQUARE * part.size[:2]), part.bottom, part.top)
-    return Piece(np.array([pose[:2]]), part.bottom, part.top, radius=part.size[0] / 2)
+        return Piece(pose.points_to_parent(_UNIT_SQUARE * part.size[:2]), bottom, top)
+    return Piece(np.array([pose[:2]]), bottom, top, radius=part.size[0] / 2)

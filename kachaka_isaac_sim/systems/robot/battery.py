@@ -55,6 +55,10 @@ class Battery:
         self._report_due = self._clock.deadline(_REPORT_PERIOD)
         self.state.publish(self._reading())
 
+    def set_level(self, level: float) -> None:
+        self.level = level
+        self.report(self.charging)
+
     def reset(self) -> None:
         self.level, self._rate = self._config.initial_level, 0.0
 

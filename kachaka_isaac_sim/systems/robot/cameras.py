@@ -75,7 +75,7 @@ class Cameras:
         self._config = self._sound_config.model_copy(update={"object_detection": detection})
         self._image_noise, self._developed = image_noise, {}
 
-    def mend(self) -> None:
+    def restore(self) -> None:
         self._config, self._image_noise, self._developed = self._sound_config, 0.0, {}
 
     def keep_stale_frames(self) -> None:
@@ -134,7 +134,7 @@ class Cameras:
     def detections(self) -> list[Detection]:
         def look(renderer: Renderer) -> list[Detection]:
             world, poses = self._engine.world, self._shown.poses
-            window = detection_window(world, self._config, poses[self._robot].planar, poses)
+            window = detection_window(world, self._config, poses[self._robot], poses)
             if window is None:
                 return []
             seen = renderer.instances(self._shot("front"), window)

@@ -13,7 +13,13 @@ from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import DetectionConfig
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, quaternion_from_rpy, rotation_matrix
+from kachaka_isaac_sim.geometry import (
+    Floats,
+    Placed,
+    placed_points,
+    quaternion_from_rpy,
+    rotation_matrix,
+)
 from kachaka_isaac_sim.scene.body import Body, Kind, Part
 from kachaka_isaac_sim.scene.optics import Window, looked_up, range_per_depth
 from kachaka_isaac_sim.scene.world import World
@@ -111,15 +117,16 @@ def _jittered(
 
 
 def detection_window(
-    world: World, config: Config, robot: Pose, poses: Mapping[str, Placed]
+    world: World, config: Config, robot: Placed, poses: Mapping[str, Placed]
 ) -> Window | None:
     """None if nothing can be in view. Drawing only this window saves most of a picture."""
     camera, spans = config.cameras.front, []
-    axes = rotation_matrix(quaternion_from_rpy(*camera.optical_rpy))
+    axes = rotation_matrix(robot.orientation) @ rotation_matrix(
+        quaternion_from_rpy(*camera.optical_rpy)
+    )
+    lens = placed_points(robot, np.array([camera.position]))
     for body, box in _boxes(world, config.people.stride):
-        x, y, yaw = poses.get(body.name, body.pose).planar.relative_to(robot)
-        turn = rotation_matrix(Pose(yaw=yaw).orientation)
-        corners = (box @ turn.T + (x, y, 0.0) - camera.position) @ axes
+        corners = (placed_points(poses.get(body.name) or body.start, box) - lens) @ axes
         across, depths = corners[:, :2], corners[:, 2:]
         if depths.max() <= _NEAR or depths.min() > config.object_detection.max_distance:
             continue

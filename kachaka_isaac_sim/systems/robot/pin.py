@@ -2,40 +2,46 @@
 
 import math
 
-from kachaka_isaac_sim.config.schema import PinConfig
-from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import wrap_angle
-from kachaka_isaac_sim.physics.engine import Chassis, Engine
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.systems.system import LiveWorld
 
 
-class Coupling:
-    """A mechanism, not a belief: whether the pin catches depends on where things truly are."""
+class Pin:
+    """A mechanism, not a belief: whether it catches depends on where things truly are."""
 
-    def __init__(self, config: PinConfig, engine: Engine, chassis: Chassis) -> None:
-        self._config, self._engine, self._chassis = config, engine, chassis
-        self.shelf_id = Feed("")
-        self.towing = False
-        self.pin_extension = 0.0  # m
+    def __init__(self, live: LiveWorld, robot: str) -> None:
+        self._live, self._robot, self._config = live, robot, live.config.pin
+        self._chassis = live.engine.chassis(robot)
+        self.shelf = Feed("")
+        self.shelf_lost: Event[str] = Event()
 
-    def raise_pin(self) -> str:
-        """The id of the shelf that it caught. If it caught none, it drops back."""
-        robot = self._chassis.state().pose
-        for shelf in self._engine.world.ground.site.shelves:
-            offset = self._engine.pose_of(shelf.id).relative_to(robot)
+    @property
+    def extension(self) -> float:
+        """In metres."""
+        return self._config.travel if self.shelf.value else 0.0
+
+    def lift(self) -> str:
+        """The id of the shelf that it caught, if any."""
+        live, robot = self._live, self._chassis.state().pose
+        for shelf in live.world.bodies_of(Kind.SHELF):
+            offset = live.engine.pose_of(shelf.name).relative_to(robot)
             if (
                 math.hypot(offset.x, offset.y) <= self._config.capture_distance
                 and abs(math.remainder(offset.yaw, math.pi)) <= self._config.capture_angle
+                and live.level_of(shelf.name) is live.level_of(self._robot)
             ):
-                self._chassis.couple(shelf.id, flipped=abs(wrap_angle(offset.yaw)) > math.pi / 2)
-                self._hold(shelf.id)
+                self._chassis.couple(shelf.name, flipped=abs(wrap_angle(offset.yaw)) > math.pi / 2)
+                self.shelf.update(shelf.name)
                 break
-        return self.shelf_id.value
+        return self.shelf.value
 
-    def lower_pin(self) -> None:
+    def lower(self) -> None:
         self._chassis.release()
-        self._hold("")
+        self.shelf.update("")
 
-    def _hold(self, shelf_id: str) -> None:
-        self.towing = bool(shelf_id)
-        self.pin_extension = self._config.travel if shelf_id else 0.0
-        self.shelf_id.update(shelf_id)
+    def lose_shelf(self) -> None:
+        shelf = self.shelf.value
+        self.lower()
+        self.shelf_lost.emit(shelf)

@@ -16,8 +16,8 @@ def unmet(
         yield f"collisions: {count}; at most {expect.collisions} expected"
     if expect.max_time and simulation.clock.time > expect.max_time:
         yield f"it took {simulation.clock.time:.1f} s; at most {expect.max_time:g} expected"
-    for firmware, each in zip(simulation.robots, figures, strict=True):
-        battery, errors = firmware.robot.battery, [*map(int, firmware.robot.safety.errors.value)]
+    for robot, each in zip(simulation.robots, figures, strict=True):
+        battery, errors = robot.hardware.battery, [*map(int, robot.base.safety.errors.value)]
         clearance = math.inf if each.least_clearance is None else each.least_clearance
         if clearance < (expect.min_clearance or 0):
             yield f"{each.name} came within {clearance:.3f} m, under {expect.min_clearance:g} m"

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.sim.faults.catalogue import InjectFault
-from kachaka_isaac_sim.sim.simulation import Request
 from kachaka_isaac_sim.testing.scenarios.schema import Expectations
 
 Status = Literal["passed", "failed", "timed out", "crashed"]
@@ -33,7 +32,7 @@ class Scenario:
     time_limit: float  # s of simulated time
     steps: tuple[Step, ...]
     program: tuple[str, ...]
-    faults: tuple[tuple[int, InjectFault], ...]  # with the robot
+    faults: tuple[tuple[int, Request[None]], ...]  # with the robot
     expect: Expectations
     sweep_gate: bool
 

@@ -9,7 +9,7 @@ import traceback
 
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.sim.faults.schedule import Struck
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, FaultStart
 from kachaka_isaac_sim.sim.log import LogWriter
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import Simulation
@@ -62,8 +62,8 @@ def _observe(simulation: Simulation, job: Job) -> Result:
     figures = _figures(simulation, recorder, gauge)
     status: Status = "timed out"
     if finished:
-        for firmware in simulation.robots:
-            waiting = simulation.faults.waiting(firmware)
+        for robot in simulation.robots:
+            waiting = simulation.system(FaultSchedule).waiting(robot)
             problems += [f"the run ended before the fault {name} was due" for name in waiting]
         problems += unmet(scenario.expect, simulation, figures)
         status = "failed" if problems else "passed"
@@ -86,16 +86,16 @@ def _inject_faults(simulation: Simulation, scenario: Scenario) -> list[str]:
     """The list grows whenever one cannot happen, as the run would then not test what it should."""
     problems: list[str] = []
 
-    def note(struck: Struck) -> None:
-        if struck.problem:
-            problems.append(f"the fault {struck.fault} could not happen: {struck.problem}")
+    def note(start: FaultStart) -> None:
+        if start.problem:
+            problems.append(f"the fault {start.fault} could not happen: {start.problem}")
 
-    simulation.faults.struck.listen(note)
+    simulation.system(FaultSchedule).started.listen(note)
     for robot, fault in scenario.faults:
         try:
             simulation.apply(fault, robot)
         except RobotError as error:
-            note(Struck(0.0, "", fault.name, str(error)))
+            note(FaultStart(0.0, "", fault.arguments["name"], str(error)))
     return problems
 
 
@@ -128,15 +128,15 @@ def _play(simulation: Simulation, job: Job, problems: list[str]) -> tuple[bool, 
 def _figures(
     simulation: Simulation, recorder: Recorder, gauge: ClearanceGauge
 ) -> list[RobotFigures]:
-    robots = (firmware.robot for firmware in simulation.robots)
+    robots = simulation.robots
     return [
         RobotFigures(
             robot.name,
-            tuple(robot.truth.pose),
+            tuple(robot.pose),
             journey.distance,
             least if math.isfinite(least) else None,
             len(journey.collisions),
-            robot.battery.used_energy,
+            robot.hardware.battery.used_energy,
         )
         for robot, journey, least in zip(robots, recorder.journeys, gauge.least, strict=True)
     ]

@@ -3,35 +3,28 @@
 import difflib
 import reprlib
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from kachaka_isaac_sim.config.messages import broken_rule
 from kachaka_isaac_sim.config.values import NonNegative, require
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
-from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.firmware.commands.by_name import COMMANDS, command_named
-from kachaka_isaac_sim.firmware.commands.model import Order
-from kachaka_isaac_sim.firmware.commands.validation import validate
+from kachaka_isaac_sim.errors import InputError, KachakaSimError
+from kachaka_isaac_sim.firmware.commands.by_name import command_named
+from kachaka_isaac_sim.firmware.commands.model import COMMANDS, Order
 from kachaka_isaac_sim.firmware.memory import Memory
-from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Kind
-from kachaka_isaac_sim.scene.files.layout.schema import At
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.sim import controls, requests
-from kachaka_isaac_sim.sim.faults.catalogue import ClearFaults, InjectFault
-from kachaka_isaac_sim.sim.requests import StartCommand
-from kachaka_isaac_sim.sim.simulation import Request, Simulation
+from kachaka_isaac_sim.sim.controls import robot_api, simulator
+from kachaka_isaac_sim.sim.faults.catalogue import parse_fault
+from kachaka_isaac_sim.sim.registry import public_controls
+from kachaka_isaac_sim.sim.simulation import Simulation, taught_maps
 from kachaka_isaac_sim.testing.scenarios.model import Step
 from kachaka_isaac_sim.testing.scenarios.schema import Code
 
-_BARE: dict[str, Request[Any]] = {
-    "power_button": controls.PressPowerButton(),
-    "restart": requests.Restart(),
-    "clear_faults": ClearFaults(),
-}
-_ACTIONS = (*COMMANDS, *_BARE, "wait", "teleport", "open_door", "close_door", "fault")
+_DOOR_STEPS = {"open_door": True, "close_door": False}
 _EXPECT_RULE = "expect should be success, any or an error code"
 
 _DONE = object()
@@ -41,7 +34,9 @@ class StepReader:
     def __init__(self, world: World, has_client: bool) -> None:
         self._world, self._has_client = world, has_client
         self._robots = world.bodies_of(Kind.ROBOT)
-        self._memory = Memory(world, self._robots[0].name)
+        self._memory = Memory(taught_maps(world))
+        self._controls = {name: each for name, each in public_controls().items() if not each.query}
+        self._actions = (*COMMANDS, *self._controls, *_DOOR_STEPS, "wait")
 
     def step(self, entry: Mapping[str, Any]) -> Step:
         keys = dict(entry)
@@ -53,24 +48,25 @@ class StepReader:
             return Step(f"fault {keys['fault']}", robot, self.fault(keys)[1], expected)
         require(len(keys) == 1, f"should hold one action, not {', '.join(keys) or 'none'}")
         ((name, value),) = keys.items()
-        if name not in _ACTIONS:
-            close = difflib.get_close_matches(name.lower(), _ACTIONS, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"they are {', '.join(_ACTIONS)}"
+        if name not in self._actions:
+            close = difflib.get_close_matches(name.lower(), self._actions, n=1)
+            hint = (
+                f"did you mean {close[0]!r}?" if close else f"they are {', '.join(self._actions)}"
+            )
             raise ValueError(f"{name!r} is no action; {hint}")
         action = self._action(name, value)
-        if isinstance(action, requests.StartCommand) and expected in ("success", "any"):
-            self._check(action.order)  # one that expects an error may well ask for nonsense
+        if (order := _order_of(action)) and expected in ("success", "any"):
+            self._check(order)  # one that expects an error may well ask for nonsense
         return Step(
             name if value is None else f"{name} {reprlib.repr(value)}", robot, action, expected
         )
 
-    def fault(self, entry: Mapping[str, Any]) -> tuple[int, InjectFault]:
+    def fault(self, entry: Mapping[str, Any]) -> tuple[int, Request[None]]:
         keys = dict(entry)
         robot, name = self._robot(keys), keys.pop("fault", None)
         require(isinstance(name, str), "should name its fault, as in {fault: low_battery, at: 5}")
-        request = InjectFault(name, keys)
         try:
-            fault = request.parsed()[0]
+            fault = parse_fault(name, keys)[0]
             if shelf := keys.get("shelf"):
                 self._memory.shelf(shelf)
         except KachakaSimError as error:
@@ -79,7 +75,7 @@ class StepReader:
             self._has_client or not fault.needs_client,
             f"{name} shows only to a program, not to steps",
         )
-        return robot, request
+        return robot, simulator.fault(name, **keys)
 
     def _robot(self, keys: dict[str, Any]) -> int:
         number, count = keys.pop("robot", 1), len(self._robots)
@@ -90,29 +86,32 @@ class StepReader:
         return int(number) - 1
 
     def _action(self, name: str, value: Any) -> Request[Any] | float:
-        if name in COMMANDS:
-            if isinstance(value, Mapping):
-                return requests.StartCommand(Order(command_named(name, value)))
-            values = value if isinstance(value, list) else [] if value is None else [value]
-            return requests.StartCommand(Order(command_named(name, {}, values)))
-        if name in _BARE:
-            require(value is None, f"{name} takes no arguments")
-            return _BARE[name]
+        """Its arguments are a list, a mapping by name, one value or nothing."""
         if name == "wait":
             return float(_typed(NonNegative, value, name))
-        if name == "teleport":
-            return controls.Teleport(Pose(*_typed(At, value, name)))
-        doors = [body.name for body in self._world.bodies_of(Kind.DOOR)]
-        require(
-            value in doors, f"{name} should name one of the doors: {', '.join(doors) or 'none'}"
-        )
-        return controls.SetDoor(value, open=name == "open_door")
+        if name in _DOOR_STEPS:
+            name, value = "set_door", [value, _DOOR_STEPS[name]]
+        named = value if isinstance(value, Mapping) else {}
+        values = value if isinstance(value, list) else [] if value in (None, named) else [value]
+        if name in COMMANDS:
+            return robot_api.start_command(Order(command_named(name, named, values)))
+        try:
+            named = {str(key): each for key, each in named.items()}
+            return self._controls[name].checked(values, named, context=self._world)
+        except InputError as error:
+            raise ValueError(str(error)) from None
 
     def _check(self, order: Order) -> None:
         try:
-            validate(order, self._memory)
+            order.validate(self._memory)
         except KachakaSimError as error:
             raise ValueError(str(error)) from None
+
+
+def _order_of(action: Request[Any] | float) -> Order | None:
+    if isinstance(action, Request) and action.name == robot_api.start_command.name:
+        return cast(Order, action.arguments["order"])
+    return None
 
 
 def _typed(kind: Any, value: Any, name: str) -> Any:
@@ -156,7 +155,9 @@ class Script:
             command_id = simulation.apply(action, step.robot)
         except RobotError as error:
             return error.code, str(error)
-        if not isinstance(action, StartCommand):
+        except InputError as error:
+            return ErrorCode.INVALID_REQUEST, str(error)
+        if not _order_of(action):
             return None, ""
         history = simulation.robots[step.robot].commands.history
         while not (ended := [each for each in history.value if each.id == command_id]):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
 from kachaka_isaac_sim.frontends.imaging import compression
 from kachaka_isaac_sim.frontends.imaging.features import FeatureExtractor
 from kachaka_isaac_sim.scene.optics import camera_matrices
@@ -31,8 +31,8 @@ class Frame(NamedTuple, Generic[T]):
 
 
 class FrameReader:
-    def __init__(self, link: Link) -> None:
-        self._link, self._cameras = link, link.robot.cameras
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._cameras = endpoint, endpoint.hardware.cameras
         self._checked = False
 
     async def require_cameras(self, context: Context) -> None:
@@ -52,11 +52,11 @@ class FrameReader:
     ) -> Frame[T]:
         """Wait for an exposure that the caller has not had, then `develop` the newest."""
         await self.require_cameras(context)
-        await self._link.read(self._cameras.exposure, request.metadata.cursor)
-        cursor, exposure, content = await self._link.call(
+        await self._endpoint.read(self._cameras.exposure, request.metadata.cursor)
+        cursor, exposure, content = await self._endpoint.call_async(
             lambda: self._cameras.read(camera, develop)
         )
-        header = self._link.header(exposure.time, frames.CAMERAS[camera])
+        header = self._endpoint.header(exposure.time, frames.CAMERAS[camera])
         return Frame(pb2.Metadata(cursor=cursor), header, content)
 
 
@@ -66,9 +66,13 @@ async def fail_unavailable(context: Context, error: UnavailableError) -> None:
 
 
 class CameraRpcs:
-    def __init__(self, link: Link) -> None:
-        self._link, self._cameras, self._reader = link, link.robot.cameras, FrameReader(link)
-        self._settings = Feed(link.config.cameras)
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._cameras, self._reader = (
+            endpoint,
+            endpoint.hardware.cameras,
+            FrameReader(endpoint),
+        )
+        self._settings = Feed(endpoint.config.cameras)
 
         self.get_front_camera_ros_camera_info = partial(
             self._info, "front", pb2.GetFrontCameraRosCameraInfoResponse
@@ -121,10 +125,10 @@ class CameraRpcs:
         self, name: CameraName, reply: Any, request: pb2.GetRequest, context: Context
     ) -> Any:
         await self._reader.require_cameras(context)
-        metadata, settings = await self._link.poll(self._settings, request)
+        metadata, settings = await self._endpoint.poll(self._settings, request)
         camera = getattr(settings, name)
         info = pb2.RosCameraInfo(
-            header=self._link.header(self._cameras.exposure.value.time, frames.CAMERAS[name]),
+            header=self._endpoint.header(self._cameras.exposure.value.time, frames.CAMERAS[name]),
             width=camera.size[0],
             height=camera.size[1],
             distortion_model="plumb_bob",
@@ -162,9 +166,9 @@ def _image(header: pb2.RosHeader, pixels: NDArray[np.generic], encoding: str) ->
 
 
 class PerceptionRpcs:
-    def __init__(self, link: Link) -> None:
-        self._config, self._cameras = link.config.api, link.robot.cameras
-        self._reader = FrameReader(link)
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._config, self._cameras = endpoint.config.api, endpoint.hardware.cameras
+        self._reader = FrameReader(endpoint)
         self._extractor = FeatureExtractor(self._config.detection_weights)
         self._turn = asyncio.Lock()  # callers wait here, not in the threads that all RPCs share
 

@@ -4,18 +4,18 @@ from typing import cast
 
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
 from kachaka_isaac_sim.frontends.grpc.messages import pose_message
 from kachaka_isaac_sim.scene.site import Location, Shelf, default_location_id
-from kachaka_isaac_sim.sim import controls
+from kachaka_isaac_sim.sim.controls import robot_api
 
 
 class LayoutRpcs:
-    def __init__(self, link: Link) -> None:
-        self._link, self._memory = link, link.robot.memory
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._memory = endpoint, endpoint.base.memory
 
     async def get_locations(self, request: pb2.GetRequest, _: Context) -> pb2.GetLocationsResponse:
-        metadata, locations = await self._link.poll(self._memory.locations, request)
+        metadata, locations = await self._endpoint.poll(self._memory.locations, request)
         return pb2.GetLocationsResponse(
             metadata=metadata,
             locations=map(_location_message, locations),
@@ -25,7 +25,7 @@ class LayoutRpcs:
     async def get_locations_digest(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetLocationsDigestResponse:
-        metadata, locations = await self._link.poll(self._memory.locations, request)
+        metadata, locations = await self._endpoint.poll(self._memory.locations, request)
         digests = [
             pb2.LocationDigest(id=each.id, name=each.name, type=each.type)
             for each in map(_location_message, locations)
@@ -33,26 +33,26 @@ class LayoutRpcs:
         return pb2.GetLocationsDigestResponse(metadata=metadata, locations=digests)
 
     async def get_shelves(self, request: pb2.GetRequest, _: Context) -> pb2.GetShelvesResponse:
-        metadata, shelves = await self._link.poll(self._memory.shelves, request)
+        metadata, shelves = await self._endpoint.poll(self._memory.shelves, request)
         return pb2.GetShelvesResponse(metadata=metadata, shelves=map(_shelf_message, shelves))
 
     async def get_shelves_digest(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetShelvesDigestResponse:
-        metadata, shelves = await self._link.poll(self._memory.shelves, request)
+        metadata, shelves = await self._endpoint.poll(self._memory.shelves, request)
         digests = [pb2.ShelfDigest(id=shelf.id, name=shelf.name) for shelf in shelves]
         return pb2.GetShelvesDigestResponse(metadata=metadata, shelves=digests)
 
     async def get_moving_shelf_id(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetMovingShelfIdResponse:
-        metadata, shelf_id = await self._link.poll(self._link.robot.coupling.shelf_id, request)
+        metadata, shelf_id = await self._endpoint.poll(self._endpoint.hardware.shelf, request)
         return pb2.GetMovingShelfIdResponse(metadata=metadata, shelf_id=shelf_id)
 
     async def reset_shelf_pose(
         self, request: pb2.ResetShelfPoseRequest, _: Context
     ) -> pb2.ResetShelfPoseResponse:
-        result = await self._link.result_of(controls.ResetShelfPose(request.shelf_id))
+        result = await self._endpoint.result_of(robot_api.reset_shelf_pose(request.shelf_id))
         return pb2.ResetShelfPoseResponse(result=result)
 
 

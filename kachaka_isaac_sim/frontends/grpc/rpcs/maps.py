@@ -1,4 +1,4 @@
-"""The maps: the one that the run began with, and the imported ones."""
+"""The maps: those that the run began with, and the imported ones."""
 
 import asyncio
 import functools
@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
-from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within, validate_pose
 from kachaka_isaac_sim.errors import InputError, TooLargeError
-from kachaka_isaac_sim.firmware.commands.validation import validate_pose
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link, refusal, to_result
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, refusal, to_result
 from kachaka_isaac_sim.frontends.grpc.messages import pose_from_message
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.files import bundle, fields
@@ -21,7 +20,7 @@ from kachaka_isaac_sim.scene.maps.image import decode_cells, encode_png
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
 from kachaka_isaac_sim.scene.site import Site, charger_location
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.sim.map_switch import SwitchMap
+from kachaka_isaac_sim.sim.controls.maps import switch_map
 
 Chunk = TypeVar("Chunk", pb2.ImportMapRequest, pb2.ImportImageAsMapRequest)
 
@@ -31,26 +30,26 @@ _EXPORT_CHUNK = 1_000_000  # bytes
 
 
 class MapRpcs:
-    def __init__(self, link: Link, store: MapStore) -> None:
-        self._link, self._store, self._memory = link, store, link.robot.memory
-        self._first_world = link.simulation.first_world
+    def __init__(self, endpoint: Endpoint, store: MapStore) -> None:
+        self._endpoint, self._store, self._memory = endpoint, store, endpoint.base.memory
+        self._first_world = endpoint.simulation.first_world
+        self._levels = {level.site.id: level.site for level in self._first_world.levels}
 
     async def get_png_map(self, request: pb2.GetRequest, _: Context) -> pb2.GetPngMapResponse:
-        metadata, occupancy = await self._link.poll(self._memory.map, request)
+        metadata, occupancy = await self._endpoint.poll(self._memory.map, request)
         message = await asyncio.to_thread(_map_message, occupancy)
         return pb2.GetPngMapResponse(metadata=metadata, map=message)
 
     async def get_map_list(self, request: pb2.GetRequest, _: Context) -> pb2.GetMapListResponse:
-        metadata, stored = await self._link.poll(self._store.names, request)
-        first = self._first_world.ground.site
-        names = {first.id: first.map.name} | stored
+        metadata, stored = await self._endpoint.poll(self._store.names, request)
+        names = {map_id: site.map.name for map_id, site in self._levels.items()} | stored
         entries = [pb2.MapListEntry(id=map_id, name=name) for map_id, name in names.items()]
         return pb2.GetMapListResponse(metadata=metadata, map_list_entries=entries)
 
     async def get_current_map_id(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetCurrentMapIdResponse:
-        metadata, map_id = await self._link.poll(self._memory.map_id, request)
+        metadata, map_id = await self._endpoint.poll(self._memory.map_id, request)
         return pb2.GetCurrentMapIdResponse(metadata=metadata, id=map_id)
 
     async def load_map_preview(
@@ -69,20 +68,21 @@ class MapRpcs:
         except RobotError as error:
             return pb2.SwitchMapResponse(result=refusal("SwitchMap", error))
         pose = pose_from_message(request.initial_pose) if request.HasField("initial_pose") else None
-        switch = SwitchMap(world, pose, request.inherit_docking_state_and_docked_shelf)
-        return pb2.SwitchMapResponse(result=await self._link.result_of(switch))
+        keep_shelf = request.inherit_docking_state_and_docked_shelf
+        switch = switch_map(world, request.map_id, pose, keep_shelf)
+        return pb2.SwitchMapResponse(result=await self._endpoint.result_of(switch))
 
     async def export_map(
         self, request: pb2.ExportMapRequest, _: Context
     ) -> AsyncIterator[pb2.ExportMapResponse]:
         def current_site() -> Site:
-            if self._link.firmware.commands.moving:
+            if self._endpoint.firmware.commands.moving:
                 raise RobotError(ErrorCode.EXPORT_FAILED)
             return self._memory.site()
 
         data, result = b"", to_result(None)
         try:
-            site = await self._link.call(current_site)
+            site = await self._endpoint.call_async(current_site)
             if request.map_id != site.id:
                 site = await asyncio.to_thread(self._site, request.map_id)
             data = await asyncio.to_thread(bundle.encode_bundle, site)
@@ -119,8 +119,8 @@ class MapRpcs:
         return pb2.ImportImageAsMapResponse(result=to_result(None), map_id=map_id)
 
     def _site(self, map_id: str) -> Site:
-        if map_id == self._first_world.ground.site.id:
-            return self._first_world.ground.site
+        if map_id in self._levels:
+            return self._levels[map_id]
         with _map_errors():
             site = self._store.load(map_id)
         if site is None:
@@ -129,10 +129,10 @@ class MapRpcs:
 
     def _world(self, site: Site) -> World:
         first = self._first_world
-        if site is first.ground.site:
+        if site is self._levels.get(site.id):
             return first
         with _map_errors():
-            return build_site_world(site, self._link.config, first.bodies_of(Kind.ROBOT))
+            return build_site_world(site, self._endpoint.config, first.bodies_of(Kind.ROBOT))
 
     def _keep(self, site: Site) -> str:
         self._world(site)  # refuse now what could not be switched to later

@@ -8,7 +8,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.firmware.localization import ODOMETRY_COVARIANCE, OdometryReading
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
 from kachaka_isaac_sim.frontends.grpc.messages import (
     pose_from_message,
     pose_message,
@@ -17,20 +17,20 @@ from kachaka_isaac_sim.frontends.grpc.messages import (
     yaw_message,
 )
 from kachaka_isaac_sim.geometry import covariance
-from kachaka_isaac_sim.sim.requests import ActivateLaserScan, SetRobotPose
+from kachaka_isaac_sim.sim.controls import robot_api
 
 
 class SensorRpcs:
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
 
     async def get_ros_laser_scan(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRosLaserScanResponse:
-        metadata, scan = await self._link.poll(self._link.robot.lidar.scan, request)
-        lidar = self._link.config.lidar
+        metadata, scan = await self._endpoint.poll(self._endpoint.base.lidar.scan, request)
+        lidar = self._endpoint.config.lidar
         message = pb2.RosLaserScan(
-            header=self._link.header(scan.time, frames.LASER),
+            header=self._endpoint.header(scan.time, frames.LASER),
             angle_min=-math.pi,
             angle_max=math.pi,
             angle_increment=math.tau / (len(scan.ranges) - 1),
@@ -45,14 +45,14 @@ class SensorRpcs:
     async def activate_laser_scan(
         self, request: pb2.ActivateLaserScanRequest, _: Context
     ) -> pb2.ActivateLaserScanResponse:
-        result = await self._link.result_of(ActivateLaserScan(request.duration_sec))
+        result = await self._endpoint.result_of(robot_api.activate_laser_scan(request.duration_sec))
         return pb2.ActivateLaserScanResponse(result=result)
 
     async def get_ros_imu(self, request: pb2.GetRequest, _: Context) -> pb2.GetRosImuResponse:
-        metadata, reading = await self._link.poll(self._link.robot.imu.reading, request)
-        imu = self._link.config.imu
+        metadata, reading = await self._endpoint.poll(self._endpoint.base.imu, request)
+        imu = self._endpoint.config.imu
         message = pb2.RosImu(
-            header=self._link.header(reading.time, frames.IMU),
+            header=self._endpoint.header(reading.time, frames.IMU),
             orientation=yaw_message(reading.yaw),
             orientation_covariance=covariance((imu.gyro_noise,) * 3),
             angular_velocity=vector_message(reading.angular_velocity),
@@ -65,13 +65,13 @@ class SensorRpcs:
     async def get_ros_odometry(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRosOdometryResponse:
-        metadata, reading = await self._link.poll(self._link.robot.odometry.fused, request)
+        metadata, reading = await self._endpoint.poll(self._endpoint.base.odometry.fused, request)
         return pb2.GetRosOdometryResponse(metadata=metadata, odometry=self._odometry(reading))
 
     async def get_ros_wheel_odometry(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRosWheelOdometryResponse:
-        metadata, reading = await self._link.poll(self._link.robot.odometry.wheel, request)
+        metadata, reading = await self._endpoint.poll(self._endpoint.base.odometry.wheel, request)
         return pb2.GetRosWheelOdometryResponse(metadata=metadata, odometry=self._odometry(reading))
 
     def _odometry(self, reading: OdometryReading) -> pb2.RosOdometry:
@@ -81,7 +81,7 @@ class SensorRpcs:
             linear=pb2.Vector3(x=reading.linear), angular=pb2.Vector3(z=reading.angular)
         )
         return pb2.RosOdometry(
-            header=self._link.header(reading.time, frames.ODOM),
+            header=self._endpoint.header(reading.time, frames.ODOM),
             child_frame_id=frames.FOOTPRINT,
             pose=pb2.Pose3dWithCovariance(pose=pose, covariance=ODOMETRY_COVARIANCE),
             twist=pb2.TwistWithCovariance(twist=twist, covariance=ODOMETRY_COVARIANCE),
@@ -89,26 +89,30 @@ class SensorRpcs:
 
 
 class PoseRpcs:
-    def __init__(self, link: Link) -> None:
-        self._link, self._memory = link, link.robot.memory
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._memory = endpoint, endpoint.base.memory
         self._static = Feed(self._static_transforms())
         for feed in (self._memory.locations, self._memory.shelves):
             feed.listen(lambda _: self._static.publish(self._static_transforms()))
 
     async def get_robot_pose(self, request: pb2.GetRequest, _: Context) -> pb2.GetRobotPoseResponse:
-        metadata, belief = await self._link.poll(self._link.robot.localization.belief, request)
+        metadata, belief = await self._endpoint.poll(
+            self._endpoint.base.localization.belief, request
+        )
         return pb2.GetRobotPoseResponse(metadata=metadata, pose=pose_message(belief.pose))
 
     async def set_robot_pose(
         self, request: pb2.SetRobotPoseRequest, _: Context
     ) -> pb2.SetRobotPoseResponse:
         pose = pose_from_message(request.pose) if request.HasField("pose") else None
-        return pb2.SetRobotPoseResponse(result=await self._link.result_of(SetRobotPose(pose)))
+        return pb2.SetRobotPoseResponse(
+            result=await self._endpoint.result_of(robot_api.set_robot_pose(pose))
+        )
 
     async def get_static_transform(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetStaticTransformResponse:
-        metadata, (time, transforms) = await self._link.poll(self._static, request)
+        metadata, (time, transforms) = await self._endpoint.poll(self._static, request)
         return pb2.GetStaticTransformResponse(
             metadata=metadata, transforms=self._messages(time, transforms)
         )
@@ -118,7 +122,9 @@ class PoseRpcs:
     ) -> AsyncIterator[pb2.GetDynamicTransformResponse]:
         cursor = 0
         while True:
-            cursor, belief = await self._link.read(self._link.robot.localization.belief, cursor)
+            cursor, belief = await self._endpoint.read(
+                self._endpoint.base.localization.belief, cursor
+            )
             transforms = frames.pose_transforms(belief.pose, belief.odometry_pose)
             yield pb2.GetDynamicTransformResponse(
                 transforms=self._messages(belief.time, transforms)
@@ -126,14 +132,16 @@ class PoseRpcs:
 
     def _static_transforms(self) -> tuple[float, list[frames.Transform]]:
         layout = frames.layout_transforms(self._memory.locations.value, self._memory.shelves.value)
-        return self._link.simulation.clock.time, frames.body_transforms(self._link.config) + layout
+        return self._endpoint.simulation.clock.time, frames.body_transforms(
+            self._endpoint.config
+        ) + layout
 
     def _messages(
         self, time: float, transforms: Iterable[frames.Transform]
     ) -> list[pb2.RosTransformStamped]:
         return [
             pb2.RosTransformStamped(
-                header=self._link.header(time, transform.parent),
+                header=self._endpoint.header(time, transform.parent),
                 child_frame_id=transform.child,
                 translation=vector_message(transform.translation),
                 rotation=quaternion_message(transform.rotation),

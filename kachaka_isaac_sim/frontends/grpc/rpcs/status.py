@@ -6,13 +6,13 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Link, to_result
+from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, to_result
 
 
 class StatusRpcs:
-    def __init__(self, link: Link) -> None:
-        self._link = link
-        self._identity = Feed(link.config.identity)
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._identity = Feed(endpoint.config.identity)
 
     async def is_ready(self, *_: object) -> pb2.IsReadyResponse:
         return pb2.IsReadyResponse(ready=True)
@@ -20,21 +20,23 @@ class StatusRpcs:
     async def get_robot_serial_number(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRobotSerialNumberResponse:
-        metadata, _identity = await self._link.poll(self._identity, request)
+        metadata, _identity = await self._endpoint.poll(self._identity, request)
         return pb2.GetRobotSerialNumberResponse(
-            metadata=metadata, serial_number=self._link.robot.serial_number
+            metadata=metadata, serial_number=self._endpoint.firmware.serial_number
         )
 
     async def get_robot_version(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetRobotVersionResponse:
-        metadata, identity = await self._link.poll(self._identity, request)
+        metadata, identity = await self._endpoint.poll(self._identity, request)
         return pb2.GetRobotVersionResponse(metadata=metadata, version=identity.software_version)
 
     async def get_battery_info(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetBatteryInfoResponse:
-        metadata, battery = await self._link.poll(self._link.robot.battery.state, request)
+        metadata, battery = await self._endpoint.poll(
+            self._endpoint.hardware.battery.state, request
+        )
         charging = pb2.POWER_SUPPLY_STATUS_CHARGING
         return pb2.GetBatteryInfoResponse(
             metadata=metadata,
@@ -45,7 +47,7 @@ class StatusRpcs:
         )
 
     async def get_error(self, request: pb2.GetRequest, _: Context) -> pb2.GetErrorResponse:
-        metadata, errors = await self._link.poll(self._link.robot.safety.errors, request)
+        metadata, errors = await self._endpoint.poll(self._endpoint.base.safety.errors, request)
         return pb2.GetErrorResponse(metadata=metadata, error_codes=errors)
 
     async def get_robot_error_code_json(self, *_: object) -> pb2.GetRobotErrorCodeJsonResponse:

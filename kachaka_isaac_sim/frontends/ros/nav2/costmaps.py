@@ -13,9 +13,9 @@ from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
 from kachaka_isaac_sim.frontends.ros import messages
 from kachaka_isaac_sim.frontends.ros.messages import LATCHED, SENSOR
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
+from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
-from kachaka_isaac_sim.systems.robot.lidar import Scan
 
 _COSTMAPS = ("local_costmap", "global_costmap")
 _NO_LIMIT = 0.0
@@ -27,8 +27,8 @@ _FIELDS = [
 
 
 class Costmaps:
-    def __init__(self, link: Link, pump: Pump) -> None:
-        self._link, node = link, link.node
+    def __init__(self, handle: RobotNode, pump: Pump) -> None:
+        self._handle, node = handle, handle.node
         self._footprints = [
             node.create_publisher(Polygon, f"/{name}/footprint", LATCHED) for name in _COSTMAPS
         ]
@@ -38,19 +38,19 @@ class Costmaps:
         ]
         self._speed_limit = node.create_publisher(SpeedLimit, "/speed_limit", LATCHED)
         self._shelves = node.create_publisher(PointCloud2, "sim/parked_shelves", SENSOR)
-        x_min, y_min, x_max, y_max = self._outline = shelf_outline(link.config.shelf)
+        x_min, y_min, x_max, y_max = self._outline = shelf_outline(handle.config.shelf)
         spans = (
             np.linspace(low, high, int((high - low) / _SPACING) + 2)
             for low, high in ((x_min, x_max), (y_min, y_max))
         )
         self._shelf_points = np.stack(np.meshgrid(*spans), axis=-1).reshape(-1, 2)
 
-        pump.follow(link.robot.coupling.shelf_id, lambda _: self.describe_robot())
-        pump.follow(link.robot.lidar.scan, self._publish_shelves)
-        pump.relay(link.firmware.was_reset, lambda _: self.clear())
+        pump.follow(handle.hardware.shelf, lambda _: self.describe_robot())
+        pump.follow(handle.base.lidar.scan, self._publish_shelves)
+        pump.relay(handle.firmware.was_reset, lambda _: self.clear())
 
     def describe_robot(self) -> None:
-        config, towing = self._link.config, bool(self._link.robot.coupling.shelf_id.value)
+        config, towing = self._handle.config, bool(self._handle.hardware.shelf.value)
         hull = shapely.MultiPoint(robot_footprint(config, towing).polygon).convex_hull
         outline = Polygon(points=[Point32(x=x, y=y) for x, y in hull.exterior.coords[:-1]])
         for publisher in self._footprints:
@@ -65,16 +65,16 @@ class Costmaps:
 
     def _publish_shelves(self, scan: Scan) -> None:
         """As a second sensor that sees each shelf whole, but not one that the robot is under."""
-        robot = self._link.robot
+        robot = self._handle.base
         here = np.array(robot.localization.belief.value.pose[:2])
         parked = [
             shelf.pose.points_to_parent(self._shelf_points)
             for shelf in robot.memory.shelves.value
-            if shelf.id != robot.coupling.shelf_id.value
+            if shelf.id != robot.carried
             and self._outline.signed_distance(shelf.pose.points_from_parent(here)) > 0
         ]
         points = np.concatenate([np.empty((0, 2)), *parked])
-        heights = np.full((len(points), 1), self._link.config.lidar.position[2])
+        heights = np.full((len(points), 1), self._handle.config.lidar.position[2])
         cloud = PointCloud2(
             header=messages.header(scan.time, frames.MAP),
             height=1,

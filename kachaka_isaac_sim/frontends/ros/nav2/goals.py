@@ -14,8 +14,8 @@ from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.firmware.navigation.remote import RemoteGoal, RemoteNavigator
 from kachaka_isaac_sim.frontends.ros import messages
 from kachaka_isaac_sim.frontends.ros.nav2.costmaps import Costmaps
-from kachaka_isaac_sim.frontends.ros.robot_node import Link, Pump
-from kachaka_isaac_sim.sim.remote_requests import ReportNavigation
+from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
+from kachaka_isaac_sim.sim.controls import robot_api
 
 _ACTION = "/navigate_to_pose"
 _PERIOD = 0.05  # s
@@ -36,13 +36,13 @@ class _Errand:
 class Nav2Goals:
     """A timer moves each errand on. Times are the wall's, as Nav2's are."""
 
-    def __init__(self, link: Link, navigator: RemoteNavigator, pump: Pump) -> None:
-        self._link, self._navigator, self._config = link, navigator, link.config.nav2
-        self._costmaps = Costmaps(link, pump)
-        self._client = ActionClient(link.node, NavigateToPose, _ACTION)
+    def __init__(self, handle: RobotNode, navigator: RemoteNavigator, pump: Pump) -> None:
+        self._handle, self._navigator, self._config = handle, navigator, handle.config.nav2
+        self._costmaps = Costmaps(handle, pump)
+        self._client = ActionClient(handle.node, NavigateToPose, _ACTION)
         self._errand: _Errand | None = None
         self._last_number = 0
-        link.node.create_timer(_PERIOD, self._advance)
+        handle.node.create_timer(_PERIOD, self._advance)
 
     def _advance(self) -> None:
         wanted, errand, now = self._navigator.goal.value, self._errand, time.monotonic()
@@ -61,9 +61,9 @@ class Nav2Goals:
 
     def _offer(self, errand: _Errand, now: float) -> None:
         if errand.acceptance is not None and errand.acceptance.done():
-            handle, errand.acceptance = errand.acceptance.result(), None
-            if handle.accepted:
-                errand.heard, errand.ending = now, (handle, handle.get_result_async())
+            goal_handle, errand.acceptance = errand.acceptance.result(), None
+            if goal_handle.accepted:
+                errand.heard, errand.ending = now, (goal_handle, goal_handle.get_result_async())
                 return
             errand.send_at = now + _REFILL  # it refuses goals until it is active
         if now > errand.began + self._config.discovery_time:
@@ -98,18 +98,20 @@ class Nav2Goals:
 
     def _report(self, errand: _Errand, error: ErrorCode | None, reason: str) -> None:
         """The navigator then withdraws its goal, which ends the errand."""
-        self._link.tell(ReportNavigation(errand.goal.number, error, reason), _ACTION)
+        self._handle.tell(robot_api.report_navigation(errand.goal.number, error, reason), _ACTION)
 
     def _withdraw(self, errand: _Errand, now: float) -> None:
         """Wait for Nav2 to let go, as a cancel that came late would stop the next goal."""
         errand.cancelled_at = errand.cancelled_at or now
         if errand.acceptance is not None and errand.acceptance.done():
-            handle, errand.acceptance = errand.acceptance.result(), None
-            errand.ending = (handle, handle.get_result_async()) if handle.accepted else None
-        handle, result = errand.ending or (None, None)
+            goal_handle, errand.acceptance = errand.acceptance.result(), None
+            errand.ending = (
+                (goal_handle, goal_handle.get_result_async()) if goal_handle.accepted else None
+            )
+        goal_handle, result = errand.ending or (None, None)
         under_way = result is not None and not result.done()
-        if under_way and handle is not None:
-            handle.cancel_goal_async()
+        if under_way and goal_handle is not None:
+            goal_handle.cancel_goal_async()
             errand.ending = (None, result)
         waiting = under_way or errand.acceptance is not None
         if not waiting or now > errand.cancelled_at + self._config.silence:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import note
-from kachaka_isaac_sim.frontends.viewer.selection import Link
+from kachaka_isaac_sim.frontends.viewer.selection import Selection
 from kachaka_isaac_sim.systems.robot.cameras import Cameras
 from kachaka_isaac_sim.systems.robot.detection import Detection, Label
 
@@ -31,8 +31,8 @@ _NEAR_TO_FAR = np.array([(253, 231, 37), (53, 183, 121), (49, 104, 142), (68, 1,
 
 
 class CameraPanel:
-    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
-        self._link = link
+    def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
+        self._selection = selection
         self._choice = gui.add_dropdown("Camera", ["Front", "Back", "ToF", "Off"])
         self._image = gui.add_image(
             np.zeros((1, 1, 3), np.uint8), format="jpeg", jpeg_quality=85, visible=False
@@ -42,7 +42,7 @@ class CameraPanel:
         self._due = 0.0
 
     def refresh(self) -> None:
-        cameras, choice = self._link.firmware.robot.cameras, self._choice.value
+        cameras, choice = self._selection.handle.hardware.cameras, self._choice.value
         wanted, now = (choice, cameras.exposure.latest[0]), time.monotonic()
         if wanted == self._shown or now < self._due:
             return
@@ -66,7 +66,7 @@ class CameraPanel:
         depth = self._render(cameras.depth)
         if depth is None:
             raise UnavailableError("the ToF camera is off while the robot is on the charger")
-        return depth_in_colour(depth, self._link.simulation.config.cameras.tof_range)
+        return depth_in_colour(depth, self._selection.simulation.config.cameras.tof_range)
 
     def _render(self, develop: Callable[[], T]) -> T:
         def timed() -> T:
@@ -76,7 +76,7 @@ class CameraPanel:
             self._due = max(self._due, start + period)
             return product
 
-        return self._link.call(timed)
+        return self._selection.handle.call(timed)
 
 
 def with_boxes(frame: Picture, detections: Iterable[Detection]) -> Picture:

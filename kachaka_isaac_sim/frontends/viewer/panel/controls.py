@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import viser
 
+from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
     Chooser,
@@ -13,13 +14,20 @@ from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
     on_change,
     show_checked,
 )
-from kachaka_isaac_sim.frontends.viewer.selection import Link
-from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.frontends.viewer.selection import Selection
+from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.scene.site import LocationType
-from kachaka_isaac_sim.sim import controls, requests
-from kachaka_isaac_sim.sim.faults.catalogue import FAULTS, ClearFaults, InjectFault
-from kachaka_isaac_sim.sim.requests import Teleoperate
+from kachaka_isaac_sim.sim.controls import robot_api
+from kachaka_isaac_sim.sim.controls.simulator import (
+    clear_faults,
+    fault,
+    press_power_button,
+    reset,
+    set_front_stop,
+)
+from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.runner import AUTO_PACE, Pace
+from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.robot.cameras import FULL_INTENSITY
 
 _HELD = Pace.steady(0.0)
@@ -31,14 +39,14 @@ _TURN_SHARE = 0.5  # of the fastest turn
 
 
 class CommandControls:
-    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
-        self._link = link
+    def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
+        self._selection = selection
         gui.add_html(note("Click the floor to send the robot there."))
         self._location = location = Chooser(gui, "Location")
         robot_actions = {
             "Go": lambda: self.start(model.MoveToLocation(location.chosen_id)),
             "Home": lambda: self.start(model.ReturnHome()),
-            "Cancel": lambda: link.post(requests.CancelCommand()),
+            "Cancel": lambda: selection.post(robot_api.cancel_command()),
         }
         add_buttons(gui, "", robot_actions)
         self._shelf = shelf = Chooser(gui, "Shelf")
@@ -58,46 +66,48 @@ class CommandControls:
 
     def start(self, command: model.Command) -> None:
         order = model.Order(command, cancel_all=not self._queue.value)
-        self._link.post(requests.StartCommand(order))
+        self._selection.post(robot_api.start_command(order))
 
-    def show(self, robot: RobotMoment) -> None:
+    def show(self, robot: RobotState) -> None:
         plain_first = sorted(robot.locations, key=lambda each: each.type is not LocationType.PLAIN)
         self._location.offer({each.id: each.name for each in plain_first})
         self._shelf.offer({each.id: each.name for each in robot.shelves})
 
 
 class HardwareControls:
-    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
+    def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
         actions = {
-            "Stop": lambda: link.post(requests.EmergencyStop()),
-            "Power button": lambda: link.post(controls.PressPowerButton()),
+            "Stop": lambda: selection.post(robot_api.emergency_stop()),
+            "Power button": lambda: selection.post(press_power_button()),
         }
         add_buttons(gui, "Safety", actions)
         self._front_stop = gui.add_checkbox("Front stop", True)
-        on_change(self._front_stop, lambda on: link.post(controls.SetFrontStop(on)))
-        self._torches = _add_torch(gui, link, "front"), _add_torch(gui, link, "back")
+        on_change(self._front_stop, lambda on: selection.post(set_front_stop(on)))
+        self._torches = _add_torch(gui, selection, "front"), _add_torch(gui, selection, "back")
 
-    def show(self, robot: RobotMoment) -> None:
+    def show(self, robot: RobotState) -> None:
         show_checked(self._front_stop, robot.front_stop.enabled)
         for torch, level in zip(self._torches, robot.torches, strict=True):
             show_checked(torch, level > 0)
 
 
 def _add_torch(
-    gui: viser.GuiApi, link: Link, side: Literal["front", "back"]
+    gui: viser.GuiApi, selection: Selection, side: Literal["front", "back"]
 ) -> viser.GuiCheckboxHandle:
     torch = gui.add_checkbox(f"{side.capitalize()} torch", False)
-    on_change(torch, lambda on: link.post(requests.SetTorch(side, FULL_INTENSITY if on else 0)))
+    on_change(
+        torch, lambda on: selection.post(robot_api.set_torch(side, FULL_INTENSITY if on else 0))
+    )
     return torch
 
 
 class SimulationControls:
-    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
-        self._runner = runner = link.runner
+    def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
+        self._runner = runner = selection.runner
         paused = runner.pace == _HELD
         first = Pace.steady(1.0) if paused else runner.pace
         self._paces = {_pace_name(pace): pace for pace in (*_PACES, first)}
-        fixed = link.firmware.remote_navigator is not None
+        fixed = selection.handle.firmware.remote_navigator is not None
         self._pause = gui.add_checkbox("Pause", paused, disabled=fixed)
         self._speed = gui.add_dropdown(
             "Speed", list(self._paces), initial_value=_pace_name(first), disabled=fixed
@@ -110,13 +120,13 @@ class SimulationControls:
 
         self._door = door = Chooser(gui, "Door")
         self._held_open = gui.add_checkbox("Hold open", False)
-        on_change(self._held_open, lambda on: link.post(controls.SetDoor(door.chosen_id, on)))
-        add_buttons(gui, "World", {"Reset": lambda: link.post(controls.Reset())})
+        on_change(self._held_open, lambda on: selection.post(Doors.set_door(door.chosen_id, on)))
+        add_buttons(gui, "World", {"Reset": lambda: selection.post(reset())})
 
-    def show(self, moment: Moment) -> None:
-        self._door.offer(dict.fromkeys(moment.doors, ""))
-        self._door.dropdown.visible = self._held_open.visible = bool(moment.doors)
-        show_checked(self._held_open, moment.doors.get(self._door.chosen_id, False))
+    def show(self, state: SceneState) -> None:
+        self._door.offer(dict.fromkeys(state.doors, ""))
+        self._door.dropdown.visible = self._held_open.visible = bool(state.doors)
+        show_checked(self._held_open, state.doors.get(self._door.chosen_id, False))
 
     def _set_pace(self) -> None:
         self._runner.pace = _HELD if self._pause.value else self._paces[self._speed.value]
@@ -128,25 +138,25 @@ def _pace_name(pace: Pace) -> str:
     return "Max" if math.isinf(pace.moving) else f"{pace.moving:g}×"
 
 
-def add_teleop(gui: viser.GuiApi, link: Link) -> None:
-    def add(label: str, icon: viser.IconName, request: Teleoperate) -> None:
+def add_teleop(gui: viser.GuiApi, selection: Selection) -> None:
+    def add(label: str, icon: viser.IconName, request: Request[None]) -> None:
         async def drive(_: viser.GuiEvent[Any]) -> None:
-            link.post(request)
+            selection.post(request)
 
         gui.add_button(label, icon=icon, color="gray").on_hold(drive, callback_hz=_REPEAT)
 
-    limits = link.simulation.config.drive
+    limits = selection.simulation.config.drive
     speed, turn = limits.max_linear_vel, _TURN_SHARE * limits.max_angular_vel
-    add("Forward", viser.Icon.ARROW_UP, Teleoperate(speed, 0.0))
-    add("Turn left", viser.Icon.ROTATE_2, Teleoperate(0.0, turn))
-    add("Turn right", viser.Icon.ROTATE_CLOCKWISE_2, Teleoperate(0.0, -turn))
-    add("Backward", viser.Icon.ARROW_DOWN, Teleoperate(-speed, 0.0))
+    add("Forward", viser.Icon.ARROW_UP, robot_api.teleoperate(speed, 0.0))
+    add("Turn left", viser.Icon.ROTATE_2, robot_api.teleoperate(0.0, turn))
+    add("Turn right", viser.Icon.ROTATE_CLOCKWISE_2, robot_api.teleoperate(0.0, -turn))
+    add("Backward", viser.Icon.ARROW_DOWN, robot_api.teleoperate(-speed, 0.0))
 
 
-def add_fault_controls(gui: viser.GuiApi, link: Link) -> None:
+def add_fault_controls(gui: viser.GuiApi, selection: Selection) -> None:
     chosen = gui.add_dropdown("Fault", list(FAULTS))
     actions = {
-        "Cause": lambda: link.post(InjectFault(chosen.value, {})),
-        "Clear all": lambda: link.post(ClearFaults()),
+        "Cause": lambda: selection.post(fault(chosen.value)),
+        "Clear all": lambda: selection.post(clear_faults()),
     }
     add_buttons(gui, "", actions)

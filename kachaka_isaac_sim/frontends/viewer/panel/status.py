@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable
-from typing import assert_never
 
 import viser
 
@@ -12,8 +11,8 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.firmware.commands.model import Command
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import Row, headline, on_change, table
-from kachaka_isaac_sim.frontends.viewer.selection import Link
-from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.frontends.viewer.selection import Selection
+from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.scene.site import Location, Shelf
 
 _PERIOD = 0.2  # s: faster figures cannot be read
@@ -24,23 +23,23 @@ _LONGEST_QUOTE = 80  # characters
 
 
 class StatusPanel:
-    def __init__(self, gui: viser.GuiApi, link: Link) -> None:
-        self._link, self._due = link, 0.0
-        self._names = [firmware.robot.name for firmware in link.simulation.robots]
+    def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
+        self._selection, self._due = selection, 0.0
+        self._names = [robot.name for robot in selection.simulation.robots]
         if len(self._names) > 1:
             on_change(gui.add_dropdown("Robot", self._names), self._choose)
         self._html = gui.add_html("")
 
-    def show(self, moment: Moment, robot: RobotMoment) -> None:
+    def show(self, state: SceneState, robot: RobotState) -> None:
         if (now := time.monotonic()) >= self._due:
             self._due = now + _PERIOD
-            self._html.content = status_html(moment.time, robot, self._link.refusal)
+            self._html.content = status_html(state.time, robot, self._selection.refusal)
 
     def _choose(self, name: str) -> None:
-        self._link.chosen, self._link.refusal = self._names.index(name), None
+        self._selection.choose(self._names.index(name))
 
 
-def status_html(seconds: float, robot: RobotMoment, refusal: RobotError | None) -> str:
+def status_html(seconds: float, robot: RobotState, refusal: RobotError | None) -> str:
     battery, (x, y, yaw) = robot.battery, robot.pose
     errors = "\n".join(f"{code.title_en} ({code:d})" for code in robot.errors)
     rows = [
@@ -64,7 +63,7 @@ def status_html(seconds: float, robot: RobotMoment, refusal: RobotError | None) 
     return _activity(robot) + table(rows)
 
 
-def _activity(robot: RobotMoment) -> str:
+def _activity(robot: RobotState) -> str:
     if ErrorCode.PAUSED in robot.errors:
         return headline("Stopped: press the power button", theme.BAD)
     if robot.running:
@@ -74,14 +73,14 @@ def _activity(robot: RobotMoment) -> str:
     return headline("Charging" if robot.battery.charging else "Idle", theme.GOOD)
 
 
-def _queue(robot: RobotMoment) -> str:
+def _queue(robot: RobotState) -> str:
     lines = [_in_words(each.command, robot) for each in robot.queued[:_QUEUE_SHOWN]]
     if more := len(robot.queued) - len(lines):
         lines.append(f"and {more} more")
     return "\n".join(lines) or "empty"
 
 
-def _result(robot: RobotMoment) -> Row:
+def _result(robot: RobotState) -> Row:
     if robot.outcome is None:
         return Row("Last result", "none")
     command, error = _in_words(robot.outcome.command, robot), robot.outcome.error
@@ -91,7 +90,7 @@ def _result(robot: RobotMoment) -> Row:
     return Row("Last result", f"{command}: {robot.outcome.message} ({error:d})", colour)
 
 
-def _in_words(command: Command, robot: RobotMoment) -> str:
+def _in_words(command: Command, robot: RobotState) -> str:
     return describe(command, robot.locations, robot.shelves)
 
 
@@ -134,4 +133,4 @@ def describe(
         case model.Lock(seconds):
             return f"Wait for {seconds:g} s"
         case _:
-            assert_never(command)
+            return str(command)

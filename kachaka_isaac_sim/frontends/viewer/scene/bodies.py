@@ -8,7 +8,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.frontends.viewer.scene.meshes import glb_model
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, place
 from kachaka_isaac_sim.frontends.viewer.scene.shadows import dim_unknown, shadow_of
-from kachaka_isaac_sim.frontends.viewer.state import Moment
+from kachaka_isaac_sim.frontends.viewer.state import SceneState
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind, Part
 from kachaka_isaac_sim.scene.models.bodies import robot_wheels
@@ -29,11 +29,11 @@ class Bodies:
         self._world: World | None = None
         self._moving: dict[str, viser.GlbHandle] = {}
 
-    def show(self, moment: Moment) -> None:
-        if moment.world is not self._world:
-            self._build(moment.world)
+    def show(self, state: SceneState) -> None:
+        if state.world is not self._world:
+            self._build(state.world)
         for name, node in self._moving.items():
-            place(node, moment.placements[name])
+            place(node, state.placements[name])
 
     def _build(self, world: World) -> None:
         self._scene.remove_by_name(_BODIES)

@@ -10,11 +10,11 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.scene.meshes import merged_meshes
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, Line, place, pointer, raised
-from kachaka_isaac_sim.frontends.viewer.state import RobotMoment
+from kachaka_isaac_sim.frontends.viewer.state import RobotState
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.body import Kind, Part
 from kachaka_isaac_sim.sim.gate.report import Hit
-from kachaka_isaac_sim.systems.robot.lidar import Scan
 
 _RING = pointer(0.34)
 _STALE_SCAN = 1.0  # s, after which the LiDAR is taken to be asleep
@@ -42,7 +42,7 @@ class RobotOverlay:
             precision="float32",
         )
 
-    def show(self, robot: RobotMoment, time: float, chosen: bool) -> None:
+    def show(self, robot: RobotState, time: float, chosen: bool) -> None:
         self._trail.show(np.array(robot.trail).reshape(-1, 3)[:, :2])
         self._route.show(_still_ahead(robot.route, robot.pose))
         self._ring.show(_RING if chosen else NO_POINTS)

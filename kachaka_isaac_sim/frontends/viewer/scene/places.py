@@ -7,7 +7,7 @@ import viser
 
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, pointer, segments
-from kachaka_isaac_sim.frontends.viewer.state import Moment, RobotMoment
+from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.scene.site import Location, LocationType
 from kachaka_isaac_sim.scene.world import World
@@ -28,29 +28,29 @@ class Places:
         self._labels: list[viser.LabelHandle] = []
         self._carried_labels: dict[str, viser.LabelHandle] = {}  # by the body that they go with
 
-    def show(self, moment: Moment, robot: RobotMoment, named: bool) -> None:
-        if moment.world is not self._world or robot.locations != self._locations:
-            self._build(moment, robot.locations)
+    def show(self, state: SceneState, robot: RobotState, named: bool) -> None:
+        if state.world is not self._world or robot.locations != self._locations:
+            self._build(state, robot.locations)
         for name, label in self._carried_labels.items():
-            label.position = (*moment.placements[name].position[:2], label.position[2])
+            label.position = (*state.placements[name].position[:2], label.position[2])
         for label in self._labels:
             label.visible = named
 
-    def _build(self, moment: Moment, locations: tuple[Location, ...]) -> None:
+    def _build(self, state: SceneState, locations: tuple[Location, ...]) -> None:
         self._scene.remove_by_name(_PLACES)
-        self._world, self._locations, self._labels = moment.world, locations, []
+        self._world, self._locations, self._labels = state.world, locations, []
         self._mark(locations)
         for each in locations:
             if each.type is not LocationType.SHELF_HOME:
                 self._label(
                     each.name or each.id, (each.pose.x, each.pose.y - _LABEL_GAP, 0.0), "top-center"
                 )
-        names = {shelf.id: shelf.name or shelf.id for shelf in moment.world.ground.site.shelves}
-        if len(moment.robots) > 1:
-            names |= {robot.name: robot.name for robot in moment.robots}
+        names = {shelf.id: shelf.name or shelf.id for shelf in state.world.ground.site.shelves}
+        if len(state.robots) > 1:
+            names |= {robot.name: robot.name for robot in state.robots}
         self._carried_labels = {}
         for body, name in names.items():
-            top = max(part.top for part in moment.world.body(body).parts)
+            top = max(part.top for part in state.world.body(body).parts)
             self._carried_labels[body] = self._label(
                 name, (0.0, 0.0, top + _LABEL_GAP), "bottom-center"
             )

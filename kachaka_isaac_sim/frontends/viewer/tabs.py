@@ -7,18 +7,18 @@ import viser
 
 from kachaka_isaac_sim.frontends.viewer.scene.viewpoint import FIELD_OF_VIEW
 
-_ROLL_PERIOD = 0.5  # s
+_PING_PERIOD = 0.5  # s
 _PATIENCE = 3.0  # s without an answer, after which a tab counts as frozen
 _NUDGE = 2e-5  # rad, far less than a pixel
 
 
-class Audience:
+class OpenTabs:
     def __init__(self, server: viser.ViserServer) -> None:
         self._server = server
         self._heard: dict[int, float] = {}
         self._stirred = threading.Event()
         self._woken = False
-        self._roll_due = 0.0
+        self._ping_due = 0.0
         server.on_client_connect(self._greet)
         server.on_client_disconnect(self._forget)
 
@@ -36,15 +36,15 @@ class Audience:
         self._woken = True
         self._stirred.set()
 
-    def call_roll(self) -> list[viser.ClientHandle]:
+    def responsive(self) -> list[viser.ClientHandle]:
         """The tabs that have answered lately.
 
         A frozen page keeps its socket open, and viser has no ping that reaches the page's own
         thread. But a page reports each change to its field of view, so we nudge that.
         """
         now, tabs = time.monotonic(), self.tabs
-        if now >= self._roll_due:
-            self._roll_due = now + _ROLL_PERIOD
+        if now >= self._ping_due:
+            self._ping_due = now + _PING_PERIOD
             for tab in tabs:
                 tab.camera.fov = FIELD_OF_VIEW + (
                     -_NUDGE if tab.camera.fov > FIELD_OF_VIEW else _NUDGE

@@ -1,0 +1,68 @@
+"""SwitchMap: another map for one robot and, if that map is a site of its own, another world."""
+
+import dataclasses
+from collections.abc import Collection
+
+from kachaka_isaac_sim.control import robot_control
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
+from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.models.parcels import is_on_shelf
+from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
+from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.system import require_room
+
+_FAULTS_OF_A_WORLD = ("blocked_path", "stale_frame", "wheel_slip")
+
+
+@robot_control(public=False)
+def switch_map(
+    simulation: Simulation,
+    robot: Robot,
+    world: World,
+    map_id: str,
+    pose: Pose | None,
+    keep_shelf: bool,
+) -> None:
+    """`world` has a level with that map. With no `pose`, the robot is on the map's charger."""
+    (level,) = (each for each in world.levels if each.site.id == map_id)
+    pose = pose or level.site.charger.pose
+    validate_pose(*pose)
+    if robot.firmware.remote_navigator and map_id != robot.base.memory.map_id.value:
+        raise RobotError(ErrorCode.INVALID_REQUEST, "Nav2 has the map; restart it with another")
+    if robot.base.memory.knows(map_id):
+        robot.firmware.switch_map(map_id, pose)
+        return
+    if len(simulation.robots) > 1:
+        raise RobotError(ErrorCode.INVALID_REQUEST, "other robots share this world")
+    shelf_id = robot.hardware.shelf.value if keep_shelf else ""
+    if shelf_id and shelf_id not in (shelf.id for shelf in level.site.shelves):
+        raise RobotError(ErrorCode.UNKNOWN_SHELF, f"that map has no {shelf_id}")
+    world = _with_arrivals(world, {robot.name, shelf_id}, pose, level.elevation)
+
+    robot.commands.cancel_all()
+    for name in _FAULTS_OF_A_WORLD:
+        simulation.system(FaultSchedule).clear(robot, name)
+    robot.hardware.pin.lower()
+    simulation.load(world)
+    if shelf_id:
+        robot.hardware.pin.lift()
+    robot.enter_world()
+    simulation.edited.emit(None)
+
+
+def _with_arrivals(world: World, names: Collection[str], pose: Pose, z: float) -> World:
+    """Raises RobotError if they have no room there. A shelf takes its parcels along."""
+    bodies = {body.name: body for body in world.bodies}
+    for body in (each for each in world.bodies if each.name in names):
+        bodies[body.name] = dataclasses.replace(body, pose=pose, z=z)
+        for parcel in world.bodies if body.kind is Kind.SHELF else ():
+            if is_on_shelf(parcel, body):
+                moved = pose.compose(parcel.pose.relative_to(body.pose))
+                bodies[parcel.name] = dataclasses.replace(
+                    parcel, pose=moved, z=parcel.z + z - body.z
+                )
+    for name in sorted(bodies.keys() & names):
+        require_room(bodies[name], world, bodies.values())
+    return dataclasses.replace(world, bodies=tuple(bodies.values()))

@@ -1,0 +1,46 @@
+"""The systems that every simulation has, and the controls that can be posted to one."""
+
+import functools
+import importlib.util
+import pkgutil
+from collections.abc import Mapping
+from typing import Any
+
+from kachaka_isaac_sim.control import CONTROLS, Control
+from kachaka_isaac_sim.sim import controls
+
+# In the order in which each hook runs, after the robots' own hardware. They are named and not
+# imported, as the last two build on the loop.
+SYSTEMS = (
+    "systems.doors:Doors",
+    "systems.walkers:Walkers",
+    "systems.mover_clock:MoverClock",
+    "systems.parcels:Parcels",
+    "systems.props:Props",
+    "sim.faults.schedule:FaultSchedule",
+    "sim.gate.gate:Gate",
+)
+
+
+@functools.cache
+def system_classes() -> list[Any]:
+    return [pkgutil.resolve_name(f"kachaka_isaac_sim.{name}") for name in SYSTEMS]
+
+
+@functools.cache
+def all_controls() -> Mapping[str, Control[..., Any]]:
+    """Those of the systems, and those of each file in `sim/controls`."""
+    system_classes()
+    for module in pkgutil.iter_modules(controls.__path__):
+        importlib.import_module(f"{controls.__name__}.{module.name}")
+    return CONTROLS
+
+
+def public_controls() -> dict[str, Control[..., Any]]:
+    """Those that users can reach, by their names and by their aliases."""
+    return {
+        name: control
+        for control in all_controls().values()
+        for name in (control.name, control.alias)
+        if name and control.public
+    }

@@ -1,0 +1,155 @@
+"""What a system is, and the live world that systems act on."""
+
+import dataclasses
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar, cast
+
+from kachaka_isaac_sim.clock import Clock
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.config.values import name_problem
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
+from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.physics.engine import Engine
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
+from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_size
+from kachaka_isaac_sim.scene.world import Level, World, placement_problem
+
+S = TypeVar("S", bound="System")
+
+
+class System:
+    """One kind of thing that the world does. Override the hooks that it needs.
+
+    The loop calls each hook on every system, in the order of `sim.registry.SYSTEMS`. A system's
+    controls are those of its methods that have the `control` decorator.
+    """
+
+    def __init__(self, live: "LiveWorld") -> None:
+        self.live = live
+
+    def reset(self) -> None:
+        """Take up a world that has just been loaded: at the start, and after each reset."""
+
+    def before_control(self) -> None:
+        """In each control period, before the robots decide what to do."""
+
+    def before_physics(self) -> None:
+        """In each control period, before the engine steps."""
+
+    def after_physics(self) -> None:
+        """In each control period, once the engine has stepped and the clock has advanced."""
+
+    def bodies_changed(self) -> None:
+        """Bodies have come or gone, or fixed ones were moved."""
+
+    def state(self, robot: str) -> dict[str, Any]:
+        """Its keys of that robot's `state()`, with plain JSON values."""
+        return {}
+
+
+class LiveWorld:
+    """The world as it is now. All that moves a body by decree goes through here."""
+
+    def __init__(self, config: Config, engine: Engine, seed: int) -> None:
+        self.config, self.engine, self.seed = config, engine, seed
+        self.clock = Clock(config.clock)
+        self.systems: dict[type[System], System] = {}
+        self.edited: Event[None] = Event()  # something has moved, come or gone at a stroke
+        self.scripted: dict[str, Placed] = {}  # where each scripted body is
+        self._take_stock()
+
+    @property
+    def world(self) -> World:
+        return self.engine.world
+
+    def system(self, kind: type[S]) -> S:
+        return cast(S, self.systems[kind])
+
+    def placements(self) -> dict[str, Placed]:
+        """Where each body that can move truly is."""
+        placement = self.engine.placement
+        return {name: placement(name) for name in self._dynamic} | self.scripted
+
+    def bodies_now(self) -> dict[str, Body]:
+        """By name, with their present poses. Limbs are at rest, and all is taken as upright."""
+        placed, bodies = self.placements(), {}
+        for body in self.world.bodies:
+            if at := placed.get(body.whole):
+                body = dataclasses.replace(body, pose=at.planar, z=at.position[2])
+            bodies[body.name] = body
+        return bodies
+
+    def level_of(self, body: str) -> Level:
+        return self.world.level_at(self.engine.placement(body).position[2])
+
+    def move_scripted(self, placed: Mapping[str, Placed]) -> None:
+        if placed:
+            self.scripted |= placed
+            self.engine.move(placed)
+
+    def move_free(self, poses: Mapping[str, Pose]) -> None:
+        """Stands robots, shelves or parcels on their floors. A shelf takes its parcels along.
+
+        If one has no room, it raises RobotError and moves none.
+        """
+        bodies, wanted = self.bodies_now(), dict[str, Placed]()
+        for name, pose in poses.items():
+            body, z = bodies[name], self.level_of(name).elevation
+            if body.kind is Kind.SHELF:
+                shift = pose.compose(body.pose.inverse())
+                for parcel in [each.name for each in bodies.values() if is_on_shelf(each, body)]:
+                    wanted[parcel] = shift.compose_3d(self.engine.placement(parcel))
+                    del bodies[parcel]
+            elif body.kind is Kind.PARCEL:
+                z += parcel_size(body)[2] / 2
+            bodies[name] = dataclasses.replace(body, pose=pose, z=z)
+            wanted[name] = bodies[name].start
+        for name in poses:
+            require_room(bodies[name], self.world, bodies.values())
+        for name, placed in wanted.items():
+            self.engine.teleport(name, placed)
+
+    def require_new_name(self, name: str) -> None:
+        taken = name in (*RESERVED_NAMES, *(body.name for body in self.world.bodies))
+        if problem := "is taken" if taken else name_problem(name, slashes=False):
+            raise RobotError(ErrorCode.INVALID_REQUEST, f"the name {name[:40]!r} {problem}")
+
+    def set_bodies(self, bodies: Iterable[Body]) -> None:
+        """Go on with these. Those that can move, and were there before, keep their motion."""
+        self.engine.rebuild(dataclasses.replace(self.world, bodies=tuple(bodies)))
+        self._take_stock()
+        for system in self.systems.values():
+            system.bodies_changed()
+        self.edited.emit(None)
+
+    def load(self, world: World) -> None:
+        """Start afresh in `world`. The robots must have let go of their shelves."""
+        self.engine.load(world)
+        self.scripted = {}
+        self._take_stock()
+        for system in self.systems.values():
+            system.reset()
+
+    def _take_stock(self) -> None:
+        self._dynamic = [body.name for body in self.world.bodies if body.is_dynamic]
+        self.scripted = {b.name: self.scripted.get(b.name, b.start) for b in self.world.movers}
+
+
+def require_room(body: Body, world: World, others: Iterable[Body]) -> None:
+    if problem := placement_problem(body, world, others):
+        place = f"({body.pose.x:g}, {body.pose.y:g})"
+        raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
+
+
+def require_known(name: str, known: Collection[str], what: str) -> None:
+    """`what` says what `known` are, as in "the doors"."""
+    if name not in known:
+        listed = ", ".join(known) or "none"
+        raise RobotError(ErrorCode.UNKNOWN_ID, f"{name[:40]!r}; {what} are: {listed}")
+
+
+def standing(body: Body, pose: Pose) -> Placed:
+    """At `pose`, on the floor that the body started on."""
+    return pose.raised(body.z) if body.z else pose
