@@ -176,7 +176,7 @@ class Driver(RobotDriver):
         assert self.results[-1] is None
         return values
 
-    def drive(self, linear, angular, seconds, every=0.1):
+    def drive(self, linear, angular, seconds, every=0.2):
         """Sends a manual velocity again and again, as a teleop program does."""
         self.client.set_manual_control_enabled(True)
         end = self.time + seconds

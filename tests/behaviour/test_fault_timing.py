@@ -4,8 +4,8 @@ import grpc
 import pytest
 from kachaka_api import pb2
 
-from kachaka_isaac_sim import InputError
-from tests.driver import after
+from kachaka_isaac_sim import InputError, Simulator
+from tests.driver import Driver, after
 from tests.released.frozen import RELEASED
 
 
@@ -56,21 +56,27 @@ def test_a_bad_fault_is_refused_with_the_remedy(simulate, name, settings, words)
         simulate().fault(name, **settings)
 
 
-@pytest.mark.parametrize("name", RELEASED["faults"])
-def test_after_a_reset_no_fault_leaves_a_trace(simulate, name):
-    def delivery(sim):
-        sim.reset()
-        assert sim.do("move_shelf", "S01", "L01") is None
-        return sim.state() | {"time": 0}
+def delivery_after_a_reset(sim):
+    sim.reset()
+    assert sim.do("move_shelf", "S01", "L01") is None
+    return sim.state() | {"time": 0}
 
+
+@pytest.fixture(scope="module")
+def usual_ending():
+    with Simulator(realtime=0) as simulator:
+        return delivery_after_a_reset(Driver(simulator))
+
+
+@pytest.mark.parametrize("name", RELEASED["faults"])
+def test_after_a_reset_no_fault_leaves_a_trace(simulate, usual_ending, name):
     sim = simulate()
-    usual = delivery(sim)
-    if name != "shelf_dropped":  # which needs the shelf still on the pin
-        sim.reset()
+    if name == "shelf_dropped":
+        assert sim.do("move_shelf", "S01", "S01_home") is None
     sim.fault(name)
     sim.fault("pause", delay=3)
     sim.step(1)
-    assert delivery(sim) == usual
+    assert delivery_after_a_reset(sim) == usual_ending
 
 
 @pytest.mark.parametrize("delay", [1.0, 1.5, 2.0, 2.5, 3.0, 4.0])

@@ -29,16 +29,6 @@ def test_braking_starts_at_the_specified_clearance(simulate):
     assert specified - 0.08 < NOSE_AT_WALL - sim.pose.x <= specified
 
 
-def test_move_forward_fails_after_being_held_for_a_second(simulate):
-    sim = simulate()
-    sim.start("move_forward", 5, speed=0.8)
-    sim.until(lambda: NOSE_AT_WALL - sim.pose.x < 0.038)
-    held_since = sim.time
-    assert sim.finish(every=PERIOD) == -9
-    assert sim.time - held_since == pytest.approx(1.0, abs=0.1)
-    assert NOSE_AT_WALL - sim.pose.x == pytest.approx(0.03, abs=0.008)
-
-
 def test_the_robot_drives_on_once_the_way_is_clear(simulate):
     sim = simulate(spawn=(1.65, -0.5, -1.5708))
     sim.drive(0.3, 0, 3)

@@ -13,7 +13,9 @@ def test_one_seed_gives_one_trajectory_bit_for_bit(simulate):
 
 
 def test_another_seed_gives_another(simulate):
-    assert delivery(simulate(seed=7))[-1][0] != delivery(simulate(seed=8))[-1][0]
+    one, other = simulate(seed=7), simulate(seed=8)
+    assert [sim.do("move_shelf", "S01", "L01", True) for sim in (one, other)] == [None, None]
+    assert one.pose != other.pose
 
 
 def test_runs_after_a_reset_repeat(simulate):

@@ -19,7 +19,7 @@ def test_a_person_is_two_shins(simulate):
 
 def test_a_shelf_is_seen_as_legs_unless_it_is_towed(simulate):
     parked, towing = simulate(shelves=[Pose()]), simulate(towing=True)
-    towing.run(0.2)
+    towing.step(0.2)
     nearest = [np.hypot(*sim.scan_points()).min() for sim in (parked, towing)]
     assert nearest[0] < 0.3
     assert nearest[1] > 1

@@ -78,7 +78,11 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_refusal_changes_nothing_and_the_command_runs_once_the_way_is_clear(simulate, case):
     towing, at, thing, command, part = CASES[case]
-    sim = simulate(towing=towing, spawn=at, unmapped=[thing], sweep_gate=True)
+    if "type" in thing:
+        sim = simulate(towing=towing, spawn=at, unmapped=[thing], sweep_gate=True)
+    else:  # a layout may not have a box before its charger
+        sim = simulate(towing=towing, spawn=at, sweep_gate=True)
+        sim.place_box("thing", *thing["at"], size=thing["size"])
     sim.step(0.5)
     before = sim.state()
     sim.start(*command)
@@ -224,7 +228,8 @@ def test_a_route_is_judged_where_a_lost_robot_would_truly_drive(simulate):
 
 
 def test_manual_mode_does_not_drive_off_the_charger_into_something(simulate):
-    sim = simulate(spawn=ON_CHARGER, unmapped=[low_box(-2.4, 0)], sweep_gate=True)
+    sim = simulate(spawn=ON_CHARGER, sweep_gate=True)
+    sim.place_box("thing", -2.4, 0, size=(0.1, 0.1, 0.06))
     assert failure(sim.client.set_manual_control_enabled(True)) == REFUSED
     assert "the hull would hit thing" in sim.state()["refusal"]["text"]
     assert not sim.client.get_manual_control_enabled()
@@ -273,6 +278,6 @@ def test_a_walker_counts_where_they_will_be(simulate, tmp_path):
         sim = simulate(world=layout, spawn=(-3, 0, 0))
         sim.step(wait)
         foreseen = sim.check("move_by_velocity_with_muted_sensors", 0.8, 2.5)
-        sim.do("move_by_velocity_with_muted_sensors", 0.8, 2.5)
+        sim.do("move_by_velocity_with_muted_sensors", 0.8, 2.5, every=PERIOD)
         outcomes.add((bool(foreseen and foreseen["touches"]), sim.collisions > 0))
     assert outcomes == {(True, True), (False, False)}

@@ -1,8 +1,10 @@
 import math
 
 import pytest
+from kachaka_api import pb2
 
 from kachaka_isaac_sim.sim.runner import Pace
+from tests.driver import command_message
 from tests.served import HELD
 
 
@@ -20,3 +22,17 @@ def test_an_error_goes_to_the_caller_and_the_loop_goes_on(serve):
     with pytest.raises(ZeroDivisionError):
         runner.call(lambda: 1 / 0).result()
     assert runner.call(lambda: 2).result() == 2
+
+
+def test_a_lock_at_the_end_of_a_move_does_not_count_as_moving(serve):
+    served = serve(pace=Pace(moving=math.inf, otherwise=0))
+    command = command_message("move_forward", 0.3)
+    served.stub.StartCommand(
+        pb2.StartCommandRequest(
+            command=command, lock_on_end={"duration_sec": 100}, tts_on_success="here"
+        )
+    )
+    while not (state := served.state())["last_speech"]:
+        assert state["command"]
+    assert served.state()["time"] == pytest.approx(state["time"], abs=0.05)
+    assert served.client.is_command_running()

@@ -88,7 +88,8 @@ def test_a_result_stays_up_until_a_slow_waiter_has_read_it_again(simulate):
     stub, state = sim.stub, sim.stub.GetCommandState(pb2.GetRequest())
     mine = start(sim, undock_shelf_command={}).command_id
     other = start(sim, speak_command={}).command_id
-    sim.step(5)
+    sim.set_realtime("max")  # `step` would wait until the held result has moved on
+    await_reply(stub.GetHistoryList, lambda reply: len(reply.histories) == 2)
     polled = stub.GetLastCommandResult(after(state))
     assert polled.command_id == mine
     assert sim.client.is_command_running()  # as long as a result is still to be shown
