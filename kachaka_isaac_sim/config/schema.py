@@ -69,7 +69,9 @@ class BodyConfig(Section):
     front_caster: tuple[Positive, Positive]
     rear_caster_x: Coordinate
     rear_caster_lift: NonNegative
-    max_sill_height: NonNegative
+    rear_caster_stiffness: Positive
+    climbing_radius: Annotated[Positive, Field(le=0.05)]
+    max_sill_height: Annotated[NonNegative, Field(le=0.03)]
 
     @model_validator(mode="after")
     def _stacked(self) -> Self:

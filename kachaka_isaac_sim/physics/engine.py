@@ -1,4 +1,4 @@
-"""What the firmware needs of a physics engine. Only the simulation thread calls any of it."""
+"""What the simulation needs of a physics engine. Only the simulation thread calls any of it."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.sensors import CameraConfig
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, Quaternion
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, Quaternion, Vector3
+from kachaka_isaac_sim.scene.body import Body
 from kachaka_isaac_sim.scene.optics import Window
 from kachaka_isaac_sim.scene.world import World
 
@@ -25,6 +26,13 @@ class ChassisState(NamedTuple):
     wheel_torques: Sequence[float]  # N·m
 
 
+class Twist(NamedTuple):
+    """How a body's frame moves, along and about the world's axes."""
+
+    linear: Vector3 = (0.0, 0.0, 0.0)  # m/s
+    angular: Vector3 = (0.0, 0.0, 0.0)  # rad/s
+
+
 class Chassis(Protocol):
     """One robot's hardware."""
 
@@ -37,7 +45,10 @@ class Chassis(Protocol):
         """Whether the left and the right step sensor find no floor. Asked after every step."""
 
     def touching(self) -> Sequence[str]:
-        """The whole bodies that the hull or the coupled shelf touches. Asked after every step."""
+        """The whole bodies that the hull or the coupled shelf touches. Asked after every step.
+
+        A parcel counts only while it is on the floor, and a sill never does.
+        """
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
@@ -55,13 +66,18 @@ class Chassis(Protocol):
 class Shot(NamedTuple):
     """What to render: one camera's view at one instant, which may lie a little in the past."""
 
-    robot: str
+    mount: str | None  # the body in whose frame the camera is given; None: the world
     camera: CameraConfig
     poses: Mapping[str, Placed]  # of every body that can move
 
+    def mount_pose(self, world: World) -> Placed:
+        if self.mount is None:
+            return Pose()
+        return self.poses.get(self.mount) or world.body(self.mount).start
+
 
 class Renderer(Protocol):
-    """Images are indexed [row, column] from the top left. The robot does not see itself."""
+    """Images are indexed [row, column] from the top left. A robot does not see itself."""
 
     def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
         """RGB. `torch`, from 0 to 1, is the light that shines along this camera."""
@@ -92,11 +108,31 @@ class Engine(Protocol):
     def placement(self, body: str) -> Pose3:
         """Where the frame of any body is now."""
 
+    def velocity(self, body: str) -> Twist:
+        """Zero for a body that is fixed or scripted."""
+
     def teleport(self, body: str, pose: Placed) -> None:
         """Put a robot or a free body there, at rest. What it carries stays behind."""
 
     def move(self, placed: Mapping[str, Placed]) -> None:
         """Put scripted bodies where they are for the coming steps. Nothing can push them."""
+
+    def set_joint_target(self, body: str, position: float) -> None:
+        """For a body on a `Joint`. It holds until the next call; the joint's limits hold always."""
+
+    def joint_position(self, body: str) -> float:
+        """Where it truly is, which a load or an obstacle may keep from the target."""
+
+    def set_belt_speed(self, body: str, speed: float) -> None:
+        """For a `Belt`, in m/s along its own x."""
+
+    def cast_rays(
+        self, mount: str | None, origin: Floats, directions: Floats, max_range: float
+    ) -> Floats:
+        """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
+
+        Both are in the frame of the body `mount`, which the rays pass through, or of the world.
+        """
 
     def load(self, world: World) -> None:
         """Start afresh in `world`: the same or another, with the same robots.
@@ -128,3 +164,13 @@ class LeapingEngine(Engine, Protocol):
 
     def undo_leap(self) -> None:
         """Call right after `leap`."""
+
+
+def kept_bodies(before: World, after: World) -> list[Body]:
+    """Those of `after` whose state a rebuild keeps: the same name, moving in the same way."""
+    ways = {body.name: (body.kind, type(body.motion)) for body in before.bodies}
+    return [
+        body
+        for body in after.bodies
+        if (body.can_move or body.motion) and ways.get(body.name) == (body.kind, type(body.motion))
+    ]

@@ -11,7 +11,9 @@ from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Rect, Vector3
 
 Span = tuple[float, float]
 
-SURFACE_FRICTION = 0.3  # between any two parts but wheels and casters
+SURFACE_FRICTION = 0.3  # between any two parts but wheels, casters and parcels
+# Things this low pass under a hull or a shelf's legs, so wheels meet them. Feet step over them.
+LOW_HEIGHT = 0.035  # m
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Joint:
 
     type: Literal["slide", "hinge"]
     axis: Vector3  # in the body's frame, through its origin
-    limits: Span
+    limits: Span  # a hinge's lie within half a turn each way
     stiffness: float  # force for each unit of position from the target
     damping: float  # force for each unit of speed
     max_force: float
@@ -53,7 +55,6 @@ class Belt:
     """The body stays, but its surface runs along its own x and carries things by friction."""
 
     speed: float  # m/s at the start
-    friction: float = 0.8
 
 
 Mechanism = Patrol | Sliding | Joint | Belt
@@ -154,6 +155,10 @@ class Body:
         return self.pose.raised(self.z) if self.z else self.pose
 
     @property
+    def solids(self) -> list[Part]:
+        return [part for part in self.parts if part.collides]
+
+    @property
     def whole(self) -> str:
         """The name under which it is reported."""
         return self.owner or self.name
@@ -180,8 +185,7 @@ class Body:
 
 def mass_properties(body: Body, mass: float) -> tuple[Floats, Floats]:
     """The centre of mass, and the inertia about x, y and z there, of a body of solid boxes."""
-    solids = [part for part in body.parts if part.collides]
-    sizes, centres = np.array([(part.size, part.centre) for part in solids]).swapaxes(0, 1)
+    sizes, centres = np.array([(part.size, part.centre) for part in body.solids]).swapaxes(0, 1)
     shares = sizes.prod(axis=1) / sizes.prod(axis=1).sum()
     centre = shares @ centres
     spread = shares @ (sizes**2 / 12 + (centres - centre) ** 2)

@@ -12,6 +12,7 @@ from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.maps.occupancy import with_bodies
 from kachaka_isaac_sim.scene.maps.open_floor import OpenFloor
 from kachaka_isaac_sim.scene.models import bodies
+from kachaka_isaac_sim.scene.models.parcels import carried_along, is_on_shelf
 from kachaka_isaac_sim.scene.site import (
     Location,
     LocationType,
@@ -19,7 +20,7 @@ from kachaka_isaac_sim.scene.site import (
     home_of,
     numbered_shelf,
 )
-from kachaka_isaac_sim.scene.world import World, placement_problem
+from kachaka_isaac_sim.scene.world import World, on_low_things, placement_problem
 
 _OPTION_THAT_MOVES = {
     Kind.PERSON: "--person, or remove the people with --no-people",
@@ -52,6 +53,7 @@ def apply_options(world: World, config: Config, options: WorldOptions) -> World:
         own = [body.pose for body in world.bodies_of(Kind.ROBOT)][len(options.spawns) :]
         world = _replaced(world, Kind.ROBOT, bodies.robots_at(config, [*options.spawns, *own]))
     world = with_fleet(world, config, options.robots)
+    world = _with_robots_on_low_things(world)
     _check_places(world)
     return world
 
@@ -71,7 +73,32 @@ def _with_shelves(world: World, config: Config, poses: Sequence[Pose]) -> World:
         world.ground.site, locations=tuple(locations), shelves=tuple(shelves)
     )
     new = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in shelves]
-    return _replaced(world.with_ground(site=site), Kind.SHELF, new)
+    low = [body for body in world.bodies if world.is_low(body)]
+    new = [on_low_things(shelf, low) for shelf in new]
+    world = _with_loads_moved(world.with_ground(site=site), new)
+    payloads = {shelf.name: shelf.payload for shelf in world.bodies_of(Kind.SHELF)}
+    new = [dataclasses.replace(shelf, payload=payloads.get(shelf.name, 0.0)) for shelf in new]
+    return _replaced(world, Kind.SHELF, new)
+
+
+def _with_loads_moved(world: World, shelves: Sequence[Body]) -> World:
+    """A shelf's parcels go to the new shelf of the same id, or leave the world with their shelf."""
+    old, new = world.bodies_of(Kind.SHELF), {shelf.name: shelf for shelf in shelves}
+    parcels = []
+    for parcel in world.bodies_of(Kind.PARCEL):
+        shelf = next((shelf for shelf in old if is_on_shelf(parcel, shelf)), None)
+        if shelf is None:
+            parcels.append(parcel)
+        elif shelf.name in new:
+            parcels.append(carried_along(parcel, shelf, new[shelf.name]))
+    return _replaced(world, Kind.PARCEL, parcels)
+
+
+def _with_robots_on_low_things(world: World) -> World:
+    if not (low := [body for body in world.bodies if world.is_low(body)]):
+        return world
+    raised = (on_low_things(b, low) if b.kind is Kind.ROBOT else b for b in world.bodies)
+    return dataclasses.replace(world, bodies=tuple(raised))
 
 
 def _check_drops(world: World, drops: Sequence[Rect]) -> None:
@@ -91,6 +118,9 @@ def _check_places(world: World) -> None:
                 place = f"({body.pose.x:g}, {body.pose.y:g})"
                 raise InputError(f"{body.name} at {place} {problem}; move it with {option}")
             standing.append(body)
+    for parcel in world.bodies_of(Kind.PARCEL):
+        if problem := placement_problem(parcel, world, standing):
+            raise InputError(f"{parcel.name} {problem}; change --shelf or --drop")
 
 
 def with_fleet(world: World, config: Config, count: int | None) -> World:

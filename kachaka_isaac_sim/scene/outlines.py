@@ -5,9 +5,10 @@ import math
 import shapely
 
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.scene.body import Body, Part
+from kachaka_isaac_sim.scene.body import Body, Kind, Part
 
 _TOUCH = 1e-6  # m²: less overlap than this is rounding
+_SUNK = 0.002  # m by which a parcel may sink into what it rests on
 
 
 def part_outline(part: Part, body_pose: Pose) -> shapely.Polygon:
@@ -22,11 +23,12 @@ def overlap(one: Body, other: Body) -> bool:
     """Heights count, so a robot may stand under a shelf."""
     own, rivals = _within_reach(one, other), _within_reach(other, one)
     lift = one.z - other.z
+    sunk = _SUNK if Kind.PARCEL in (one.kind, other.kind) else 0.0
     return any(
         part_outline(part, one.pose).intersection(part_outline(rival, other.pose)).area > _TOUCH
         for part in own
         for rival in rivals
-        if part.bottom + lift < rival.top and rival.bottom < part.top + lift
+        if part.bottom + lift < rival.top - sunk and rival.bottom < part.top + lift - sunk
     )
 
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
-from kachaka_isaac_sim.scene.body import Body, Kind, Part, Role, box
+from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Belt, Body, Kind, Part, Role, box
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
-from kachaka_isaac_sim.scene.outlines import overlap
+from kachaka_isaac_sim.scene.outlines import overlap, part_outline
 from kachaka_isaac_sim.scene.site import Site
 
 _FLOOR_THICKNESS = 0.5  # m
+_ROUNDING = 1e-9  # m
 
 
 class Scene(NamedTuple):
@@ -74,13 +75,35 @@ class World:
                 return level
         return self.ground
 
-    def height_of(self, body: Body, part: Part) -> float:
-        """How far a part's top is above the floor of its level, at the start."""
-        return body.z + part.top - self.level_at(body.z).elevation
+    def height_of(self, body: Body) -> float:
+        """How far its solids reach above the floor of its level; 0 if it has none."""
+        top = max((part.top for part in body.parts if part.collides), default=None)
+        return 0.0 if top is None else body.z + top - self.level_at(body.z).elevation
 
     def is_sill(self, body: Body, config: Config) -> bool:
-        """Whether it is fixed and so low that a robot drives over it: a sill, a mat or a rug."""
-        return is_sill(body, config, self.level_at(body.z).elevation)
+        """Whether it is so low that robots treat it as floor: a sill, a mat or a thin rug."""
+        return self.is_low(body) and self.height_of(body) <= config.body.max_sill_height + _ROUNDING
+
+    def is_low(self, body: Body) -> bool:
+        """Whether it is furniture that other things stand on, and people step over."""
+        is_furniture = body.kind is Kind.FURNITURE and not body.can_move
+        return is_furniture and 0 < self.height_of(body) <= LOW_HEIGHT
+
+    def bears_wheels(self, body: Body, part: Part) -> bool:
+        """Whether wheels and casters meet a solid. Only hulls and legs meet the others."""
+        if body.kind is Kind.PARCEL:
+            return min(part.size) <= LOW_HEIGHT
+        if body.kind in (Kind.ROBOT, Kind.SHELF):
+            return False
+        if part.role is Role.FLOOR or isinstance(body.motion, Belt):
+            return True
+        return body.z + part.top - self.level_at(body.z).elevation <= LOW_HEIGHT
+
+    @functools.cached_property
+    def is_flat(self) -> bool:
+        """Whether wheels meet nothing but the floors."""
+        unmapped = (body for body in self.bodies if body.kind is not Kind.WALL)  # walls are many
+        return not any(self.bears_wheels(body, part) for body in unmapped for part in body.solids)
 
     def bodies_of(self, *kinds: Kind) -> list[Body]:
         return [body for body in self.bodies if body.kind in kinds]
@@ -100,12 +123,18 @@ class World:
         return [slab for level in self.levels for slab in level.floor_slabs(drop_depth)]
 
 
-def is_sill(body: Body, config: Config, elevation: float = 0.0) -> bool:
-    """As `World.is_sill`, for a floor at that height."""
-    if body.kind is not Kind.FURNITURE or body.can_move:
-        return False
-    tops = [body.z + part.top - elevation for part in body.parts if part.collides]
-    return bool(tops) and max(tops) <= config.body.max_sill_height + 1e-9
+def on_low_things(body: Body, low: Iterable[Body]) -> Body:
+    """A robot, a shelf or a parcel on the floor, raised onto those of `low` that are under it."""
+    casters = [part for part in body.parts if part.role is Role.CASTER]
+    feet = [part_outline(part, body.pose) for part in casters or body.solids]
+    tops = [
+        other.z + part.top
+        for other in low
+        for part in other.solids
+        if part_outline(part, other.pose).intersects(feet).any()
+    ]
+    lowest = min(part.bottom for part in casters or body.solids)
+    return dataclasses.replace(body, z=max(body.z, max(tops) - lowest)) if tops else body
 
 
 def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str | None:
@@ -113,9 +142,12 @@ def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str |
     level = world.level_at(body.z)
     floor = level.floor
     for other in others:
-        if other.whole != body.whole and overlap(body, other):
+        is_inside = other.whole != body.whole and overlap(body, other)
+        if is_inside and (body.kind in (Kind.ROBOT, Kind.SHELF) or not world.is_low(other)):
             return f"is inside {other.whole}"
     feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
+    if body.kind is Kind.PARCEL and body.z + body.parts[0].bottom <= level.elevation + LOW_HEIGHT:
+        feet += map(tuple, body.parts[0].outline.corners().tolist())
     standing = body.pose.points_to_parent(np.array(feet)).tolist()
     if not all(floor.contains(x, y) for x, y in standing):
         return (

@@ -1,5 +1,6 @@
 """An engine with no firmware on it."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -13,10 +14,30 @@ LIDAR = np.array([0.156, 0.0, 0.1049])
 
 
 class Bench:
-    def __init__(self, name, **options):
-        self.name, config = name, load_config()
-        self.engine = create_engine(name, build_room(config, WorldOptions(**options)), config)
+    def __init__(self, name, bodies=(), **options):
+        """The default room, with `bodies` added to it."""
+        self.name, self.config = name, load_config()
+        room = build_room(self.config, WorldOptions(**options))
+        world = dataclasses.replace(room, bodies=(*room.bodies, *bodies))
+        self.engine = create_engine(name, world, self.config)
         self.chassis = self.engine.chassis("robot_1")
+
+    def change(self, add=(), remove=()):
+        """What is added comes first, so that every other body's index changes."""
+        world = self.engine.world
+        kept = (body for body in world.bodies if body.name not in remove)
+        self.engine.rebuild(dataclasses.replace(world, bodies=(*add, *kept)))
+
+    def wait(self, seconds):
+        """Returns all that the robot touched meanwhile."""
+        touched = set()
+        for _ in range(round(seconds * 120)):
+            self.engine.step()
+            touched.update(self.chassis.touching())
+        return touched
+
+    def position(self, body):
+        return self.engine.placement(body).position
 
     def drive(self, linear, angular, seconds):
         self.chassis.set_wheel_speeds(

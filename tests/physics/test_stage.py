@@ -123,12 +123,12 @@ def test_a_usd_camera_projects_as_its_camera_info_says(tmp_path, profile, name):
     assert frustum.nearFar.min < 0.08
 
 
-def test_the_studio_shows_a_shot_without_moving_a_body(tmp_path):
-    from kachaka_isaac_sim.physics.isaac.stage.studio import Studio
+def test_a_shot_is_set_up_without_moving_a_body(tmp_path):
+    from kachaka_isaac_sim.physics.isaac.stage.cameras import CameraStage
 
     config = load_config()
     stage, world = built(tmp_path, config)
-    studio, shelf = Studio(stage, world, config), "/World/bodies/S01"
+    studio, shelf = CameraStage(stage, world, config), "/World/bodies/S01"
     shot = Shot("robot_1", config.cameras.back, {"robot_1": Pose(1, 0, 0), "S01": Pose(0, 2, 0)})
     assert studio.arrange(shot, torch=1.0)
     assert not studio.arrange(shot, torch=None)

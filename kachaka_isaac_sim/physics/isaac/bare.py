@@ -16,6 +16,7 @@ from ovphysx.types import GlobalConfigKey, LogLevel, TensorType
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import UnavailableError
+from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.physics.isaac.runtime import (
     CONTACTS_PER_BODY,
     Column,
@@ -114,7 +115,8 @@ class BarePhysx:
     def path_of(self, actor: int) -> str:
         return str(self._contacts.get_other_actor_paths_from_ids(np.array([actor], np.uint64))[0])
 
-    def enable_joint(self, path: str, enabled: bool) -> None:
+    def set_attribute(self, path: str, name: str, value: bool | float | Vector3) -> None:
+        values = np.array([value], bool if isinstance(value, bool) else np.float32)
         stage, self._ordinal = self._stage, self._ordinal + 1
         with contextlib.ExitStack() as held:
             names = ovstage.PathDictionary(stage)
@@ -123,9 +125,7 @@ class BarePhysx:
             held.callback(names.destroy_path_list, paths)
             query = stage.query_from_path_list(paths)
             held.callback(lambda: stage.release_query(query).wait())
-            stage.write_attribute(
-                query, "physics:jointEnabled", self._ordinal, np.array([enabled]), is_array=False
-            ).wait()
+            stage.write_attribute(query, name, self._ordinal, values, is_array=False).wait()
         stage.advance_write_floor(ordinal=self._ordinal).wait()
         self._physx.wait_task(self._physx.update_from_ovstage(self._ordinal, self._ordinal))
 

@@ -8,11 +8,13 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats, Pose, clamp, rotation_matrix, yaw_of
 from kachaka_isaac_sim.physics.engine import ChassisState
-from kachaka_isaac_sim.physics.isaac.hull import way_out
+from kachaka_isaac_sim.physics.isaac.rays import way_out
 from kachaka_isaac_sim.physics.isaac.readings import Readings
 from kachaka_isaac_sim.physics.isaac.runtime import Column
 from kachaka_isaac_sim.scene.body import Body, mass_properties
+from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor
 
+_ENABLED = "physics:jointEnabled"
 _DOWN = np.array([[0.0, 0.0, -1.0]])
 
 
@@ -67,7 +69,7 @@ class StageChassis:
         touched = self._readings.pressing_on(self._name)
         if self._shelf:
             touched |= self._readings.pressing_on(self._shelf)
-        return sorted(touched - {self._name, self._shelf})
+        return sorted(filter(self._is_obstacle, touched - {self._name, self._shelf}))
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         self._readings.update_for_rays()
@@ -85,14 +87,20 @@ class StageChassis:
 
     def couple(self, shelf: str, flipped: bool) -> None:
         self._joint, self._shelf = self._readings.paths.pin_joint(self._name, shelf, flipped), shelf
-        self._runtime.enable_joint(self._joint, True)
+        self._runtime.set_attribute(self._joint, _ENABLED, True)
         self.coupled = shelf, flipped
 
     def release(self) -> None:
         if self._joint:
-            self._runtime.enable_joint(self._joint, False)
+            self._runtime.set_attribute(self._joint, _ENABLED, False)
         self._joint = self._shelf = ""
         self.coupled = None
+
+    def _is_obstacle(self, name: str) -> bool:
+        if parcel := self._readings.parcels.get(name):
+            floor = self._own(Column.ROBOT_POSE)[2]
+            return not is_off_the_floor(parcel, self._readings.placement(name), floor)
+        return name not in self._readings.sills
 
     def _own(self, column: Column) -> Floats:
         row: Floats = self._readings.table(column)[self._row]

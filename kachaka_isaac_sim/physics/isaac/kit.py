@@ -26,10 +26,10 @@ from omni.physx.scripts.ifaces import (
     get_physx_scene_query_interface,
     get_physx_simulation_interface,
 )
-from pxr import UsdPhysics
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.physics.isaac.paths import OVERVIEW_CAMERA
 from kachaka_isaac_sim.physics.isaac.rtx import RtxRenderer
 from kachaka_isaac_sim.physics.isaac.runtime import (
@@ -116,8 +116,8 @@ class Kit:
     def path_of(self, actor: int) -> str:
         return str(self._contacts.get_other_actor_paths_from_ids(np.array([actor], np.uint64))[0])
 
-    def enable_joint(self, path: str, enabled: bool) -> None:
-        UsdPhysics.Joint.Get(self._stage, path).GetJointEnabledAttr().Set(enabled)
+    def set_attribute(self, path: str, name: str, value: bool | float | Vector3) -> None:
+        self._stage.GetPrimAtPath(path).GetAttribute(name).Set(value)
         get_physx_simulation_interface().flush_changes()
 
     def characters(self) -> Sequence[str]:

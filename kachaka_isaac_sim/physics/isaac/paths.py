@@ -1,5 +1,6 @@
 """Where each thing is on the stage."""
 
+import math
 import re
 
 from kachaka_isaac_sim.scene.body import Kind
@@ -10,6 +11,10 @@ FLOOR = f"{ROOT}/floor"
 SCENE = f"{ROOT}/scene"
 OVERVIEW_CAMERA = f"{ROOT}/overview"
 SIDES = ("left", "right")
+
+BELT_VELOCITY = "physxSurfaceVelocity:surfaceVelocity"
+# For each type of joint: the name of its drive, and USD's units in a metre or a radian.
+DRIVES = {"slide": ("linear", 1.0), "hinge": ("angular", math.degrees(1))}
 
 _BODIES = f"{ROOT}/bodies"
 
@@ -43,6 +48,9 @@ class StagePaths:
 
     def torch(self, robot: str, side: str) -> str:
         return f"{self.look(robot)}/{side}_torch"
+
+    def joint(self, body: str) -> str:
+        return f"{ROOT}/joints/{self._prim_names[body]}"
 
     def pin_joint(self, robot: str, shelf: str, flipped: bool) -> str:
         way = "flipped" if flipped else "aligned"

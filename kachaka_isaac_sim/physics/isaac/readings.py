@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kachaka_isaac_sim.geometry import Floats
+from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.geometry import Floats, Pose3
 from kachaka_isaac_sim.physics.isaac.paths import ROOT, SCENE, StagePaths
 from kachaka_isaac_sim.physics.isaac.runtime import Column, Contacts, Runtime
 from kachaka_isaac_sim.scene.body import Kind
@@ -16,11 +17,13 @@ _UPRIGHT = math.cos(math.radians(45))  # a normal's z above which a contact bear
 
 
 class Readings:
-    def __init__(self, runtime: Runtime, world: World) -> None:
+    def __init__(self, runtime: Runtime, world: World, config: Config) -> None:
         self.runtime, self.paths, self._world = runtime, StagePaths(world), world
         self.robots = {body.name: row for row, body in enumerate(world.bodies_of(Kind.ROBOT))}
-        loose = (*world.bodies_of(Kind.SHELF), *world.movers)
-        self.bodies = {body.name: row for row, body in enumerate(loose)}
+        others = (body for body in world.bodies if body.can_move and body.kind is not Kind.ROBOT)
+        self.bodies = {body.name: row for row, body in enumerate(others)}
+        self.parcels = {body.name: body for body in world.bodies_of(Kind.PARCEL)}
+        self.sills = {body.name for body in world.bodies if world.is_sill(body, config)}
         self._names: dict[int, str] = {}
         self._tables: dict[Column, Floats] = {}
         self._contacts: Contacts | None = None
@@ -46,6 +49,16 @@ class Readings:
         if column not in self._tables:
             self._tables[column] = self.runtime.read(column).astype(np.float64)
         return self._tables[column]
+
+    def placement(self, body: str) -> Pose3:
+        if body in self.robots:
+            x, y, z, qx, qy, qz, qw = self.table(Column.ROBOT_POSE)[self.robots[body]].tolist()
+        elif body in self.bodies:
+            x, y, z, qx, qy, qz, qw = self.table(Column.BODY_POSE)[self.bodies[body]].tolist()
+        else:
+            start = self._world.body(body).start
+            return Pose3(start.position, start.orientation)
+        return Pose3((x, y, z), (qx, qy, qz, qw))
 
     def forget(self, column: Column) -> None:
         self._tables.pop(column, None)

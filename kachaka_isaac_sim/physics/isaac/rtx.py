@@ -12,7 +12,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.physics.engine import Shot
-from kachaka_isaac_sim.physics.isaac.stage.studio import Studio
+from kachaka_isaac_sim.physics.isaac.stage.cameras import CameraStage
 from kachaka_isaac_sim.scene.optics import FARTHEST, Window
 from kachaka_isaac_sim.scene.world import World
 
@@ -25,7 +25,7 @@ _LENS = "omni:lensdistortion:opencvPinhole"
 
 class RtxRenderer:
     def __init__(self, stage: Any, world: World, config: Config) -> None:
-        self._studio = Studio(stage, world, config)
+        self._cameras = CameraStage(stage, world, config)
         self._sensors: dict[str, CameraSensor] = {}
 
     def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
@@ -39,11 +39,11 @@ class RtxRenderer:
         self, shot: Shot, window: Window
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         ids, info = self._take(shot, "instance_id_segmentation")
-        bodies = self._studio.body_indices(ids[..., 0], info["idToLabels"])
+        bodies = self._cameras.body_indices(ids[..., 0], info["idToLabels"])
         return bodies[window], self.depth(shot)[window]
 
     def follow_bodies(self) -> None:
-        self._studio.follow_bodies()
+        self._cameras.follow_bodies()
 
     def close(self) -> None:
         for sensor in self._sensors.values():
@@ -52,11 +52,11 @@ class RtxRenderer:
 
     def _take(self, shot: Shot, product: _Product, torch: float | None = None) -> tuple[Any, Any]:
         """A Replicator step would stop the timeline, so the frames come from plain redraws."""
-        path = self._studio.camera_path(shot)
+        path = self._cameras.camera_path(shot)
         is_new = path not in self._sensors
         if is_new:
             self._sensors[path] = _sensor(path, shot.camera)
-        if self._studio.arrange(shot, torch) or is_new:
+        if self._cameras.arrange(shot, torch) or is_new:
             for _ in range(_FRAMES_TO_SETTLE):
                 RenderingManager.render()
         for _ in range(_FRAMES_TO_WARM_UP):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import KachakaSimError
+from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.physics.engine import Renderer
 from kachaka_isaac_sim.scene.world import World
 
@@ -19,7 +20,7 @@ CONTACTS_PER_BODY = 64
 
 
 class Column(enum.Enum):
-    """A row for each robot or each loose body, in the world frame, in metres and radians.
+    """A row for each robot, or for each other body that moves. SI units, in the world frame.
 
     A pose is x, y, z and a quaternion x, y, z, w. A velocity is that of the centre of mass,
     then the angular one. Wheels are left, right.
@@ -66,7 +67,8 @@ class Runtime(Protocol):
 
     def path_of(self, actor: int) -> str: ...
 
-    def enable_joint(self, path: str, enabled: bool) -> None: ...
+    def set_attribute(self, path: str, name: str, value: bool | float | Vector3) -> None:
+        """One that the stage has. PhysX takes it up before the next step."""
 
     def characters(self) -> Sequence[str]:
         """The addresses of the assets that people may wear."""

@@ -8,25 +8,22 @@ import mujoco
 import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.geometry import Floats, Pose, yaw_of
+from kachaka_isaac_sim.geometry import Floats
 from kachaka_isaac_sim.physics.engine import ChassisState
-from kachaka_isaac_sim.physics.mujoco.physics_model import RAY_GROUP, SIDES
+from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, planar_pose
+from kachaka_isaac_sim.physics.mujoco.physics_model import LIDAR_GROUP, SIDES
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor
 from kachaka_isaac_sim.scene.world import World
 
-_RAY_GROUPS = (np.arange(6) == RAY_GROUP).astype(np.uint8)
+_RAY_GROUPS = (np.arange(6) == LIDAR_GROUP).astype(np.uint8)
 _WELD_ROTATION = slice(6, 10)  # of a weld's eq_data
 _WORLD_BODY = 0  # which holds the floor
 
 
-def planar_pose(qpos: Sequence[float]) -> Pose:
-    """From the numbers of a free joint."""
-    x, y, _, qw, qx, qy, qz = qpos[:7]
-    return Pose(x, y, yaw_of(qx, qy, qz, qw))
-
-
 class MujocoChassis:
     def __init__(self, name: str, config: Config) -> None:
-        self._name, self._step_range = name, config.cliff.range
+        self._name, self._config, self._step_range = name, config, config.cliff.range
         self._ray_start, self._ray_turn = np.empty(3), np.eye(3)
 
     def bind(self, model: Any, data: Any, world: World) -> None:
@@ -87,8 +84,16 @@ class MujocoChassis:
             if not own.isdisjoint(pair)
             for body in pair
         }
-        names = (self._model.body(body).name for body in touched - own - {_WORLD_BODY})
-        return sorted({self._world.body(name).whole for name in names})
+        others = (
+            self._world.body(self._model.body(body).name) for body in touched - own - {_WORLD_BODY}
+        )
+        return sorted({body.whole for body in others if self._is_obstacle(body)})
+
+    def _is_obstacle(self, body: Body) -> bool:
+        if body.kind is not Kind.PARCEL:
+            return not self._world.is_sill(body, self._config)
+        placed = free_pose(self._data.joint(body.name).qpos.tolist())
+        return not is_off_the_floor(body, placed, self._qpos[2])
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         x, y, yaw = planar_pose(self._qpos)

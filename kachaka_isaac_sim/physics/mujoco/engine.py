@@ -8,16 +8,22 @@ import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, rotation_matrix
+from kachaka_isaac_sim.physics.engine import Twist, kept_bodies
 from kachaka_isaac_sim.physics.mujoco import gl
-from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis, planar_pose
-from kachaka_isaac_sim.physics.mujoco.geoms import move_mocap
-from kachaka_isaac_sim.physics.mujoco.physics_model import build_physics_model
+from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis
+from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, move_mocap, planar_pose
+from kachaka_isaac_sim.physics.mujoco.physics_model import (
+    LIDAR_GROUP,
+    SOLID_GROUP,
+    build_physics_model,
+)
 from kachaka_isaac_sim.physics.mujoco.renderer import MujocoRenderer
-from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.body import Belt, Body, Kind
 from kachaka_isaac_sim.scene.world import World
 
 _WHOLE_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
+_SOLIDS = np.isin(np.arange(6), (LIDAR_GROUP, SOLID_GROUP)).astype(np.uint8)
 
 
 class MujocoEngine:
@@ -35,6 +41,7 @@ class MujocoEngine:
         if world is self.world:
             self._set_stride(1)
             mujoco.mj_resetData(self.model, self.data)
+            self._start_belts()
             mujoco.mj_forward(self.model, self.data)
         else:
             self._build(world)
@@ -42,18 +49,15 @@ class MujocoEngine:
     def rebuild(self, world: World) -> None:
         model, data, before = self.model, self.data, self.world
         couplings = [each.coupled for each in self._chassis.values()]
+        belt_speeds = self._belt_speeds
         self._build(world)
-        kinds = {body.name: body.kind for body in before.bodies if body.can_move}
-        kept = [
-            body for body in world.bodies if body.can_move and kinds.get(body.name) is body.kind
-        ]
+        kept = kept_bodies(before, world)
         for body in kept:
-            old, new = (
-                _state_of(model, data, body.name),
-                _state_of(self.model, self.data, body.name),
-            )
-            if [*map(len, old)] == [*map(len, new)]:
-                for source, target in zip(old, new, strict=True):
+            if isinstance(body.motion, Belt):
+                self._run_belt(body.name, belt_speeds[body.name])
+            else:  # the joints of a robot's suspension, which come last, may come or go
+                old, new = _state_of(model, data, body), _state_of(self.model, self.data, body)
+                for source, target in zip(old, new, strict=False):
                     target[:] = source
         names = {body.name for body in kept}
         for chassis, coupled in zip(self._chassis.values(), couplings, strict=True):
@@ -91,15 +95,25 @@ class MujocoEngine:
         return planar_pose(qpos.tolist())
 
     def placement(self, body: str) -> Pose3:
-        if body in self._qpos:
-            x, y, z, qw, qx, qy, qz = self._qpos[body].tolist()
-        elif (mocap := self._mocaps.get(body)) is not None:
-            x, y, z = self.data.mocap_pos[mocap].tolist()
-            qw, qx, qy, qz = self.data.mocap_quat[mocap].tolist()
-        else:
-            start = self.world.body(body).start
-            return Pose3(start.position, start.orientation)
-        return Pose3((x, y, z), (qx, qy, qz, qw))
+        if (qpos := self._qpos.get(body)) is not None:
+            return free_pose(qpos.tolist())
+        if (mocap := self._mocaps.get(body)) is not None:
+            return free_pose(
+                self.data.mocap_pos[mocap].tolist() + self.data.mocap_quat[mocap].tolist()
+            )
+        if self.world.body(body).can_move:
+            frame = self.data.body(body)
+            return free_pose(frame.xpos.tolist() + frame.xquat.tolist())
+        start = self.world.body(body).start
+        return Pose3(start.position, start.orientation)
+
+    def velocity(self, body: str) -> Twist:
+        if not self.world.body(body).is_dynamic:
+            return Twist()
+        found, frame = np.empty(6), self.model.body(body).id
+        mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, frame, found, 0)
+        about_x, about_y, about_z, x, y, z = found.tolist()
+        return Twist((x, y, z), (about_x, about_y, about_z))
 
     def teleport(self, body: str, pose: Placed) -> None:
         x, y, z, w = pose.orientation
@@ -112,6 +126,41 @@ class MujocoEngine:
     def move(self, placed: Mapping[str, Placed]) -> None:
         for name, place in placed.items():
             move_mocap(self.data, self._mocaps[name], place)
+
+    def set_joint_target(self, body: str, position: float) -> None:
+        self.data.actuator(f"{body}/drive").ctrl = position
+
+    def joint_position(self, body: str) -> float:
+        return float(self.data.joint(body).qpos[0])
+
+    def set_belt_speed(self, body: str, speed: float) -> None:
+        if speed != self._belt_speeds[body]:
+            self._run_belt(body, speed)
+            # Any change to a sleeping body's velocity wakes it, even that of the sign of a zero.
+            self.data.qvel[self.data.tree_asleep[self.model.dof_treeid] >= 0] = -0.0
+            mujoco.mj_step1(self.model, self.data)
+
+    def cast_rays(
+        self, mount: str | None, origin: Floats, directions: Floats, max_range: float
+    ) -> Floats:
+        placed, count = Pose() if mount is None else self.placement(mount), len(directions)
+        own = mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_BODY, mount) if mount else -1
+        turn, distances = rotation_matrix(placed.orientation), np.empty(count)
+        mujoco.mj_multiRay(
+            self.model,
+            self.data,
+            turn @ origin + placed.position,
+            (directions @ turn.T).ravel(),
+            _SOLIDS,
+            True,
+            own,
+            np.empty(count, dtype=np.int32),
+            distances,
+            None,
+            count,
+            max_range,
+        )
+        return np.where((distances < 0) | (distances > max_range), np.inf, distances)
 
     def check_cameras(self) -> None:
         gl.backend()
@@ -130,6 +179,18 @@ class MujocoEngine:
         self._stride, self.model.opt.timestep = steps, steps * self._config.clock.physics_period
         mujoco.mj_step1(self.model, self.data)  # what it has prepared depends on the step's length
 
+    def _start_belts(self) -> None:
+        self._belt_speeds: dict[str, float] = {}
+        for body in self.world.bodies:
+            if isinstance(body.motion, Belt):
+                self._run_belt(body.name, body.motion.speed)
+
+    def _run_belt(self, body: str, speed: float) -> None:
+        self._belt_speeds[body] = speed
+        for geom in np.flatnonzero(self.model.geom_bodyid == self.model.body(body).id):
+            w, x, y, z = self.model.geom_quat[geom].tolist()
+            self.model.geom_surfacevel[geom, :3] = speed * rotation_matrix((x, y, z, w))[0]
+
     def _build(self, world: World) -> None:
         try:
             self.model = build_physics_model(world, self._config)
@@ -146,12 +207,13 @@ class MujocoEngine:
             body.name: self.data.joint(body.name).qpos
             for body in world.bodies_of(Kind.ROBOT, Kind.SHELF, Kind.PARCEL)
         }
+        self._start_belts()
         mujoco.mj_forward(self.model, self.data)
 
 
-def _state_of(model: Any, data: Any, name: str) -> list[Floats]:
+def _state_of(model: Any, data: Any, of: Body) -> list[Floats]:
     """Views of all that says where a body is and how it moves."""
-    body = model.body(name)
+    body = model.body(of.name)
     if (mocap := body.mocapid[0]) >= 0:
         return [data.mocap_pos[mocap], data.mocap_quat[mocap]]
     joints = map(data.joint, np.flatnonzero(model.body_rootid[model.jnt_bodyid] == body.id))

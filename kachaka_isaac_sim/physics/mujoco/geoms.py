@@ -1,10 +1,11 @@
 """Translates the world's primitives and poses into MuJoCo's conventions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import mujoco
 
-from kachaka_isaac_sim.geometry import Placed, Vector3, quaternion_from_rpy
+from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, Vector3, quaternion_from_rpy, yaw_of
 from kachaka_isaac_sim.scene.body import Part
 
 
@@ -14,9 +15,21 @@ def wxyz(rpy: Vector3) -> list[float]:
 
 
 def placement(pose: Placed) -> dict[str, Any]:
-    """The arguments that stand a body on the floor."""
+    """The arguments that put a body there."""
     x, y, z, w = pose.orientation
     return {"pos": pose.position, "quat": (w, x, y, z)}
+
+
+def free_pose(qpos: Sequence[float]) -> Pose3:
+    """From the numbers of a free joint."""
+    x, y, z, qw, qx, qy, qz = qpos[:7]
+    return Pose3((x, y, z), (qx, qy, qz, qw))
+
+
+def planar_pose(qpos: Sequence[float]) -> Pose:
+    """As `free_pose(qpos).planar`, but faster."""
+    x, y, _, qw, qx, qy, qz = qpos[:7]
+    return Pose(x, y, yaw_of(qx, qy, qz, qw))
 
 
 def move_mocap(data: Any, mocap: int, placed: Placed) -> None:

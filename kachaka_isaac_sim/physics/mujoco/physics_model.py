@@ -8,17 +8,24 @@ import mujoco
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.physics.mujoco.geoms import placement, shape_of, wxyz
-from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Body, Kind, Part, Role
-from kachaka_isaac_sim.scene.models.bodies import robot_wheels
+from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Belt, Body, Joint, Kind, Part, Role
+from kachaka_isaac_sim.scene.models.bodies import caster_balls, robot_wheels
 from kachaka_isaac_sim.scene.world import World
 
 SIDES = ("left", "right")
-RAY_GROUP, _OTHER_GROUP = 0, 1
+# Each ray pays for each geom, so the LiDAR's leave out the floor and what is far above them.
+LIDAR_GROUP, SOLID_GROUP, _ROLLER_GROUP = 0, 1, 2
 
-# Collision bits. Wheels and casters meet only the floor, which keeps the pairs to test few.
+# Collision bits. Wheels and casters meet only what bears them, which keeps the pairs to test few.
 _FLOOR, _STRUCTURE = 1, 2
 _RAY_HEADROOM = 0.02  # m above the LiDAR
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
+_SPRING_DAMPING = 15.0  # 1/s
+_TYRE_SOLREF = [-350.0, -105.0]  # an eighth of MuJoCo's usual stiffness, with its usual damping
+_TYRE_SAG = 0.0012  # m by which such a tyre sinks in further, and which its margin makes up
+_PIN_MASS, _PIN_INERTIA = 0.01, 1e-4  # kg, kg·m²
+# MuJoCo's friction lets a body creep as fast as its contact is soft, so a parcel's are hard.
+_PARCEL_IMPEDANCE = [0.999, 0.999, 0.001, 0.5, 2.0]
 
 
 def build_physics_model(world: World, config: Config) -> Any:
@@ -31,33 +38,15 @@ def build_physics_model(world: World, config: Config) -> Any:
     spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP  # parked shelves cost nothing
 
     _add_floor(spec, world, config.drop.depth)
-    shelves = [shelf.name for shelf in world.bodies_of(Kind.SHELF)]
+    builder = _Builder(spec, world, config)
     for body in world.bodies:
-        if not any(part.collides for part in body.parts):
-            continue
-        frame = spec.worldbody.add_body(
-            name=body.name, mocap=body.is_scripted, **placement(body.start)
-        )
-        if body.kind is Kind.ROBOT:
-            _add_robot(spec, frame, body, config)
-            for shelf in shelves:
-                _add_coupling(spec, body.name, shelf)
-        elif body.kind is Kind.SHELF:
-            _add_rolling(
-                spec,
-                frame,
-                body,
-                config,
-                config.shelf.mass + body.payload,
-                config.shelf.rolling_resistance,
-            )
-        elif body.kind is Kind.PARCEL:
-            frame.add_freejoint(name=body.name)
-            _add_structure(frame, body, config, moves=True)
-            frame.geoms[0].mass, frame.geoms[0].friction[0] = body.mass, config.parcel.friction
-        else:
-            _add_structure(frame, body, config, moves=False)
-    return spec.compile()
+        if body.can_move or any(part.collides for part in body.parts):
+            builder.add(body)
+    model = spec.compile()
+    for robot in () if world.is_flat else world.bodies_of(Kind.ROBOT):
+        # A constraint is as soft as its bodies are light, and the pin has the robot behind it.
+        model.body(f"{robot.name}/pin").invweight0 = model.body(robot.name).invweight0
+    return model
 
 
 def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
@@ -66,46 +55,155 @@ def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
             **shape_of(slab),
             contype=0,
             conaffinity=_FLOOR,
-            group=_OTHER_GROUP,
+            group=SOLID_GROUP,
             friction=[SURFACE_FRICTION, 0, 0],
         )
 
 
-def _add_structure(frame: Any, body: Body, config: Config, *, moves: bool) -> None:
-    for part in body.parts:
-        if part.collides or part.role is Role.COVER:
-            # Each ray pays for each geom, so those that pass far above it are left out.
-            is_low = body.owner or part.bottom < config.lidar.position[2] + _RAY_HEADROOM
-            frame.add_geom(
-                **shape_of(part),
-                contype=_FLOOR | _STRUCTURE if moves and part.collides else 0,
-                conaffinity=_STRUCTURE if part.collides else 0,
-                group=RAY_GROUP if is_low else _OTHER_GROUP,
-                friction=[SURFACE_FRICTION, 0, 0],
-                mass=_volume(part) if part.collides else 0.0,
+class _Builder:
+    def __init__(self, spec: Any, world: World, config: Config) -> None:
+        self._spec, self._world, self._config = spec, world, config
+        self._has_belts = any(isinstance(body.motion, Belt) for body in world.bodies)
+        self._scan_height = config.lidar.position[2] + _RAY_HEADROOM
+        self._highest_floor = _highest_floor(world)
+
+    def add(self, body: Body) -> None:
+        frame = self._spec.worldbody.add_body(
+            name=body.name, mocap=body.is_scripted, **placement(body.start)
+        )
+        self._add_structure(frame, body)
+        if body.kind is Kind.ROBOT:
+            self._add_robot(frame, body)
+        elif body.kind is Kind.SHELF:
+            shelf = self._config.shelf
+            self._add_rolling(frame, body, shelf.mass + body.payload, shelf.rolling_resistance)
+        elif body.kind is Kind.PARCEL:
+            self._add_parcel(frame, body)
+        elif isinstance(body.motion, Joint):
+            self._add_joint(frame, body, body.motion)
+        elif isinstance(body.motion, Belt):
+            for geom in frame.geoms:
+                geom.surfacevel[0] = 1.0  # compiled as running; the engine sets the true speed
+
+    def _add_structure(self, frame: Any, body: Body) -> None:
+        world, loose = self._world, body.is_free or body.kind is Kind.ROBOT
+        may_bear = not world.is_flat
+        # What moves can come to the LiDAR's height, but a robot and a shelf stay upright.
+        anywhere = body.owner or body.kind is Kind.PARCEL or isinstance(body.motion, Joint)
+        highest = self._scan_height + (0.0 if loose else self._highest_floor - body.z)
+        for part in body.parts:
+            if (collides := part.collides) or part.role is Role.COVER:
+                bears = may_bear and world.bears_wheels(body, part)
+                frame.add_geom(
+                    **shape_of(part),
+                    contype=_FLOOR | _STRUCTURE if loose and collides else 0,
+                    conaffinity=(_FLOOR * bears | _STRUCTURE) if collides else 0,
+                    group=LIDAR_GROUP if anywhere or part.bottom < highest else SOLID_GROUP,
+                    friction=[SURFACE_FRICTION, 0, 0],
+                    mass=math.prod(part.size) if collides else 0.0,  # a volume, to be scaled
+                )
+
+    def _add_parcel(self, frame: Any, body: Body) -> None:
+        frame.add_freejoint(name=body.name)
+        _spread_mass(frame, body.mass)
+        for geom in frame.geoms:
+            geom.priority, geom.solimp = 1, _PARCEL_IMPEDANCE
+            geom.friction[0] = self._config.parcel.friction
+        if self._has_belts:  # one that a gate holds back on a running belt would fall asleep
+            frame.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
+
+    def _add_joint(self, frame: Any, body: Body, joint: Joint) -> None:
+        _spread_mass(frame, body.mass)
+        frame.gravcomp = 1.0
+        is_hinge = joint.type == "hinge"
+        frame.add_joint(
+            name=body.name,
+            type=mujoco.mjtJoint.mjJNT_HINGE if is_hinge else mujoco.mjtJoint.mjJNT_SLIDE,
+            axis=joint.axis,
+            range=[*map(math.degrees, joint.limits)] if is_hinge else joint.limits,
+            limited=True,
+            solimp_limit=_PARCEL_IMPEDANCE,
+        )
+        motor = self._spec.add_actuator(
+            name=f"{body.name}/drive", target=body.name, trntype=mujoco.mjtTrn.mjTRN_JOINT
+        )
+        motor.set_to_position(kp=joint.stiffness, kv=joint.damping)
+        motor.forcerange = [-joint.max_force, joint.max_force]
+
+    def _add_rolling(self, frame: Any, body: Body, mass: float, resistance: float) -> Any:
+        """A free body on casters, with a sensor that counts the contacts of all but the casters."""
+        frame.add_freejoint(name=body.name)
+        _spread_mass(frame, mass)
+        casters = frame.add_body()
+        for part in caster_balls(body, self._config, self._world.is_flat):
+            _add_roller(casters, part.centre, part.size[0] / 2, resistance, mass=0.0)
+        self._spec.add_sensor(
+            name=f"{body.name}/contacts",
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=mujoco.mjtObj.mjOBJ_BODY,
+            objname=body.name,
+            intprm=[1 << int(mujoco.mjtConDataField.mjCONDATA_FOUND), 0, 1],
+        )
+        return casters
+
+    def _add_robot(self, frame: Any, body: Body) -> None:
+        spec, config = self._spec, self._config
+        casters = self._add_rolling(frame, body, config.body.mass, resistance=0.0)
+        x, y, z = config.cliff.position
+        for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
+            _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, body.grip, config)
+            name = f"{body.name}/{side}_step"
+            frame.add_site(name=name, pos=[x, sensor_y, z], quat=wxyz((math.pi, 0.0, 0.0)))
+            spec.add_sensor(
+                name=name,
+                type=mujoco.mjtSensor.mjSENS_RANGEFINDER,
+                objtype=mujoco.mjtObj.mjOBJ_SITE,
+                objname=name,
+                intprm=[1 << int(mujoco.mjtRayDataField.mjRAYDATA_DIST), 0, 0],
             )
+        # On a flat floor the suspension would not move, and so is not worth its cost.
+        holder = body.name if self._world.is_flat else _add_suspension(frame, casters, config)
+        for shelf in self._world.bodies_of(Kind.SHELF):
+            _add_coupling(spec, f"{body.name}/{shelf.name}", holder, shelf.name)
 
 
-def _add_rolling(
-    spec: Any, frame: Any, body: Body, config: Config, mass: float, resistance: float
-) -> None:
-    """A free body on casters, with a sensor that counts the contacts of all but the casters."""
-    frame.add_freejoint(name=body.name)
-    _add_structure(frame, body, config, moves=True)
+def _highest_floor(world: World) -> float:
+    """On which a robot may come to stand. Ramps and lifts can take it anywhere."""
+    bodies = [body for body in world.bodies if body.kind is not Kind.WALL]
+    if any(
+        isinstance(body.motion, Joint) or any(part.role is Role.FLOOR for part in body.parts)
+        for body in bodies
+    ):
+        return math.inf
+    return max(world.levels[-1].elevation, *(body.z for body in world.bodies_of(Kind.ROBOT)))
+
+
+def _spread_mass(frame: Any, mass: float) -> None:
     density = mass / sum(geom.mass for geom in frame.geoms)
     for geom in frame.geoms:
         geom.mass *= density
-    casters = frame.add_body()
-    for part in body.parts:
-        if part.role is Role.CASTER:
-            _add_roller(casters, part.centre, part.size[0] / 2, resistance, mass=0.0)
-    spec.add_sensor(
-        name=f"{body.name}/contacts",
-        type=mujoco.mjtSensor.mjSENS_CONTACT,
-        objtype=mujoco.mjtObj.mjOBJ_BODY,
-        objname=body.name,
-        intprm=[1 << int(mujoco.mjtConDataField.mjCONDATA_FOUND), 0, 1],
+
+
+def _add_suspension(frame: Any, casters: Any, config: Config) -> str:
+    """Keeps the wheels on uneven ground. Returns the name of the body that holds a shelf.
+
+    The tyres and the rear caster yield, and the pin slides and tilts in its socket.
+    """
+    rear, body = casters.geoms[-1], config.body
+    # At an impedance of a half, a contact is a spring of twice this stiffness for each kilogram.
+    rear.solimp[:2] = 0.5
+    rear.solref = [-body.rear_caster_stiffness / (2 * body.mass), -_SPRING_DAMPING]
+    for hub in frame.bodies:
+        if hub.joints:  # a hard tyre hops when it slips, and then has no grip left
+            hub.geoms[0].solref, hub.geoms[0].margin = _TYRE_SOLREF, _TYRE_SAG
+    pin = frame.add_body(
+        name=f"{frame.name}/pin", mass=_PIN_MASS, inertia=[_PIN_INERTIA] * 3, explicitinertial=True
     )
+    pin.ipos = [0, 0, 0]
+    pin.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1])
+    pin.add_joint(axis=[1, 0, 0])
+    pin.add_joint(axis=[0, 1, 0])
+    return str(pin.name)
 
 
 def _add_roller(frame: Any, centre: Vector3, radius: float, friction: float, mass: float) -> None:
@@ -117,27 +215,11 @@ def _add_roller(frame: Any, centre: Vector3, radius: float, friction: float, mas
         mass=mass,
         contype=_FLOOR,
         conaffinity=0,
-        group=_OTHER_GROUP,
-        priority=1,  # its own friction counts, not the floor's
+        group=_ROLLER_GROUP,
+        priority=2,  # its own friction counts, not the floor's or a parcel's
         condim=3 if friction else 1,
         friction=[friction, 0, 0],
     )
-
-
-def _add_robot(spec: Any, frame: Any, body: Body, config: Config) -> None:
-    _add_rolling(spec, frame, body, config, config.body.mass, resistance=0.0)
-    x, y, z = config.cliff.position
-    for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
-        _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, body.grip, config)
-        name = f"{body.name}/{side}_step"
-        frame.add_site(name=name, pos=[x, sensor_y, z], quat=wxyz((math.pi, 0.0, 0.0)))
-        spec.add_sensor(
-            name=name,
-            type=mujoco.mjtSensor.mjSENS_RANGEFINDER,
-            objtype=mujoco.mjtObj.mjOBJ_SITE,
-            objname=name,
-            intprm=[1 << int(mujoco.mjtRayDataField.mjRAYDATA_DIST), 0, 0],
-        )
 
 
 def _add_wheel(spec: Any, frame: Any, name: str, wheel: Part, grip: float, config: Config) -> None:
@@ -152,19 +234,15 @@ def _add_wheel(spec: Any, frame: Any, name: str, wheel: Part, grip: float, confi
     motor.forcerange = [-drive.max_torque, drive.max_torque]
 
 
-def _add_coupling(spec: Any, robot: str, shelf: str) -> None:
+def _add_coupling(spec: Any, name: str, holder: str, shelf: str) -> None:
     spec.add_equality(
-        name=f"{robot}/{shelf}",
+        name=name,
         type=mujoco.mjtEq.mjEQ_WELD,
         objtype=mujoco.mjtObj.mjOBJ_BODY,
-        name1=robot,
+        name1=holder,
         name2=shelf,
         active=False,
         solref=[_COUPLING_TIME, 1.0],
         # No anchor, no offset, no rotation; a torque scale of 1; a relative pose that is given.
         data=[0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0],
     )
-
-
-def _volume(part: Part) -> float:
-    return math.prod(part.size)

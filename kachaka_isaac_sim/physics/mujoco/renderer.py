@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import CameraConfig
-from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.geometry import Placed, rotation_matrix
 from kachaka_isaac_sim.physics.engine import Shot
 from kachaka_isaac_sim.physics.mujoco import gl
 from kachaka_isaac_sim.physics.mujoco.geoms import move_mocap
 from kachaka_isaac_sim.physics.mujoco.visual_model import build_visual_model
+from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.optics import (
     FARTHEST,
     Window,
@@ -41,6 +42,11 @@ class MujocoRenderer:
         self._model = model = build_visual_model(world, config, width, height)
         self._data = mujoco.MjData(model)
         mujoco.mj_forward(model, self._data)
+        self._world = world
+        self._mocaps = {b.name: model.body(b.name).mocapid[0] for b in world.bodies if b.can_move}
+        self._robots: dict[str | None, int] = {
+            robot.name: model.body(robot.name).id for robot in world.bodies_of(Kind.ROBOT)
+        }
         self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom + 1)
         self._options, self._any_camera = mujoco.MjvOption(), mujoco.MjvCamera()
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
@@ -48,7 +54,7 @@ class MujocoRenderer:
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
-        self._arranged: tuple[str, dict[str, Placed]] | None = None
+        self._arranged: tuple[str | None, dict[str, Placed]] | None = None
         self._beams: dict[CameraConfig, NDArray[np.float32]] = {}
 
     def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
@@ -99,17 +105,23 @@ class MujocoRenderer:
         """Draws what was arranged. The rows run upward."""
         viewport = mujoco.MjrRect(0, 0, pixels.shape[1], pixels.shape[0])
         self._gl.make_current()
+        room = self._context.offWidth, self._context.offHeight
+        if viewport.width > room[0] or viewport.height > room[1]:  # larger than a robot's cameras
+            size = max(viewport.width, room[0]), max(viewport.height, room[1])
+            mujoco.mjr_resizeOffscreen(*size, self._context)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         mujoco.mjr_render(viewport, self._scene, self._context)
         mujoco.mjr_readPixels(pixels, depth, viewport, self._context)
 
     def arrange(self, shot: Shot, as_ids: bool) -> None:
         model, data, flags = self._model, self._data, self._scene.flags
         flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = as_ids
-        if self._arranged != (shot.robot, shot.poses):  # one instant's pictures share a scene
-            self._arranged = shot.robot, dict(shot.poses)
-            for name, pose in shot.poses.items():
-                move_mocap(data, model.body(name).mocapid[0], pose)
-            own = model.geom_bodyid == model.body(shot.robot).id
+        if self._arranged != (shot.mount, shot.poses):  # one instant's pictures share a scene
+            self._arranged = shot.mount, dict(shot.poses)
+            for name, mocap in self._mocaps.items():
+                if name in shot.poses:
+                    move_mocap(data, mocap, shot.poses[name])
+            own = model.geom_bodyid == self._robots.get(shot.mount, -1)
             model.geom_group[:] = np.where(own, _HIDDEN_GROUP, _SHOWN_GROUP)
             mujoco.mj_kinematics(model, data)
             everything = mujoco.mjtCatBit.mjCAT_ALL
@@ -117,7 +129,7 @@ class MujocoRenderer:
                 model, data, self._options, None, self._any_camera, everything, self._scene
             )
         for eye in self._scene.camera:
-            _aim(eye, shot.poses[shot.robot].planar, shot.camera)
+            _aim(eye, shot.mount_pose(self._world), shot.camera)
 
     def _torchlight(
         self, camera: CameraConfig, depth: NDArray[np.float32], level: float
@@ -134,12 +146,13 @@ class MujocoRenderer:
         return np.asarray(self._beams[camera] * strength[..., np.newaxis])
 
 
-def _aim(eye: Any, robot: Pose, camera: CameraConfig) -> None:
-    x, y, yaw = robot.compose(Pose(*camera.position[:2], camera.heading))
+def _aim(eye: Any, mount: Placed, camera: CameraConfig) -> None:
+    turn = rotation_matrix(mount.orientation)
+    cos, sin = math.cos(camera.heading), math.sin(camera.heading)
     level, rise = math.cos(camera.tilt), math.sin(camera.tilt)
-    eye.pos = (x, y, camera.position[2])
-    eye.forward = (level * math.cos(yaw), level * math.sin(yaw), rise)
-    eye.up = (-rise * math.cos(yaw), -rise * math.sin(yaw), level)
+    eye.pos = turn @ camera.position + mount.position
+    eye.forward = turn @ (level * cos, level * sin, rise)
+    eye.up = turn @ (-rise * cos, -rise * sin, level)
     (width, height), (focal_x, focal_y), (centre_x, centre_y) = (
         camera.size,
         camera.focal,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from kachaka_isaac_sim.config.encoding import Cells
+from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Span
 from kachaka_isaac_sim.scene.outlines import part_outline
@@ -78,6 +79,11 @@ def draw_map(
     return with_bodies(empty, bodies, (scan_height, scan_height))
 
 
+def above_sills(config: Config) -> float:
+    """The least height at which something is an obstacle, for `with_bodies`."""
+    return config.body.max_sill_height + 1e-9
+
+
 def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) -> OccupancyMap:
     """The surfaces of what reaches into `heights` become walls, and their insides unknown."""
     resolution, (low, high) = occupancy.resolution, heights
@@ -88,7 +94,7 @@ def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) 
     solid = np.zeros(occupancy.cells.shape, dtype=bool)
     for body in bodies:
         for part in body.parts:
-            if part.collides and part.bottom <= high and low <= part.top:
+            if part.collides and body.z + part.bottom <= high and low <= body.z + part.top:
                 # Grown by just under half a cell, the outline covers the centre of every cell
                 # that it cuts, so no thin leg falls between two centres.
                 outline = part_outline(part, body.pose).buffer(

@@ -12,7 +12,7 @@ from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.body import Body
 from kachaka_isaac_sim.scene.maps.editing import paint
-from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap, with_bodies
+from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap, above_sills, with_bodies
 
 _CELL = 0.05  # m, roughly
 _OPEN = 0.9  # m around a spawn, where the map has that much
@@ -39,7 +39,7 @@ class OpenFloor:
         cls, ground: OccupancyMap, bodies: Iterable[Body], drops: Iterable[Rect], config: Config
     ) -> Self:
         """With things that the map does not show."""
-        crowded = with_bodies(ground, bodies, (0.0, config.people.height))
+        crowded = with_bodies(ground, bodies, (above_sills(config), config.people.height))
         crowded.cells.flags.writeable = True
         for drop in drops:
             paint(crowded, Pose(), drop, 0.0, Cell.UNKNOWN)

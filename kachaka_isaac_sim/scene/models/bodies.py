@@ -61,6 +61,22 @@ def robot_wheels(body: BodyConfig) -> list[Part]:
     ]
 
 
+def caster_balls(body: Body, config: Config, is_flat: bool) -> list[Part]:
+    """What touches the ground for each caster of a shelf or a robot, whose rear one is last.
+
+    A hard ball of a caster's own size would stop at an edge that a real one, with its tyre and
+    its swivel, rolls over. So where there are edges it is larger, with the same lowest point.
+    """
+    casters = [part for part in body.parts if part.role is Role.CASTER]
+    if is_flat:
+        return casters
+    radius = config.body.climbing_radius
+    return [
+        ball((*part.centre[:2], part.bottom + radius), 2 * radius, part.material, part.role)
+        for part in casters
+    ]
+
+
 def robot_pin(config: Config) -> Part:
     """Lowered."""
     pin = config.pin
@@ -68,7 +84,7 @@ def robot_pin(config: Config) -> Part:
     return Part("cylinder", size, (0.0, 0.0, pin.z), "metal", Role.TRIM)
 
 
-def shelf_body(shelf: ShelfConfig, name: str, pose: Pose) -> Body:
+def shelf_body(shelf: ShelfConfig, name: str, pose: Pose, payload: float = 0.0) -> Body:
     outline, wheel = shelf_outline(shelf), 2 * shelf.caster_radius
     top_board = max(shelf.underside, shelf.height - _BOARD_THICKNESS - 0.001)
     levels = (shelf.underside, (shelf.underside + top_board) / 2, top_board)
@@ -79,7 +95,7 @@ def shelf_body(shelf: ShelfConfig, name: str, pose: Pose) -> Body:
         *(ball((*leg.centre, wheel / 2), wheel, "rubber", Role.CASTER) for leg in legs),
         *shelf_load(outline, [level + _BOARD_THICKNESS for level in levels]),
     )
-    return Body(name, Kind.SHELF, pose, parts)
+    return Body(name, Kind.SHELF, pose, parts, payload=payload)
 
 
 def chargers_at(config: Config, docked_poses: Sequence[Pose]) -> list[Body]:

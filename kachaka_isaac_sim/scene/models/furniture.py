@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 
 from kachaka_isaac_sim.geometry import Rect, Vector3
-from kachaka_isaac_sim.scene.body import Part, Role, blob, box, trim
+from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Part, Role, blob, box, trim
 
 _LEG = 0.05  # m
 _BOARD = 0.03  # m
@@ -13,6 +13,11 @@ _RACK_BAY, _RACK_LEVEL = 1.3, 0.7  # m
 
 def _box(outline: Rect, height: float) -> list[Part]:
     return [box(outline, 0.0, height, "carton")]
+
+
+def _mat(outline: Rect, height: float) -> list[Part]:
+    """Darker than a carton, which would not show on the floor."""
+    return [box(outline, 0.0, height, "dark_fabric")]
 
 
 def _pillar(outline: Rect, height: float) -> list[Part]:
@@ -115,4 +120,6 @@ CATALOGUE: dict[str, tuple[Callable[[Rect, float], list[Part]], Vector3]] = {
 def furniture_parts(kind: str, size: Vector3 | None) -> tuple[Part, ...]:
     build, usual = CATALOGUE[kind]
     depth, width, height = size or usual
+    if kind == "box" and height <= LOW_HEIGHT:
+        build = _mat
     return tuple(build(Rect.centred(0, 0, depth, width), height))

@@ -1,13 +1,14 @@
 """Parcels: loose boxes, and where one finds room on a shelf."""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Pose, Rect, Vector3
-from kachaka_isaac_sim.scene.body import Body, Kind, Part, box, trim
+from kachaka_isaac_sim.geometry import Pose, Pose3, Rect, Vector3
+from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Body, Kind, Part, box, trim
 
 _GAP = 0.005  # m between neighbours
 _SLACK = 0.003  # m by which a parcel may have settled or shifted
@@ -80,7 +81,23 @@ def is_on_shelf(body: Body, shelf: Body) -> bool:
     if body.kind is not Kind.PARCEL:
         return False
     board, (x, y, _) = _top_board(shelf), body.pose.relative_to(shelf.pose)
+    # A tall one on the floor cannot have its centre there, as the boards are in its way.
     return board.outline.contains(x, y) and 0 < body.z - shelf.z - board.top < _HIGHEST_STACK
+
+
+def carried_along(parcel: Body, shelf: Body, moved: Body) -> Body:
+    """A parcel on `shelf`, at the same place on `moved`."""
+    pose = moved.pose.compose(parcel.pose.relative_to(shelf.pose))
+    return dataclasses.replace(parcel, pose=pose, z=parcel.z - shelf.z + moved.z)
+
+
+def is_off_the_floor(parcel: Body, placed: Pose3, floor: float) -> bool:
+    """Whether even its lowest corner is well above that height, as it is when it is carried."""
+    (x, y, z, w), (depth, width, height) = placed.orientation, parcel_size(parcel)
+    below = (
+        depth * abs(x * z - y * w) + width * abs(y * z + x * w) + height * abs(0.5 - x * x - y * y)
+    )
+    return placed.position[2] - below > floor + 2 * LOW_HEIGHT
 
 
 def _top_board(shelf: Body) -> Part:

@@ -9,14 +9,14 @@ from pxr import Usd, UsdGeom, UsdPhysics
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.physics.isaac.paths import FLOOR, ROOT, StagePaths
-from kachaka_isaac_sim.physics.isaac.stage import optics
+from kachaka_isaac_sim.physics.isaac.stage import cameras
 from kachaka_isaac_sim.physics.isaac.stage.characters import dress
 from kachaka_isaac_sim.physics.isaac.stage.colliders import Colliders
 from kachaka_isaac_sim.physics.isaac.stage.looks import Looks, let_light_through
 from kachaka_isaac_sim.physics.isaac.stage.mechanics import Mechanics, add_physics_scene
 from kachaka_isaac_sim.physics.isaac.stage.prims import stand
 from kachaka_isaac_sim.physics.isaac.stage.scene import add_scene, has_lights, scene_bounds
-from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.body import Belt, Body, Joint, Kind
 from kachaka_isaac_sim.scene.models.bodies import MAP_WALLS_NAME, robot_pin, robot_wheels
 from kachaka_isaac_sim.scene.world import Scene, World
 
@@ -32,7 +32,7 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
     else:
         builder.add_floor()
     if not world.scene or not has_lights(stage):
-        optics.add_dome_light(stage, config.cameras.dome_light)
+        cameras.add_dome_light(stage, config.cameras.dome_light)
     for body in world.bodies:
         if not world.scene or body.name != MAP_WALLS_NAME:
             builder.add_body(body)
@@ -40,7 +40,7 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
     for number, person in enumerate(standing if characters else ()):
         look, character = builder.paths.look(person.name), characters[number % len(characters)]
         dress(stage, look, character, config.people.height)
-    optics.add_overview_camera(stage, world.bodies_of(Kind.ROBOT)[0].pose)
+    cameras.add_overview_camera(stage, world.bodies_of(Kind.ROBOT)[0].pose)
     stage.GetRootLayer().Export(str(file))
 
 
@@ -73,22 +73,28 @@ class _Builder:
         self._stage, self._world, self._config = stage, world, config
         self.paths = StagePaths(world)
         self._looks, self._colliders = Looks(stage, textures), Colliders(stage, config)
-        self._mechanics = Mechanics(stage, self.paths, self._colliders, config)
+        self._mechanics = Mechanics(stage, self.paths, self._colliders, config, world.is_flat)
 
     def add_floor(self) -> None:
         slabs = self._world.floor_slabs(self._config.drop.depth)
         UsdGeom.Xform.Define(self._stage, FLOOR)
-        self._colliders.add(FLOOR, slabs, "floor")
+        self._colliders.add(FLOOR, slabs, "floor", "ground")
         self._looks.draw(f"{FLOOR}/look", slabs, "floor")
 
     def add_body(self, body: Body) -> None:
         frame = self.paths.frame(body.name)
         UsdGeom.Xform.Define(self._stage, self.paths.group(body.name))
-        stand(UsdGeom.Xform.Define(self._stage, frame).GetPrim(), body.pose)
-        self._colliders.add(frame, [part for part in body.parts if part.collides], "solid")
+        stand(UsdGeom.Xform.Define(self._stage, frame).GetPrim(), body.start)
+        self._colliders.add_solids(frame, body, self._world)
         look = self._looks.draw(self.paths.look(body.name), body.parts, body.kind.value)
         if body.kind in (Kind.WALL, Kind.CEILING):
             let_light_through(look)
+        if isinstance(body.motion, Joint):
+            self._mechanics.add_jointed(body, body.motion)
+        elif isinstance(body.motion, Belt):
+            self._mechanics.add_belt(body, body.motion)
+        elif body.kind is Kind.PARCEL:
+            self._mechanics.add_parcel(body)
         elif body.is_scripted:
             self._mechanics.add_scripted(body)
         elif body.kind is Kind.SHELF:
@@ -102,7 +108,7 @@ class _Builder:
         parts = (*robot_wheels(self._config.body), robot_pin(self._config))
         for name, part in zip(names, parts, strict=True):
             self._looks.draw_round(f"{look}/{name}", part)
-        optics.add_robot_optics(self._stage, self.paths, body.name, self._config)
+        cameras.add_robot_cameras(self._stage, self.paths, body.name, self._config)
         self._mechanics.add_robot(body)
         for shelf in self._world.bodies_of(Kind.SHELF):
             self._mechanics.add_pin_joints(body.name, shelf.name)

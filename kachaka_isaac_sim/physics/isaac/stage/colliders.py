@@ -8,50 +8,90 @@ from pxr import UsdGeom, UsdPhysics, UsdShade
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.physics.isaac.paths import ROOT
 from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, define_mesh, define_part
-from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Part
+from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Body, Kind, Part
 from kachaka_isaac_sim.scene.models.mesh import box_mesh
+from kachaka_isaac_sim.scene.world import World
 
-Surface = Literal["floor", "solid", "wheel", "slider", "shelf_caster"]
+Surface = Literal["floor", "solid", "board", "parcel", "wheel", "slider", "sprung", "shelf_caster"]
+Group = Literal["ground", "structure", "loose", "rollers"]
 
+# As in the other engine, wheels, casters and covers meet only the ground, and what is on a joint
+# passes through all that is fixed.
+_IGNORED: dict[Group, tuple[Group, ...]] = {
+    "ground": ("ground", "structure"),
+    "structure": ("structure",),
+    "loose": (),
+    "rollers": ("structure", "loose", "rollers"),
+}
 _CONTACT_OFFSET = 0.004  # m; a wider one makes wheels bump on the seams of the floor
 _SQUARE_FRICTION = 0.9  # tuned: PhysX bounds friction on each axis, so a caster drags too much
+_SPRING_DAMPING = 60.0  # N·s/m
 _MOST_CUBES = 200  # in one body; more become a mesh, which loads far faster
 
 
 class Colliders:
-    """As in the other engine, wheels, casters and covers meet nothing but the floor."""
-
     def __init__(self, stage: Any, config: Config) -> None:
         self._stage = stage
         UsdGeom.Scope.Define(stage, f"{ROOT}/physics")
         self._frictions: dict[Surface, float] = {
             "floor": 1.0,  # multiplied with the other's, so that the other's counts
+            "board": 1.0,
             "solid": SURFACE_FRICTION,
+            "parcel": config.parcel.friction,
             "wheel": config.body.wheel_friction,
             "slider": 0.0,
+            "sprung": 0.0,
             "shelf_caster": config.shelf.rolling_resistance * _SQUARE_FRICTION,
         }
         self._materials = {
             name: self._material(f"{ROOT}/physics/{name}", name, value)
             for name, value in self._frictions.items()
         }
-        self._solids, self._rollers = (
-            UsdPhysics.CollisionGroup.Define(stage, f"{ROOT}/physics/{name}")
-            for name in ("solids", "rollers")
+        apply_physx(
+            self._materials["sprung"].GetPrim(),
+            "PhysxMaterialAPI",
+            "physxMaterial",
+            compliantContactStiffness=config.body.rear_caster_stiffness,
+            compliantContactDamping=_SPRING_DAMPING,
         )
-        self._rollers.CreateFilteredGroupsRel().SetTargets(
-            [self._solids.GetPath(), self._rollers.GetPath()]
-        )
+        self._groups = {
+            name: UsdPhysics.CollisionGroup.Define(stage, f"{ROOT}/physics/{name}")
+            for name in _IGNORED
+        }
+        for name, ignored in _IGNORED.items():
+            for other in ignored:
+                self._groups[name].CreateFilteredGroupsRel().AddTarget(
+                    self._groups[other].GetPath()
+                )
 
-    def add(self, parent: str, parts: Sequence[Part], surface: Surface, grip: float = 1.0) -> None:
+    def add_solids(self, frame: str, body: Body, world: World) -> None:
+        if body.kind is Kind.PARCEL:
+            is_thin = world.bears_wheels(body, body.solids[0])
+            self.add(frame, body.solids, "parcel", None if is_thin else "loose")
+        elif body.kind in (Kind.ROBOT, Kind.SHELF):
+            self.add(frame, body.solids, "board" if body.is_free else "solid", "loose")
+        else:
+            low = [part for part in body.solids if world.bears_wheels(body, part)]
+            high = [part for part in body.solids if not world.bears_wheels(body, part)]
+            self.add(frame, low, "floor", "ground")
+            self.add(frame, high, "solid", "structure")
+
+    def add(
+        self,
+        parent: str,
+        parts: Sequence[Part],
+        surface: Surface,
+        group: Group | None,
+        grip: float = 1.0,
+    ) -> None:
+        """With no group, they meet everything."""
         if not parts:
             return
         path = f"{parent}/{surface}"
         holder = UsdGeom.Scope.Define(self._stage, path)
         holder.CreatePurposeAttr(UsdGeom.Tokens.guide)  # not drawn
-        if surface != "floor":
-            group = self._solids if surface == "solid" else self._rollers
-            group.GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
+        if group:
+            self._groups[group].GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
         material = self._materials[surface]
         if grip != 1:
             material = self._material(
@@ -78,7 +118,7 @@ class Colliders:
         physics.CreateStaticFrictionAttr(friction)
         physics.CreateDynamicFrictionAttr(friction)
         physics.CreateRestitutionAttr(0.0)
-        mode = "average" if name == "solid" else "multiply"
+        mode = "average" if name in ("solid", "parcel") else "multiply"
         apply_physx(
             material.GetPrim(), "PhysxMaterialAPI", "physxMaterial", frictionCombineMode=mode
         )

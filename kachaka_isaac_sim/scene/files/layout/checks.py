@@ -15,7 +15,7 @@ from kachaka_isaac_sim.scene.files.layout.schema import Door
 from kachaka_isaac_sim.scene.models import bodies
 from kachaka_isaac_sim.scene.outlines import overlap, part_outline, reach_of
 from kachaka_isaac_sim.scene.site import Location, LocationType
-from kachaka_isaac_sim.scene.world import World, placement_problem
+from kachaka_isaac_sim.scene.world import World, on_low_things, placement_problem
 
 _PASSAGE = 0.3  # m either side of a door that must be free of walls
 _SHOULDER = 0.2  # m either side of a person's path
@@ -51,15 +51,17 @@ def check_locations(
 ) -> None:
     """Each must be of use: a shelf fits at its home, and the robot before its charger."""
     walls, fixed = world.bodies_of(Kind.WALL), world.bodies_of(Kind.WALL, Kind.FURNITURE)
+    low = [body for body in fixed if world.is_low(body)]
     for place, location in locations:
         pose, problem = location.pose, None
         if not world.ground.floor.contains(pose.x, pose.y):
             problem = "is outside the walls"
         elif location.type is LocationType.SHELF_HOME:
-            problem = placement_problem(bodies.shelf_body(config.shelf, "", pose), world, fixed)
+            shelf = on_low_things(bodies.shelf_body(config.shelf, "", pose), low)
+            problem = placement_problem(shelf, world, fixed)
         elif location.type is LocationType.CHARGER:
             robot = bodies.robot_body(config, "", pose.ahead(config.docking.charger_approach))
-            if blocked := placement_problem(robot, world, fixed):
+            if blocked := placement_problem(on_low_things(robot, low), world, fixed):
                 problem = f"cannot be docked, as a robot before it {blocked}; check its yaw"
         elif any(overlap(_slab(pose, 0.01, 0.01), wall) for wall in walls):
             problem = "is in a wall"
@@ -99,8 +101,8 @@ def check_paths(document: Document, world: World, entries: Sequence[Entry]) -> N
     fixed = [
         (body.name, part_outline(part, body.pose))
         for body in world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER)
-        for part in body.parts
-        if part.collides
+        if body.kind is Kind.WALL or not world.is_low(body)
+        for part in body.solids
     ]
     fixed += [("a drop", shapely.box(*drop)) for drop in world.ground.drops]
     fixed.append(("the edge of the floor", shapely.box(*world.ground.floor).exterior))

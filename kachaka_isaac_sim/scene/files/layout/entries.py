@@ -1,18 +1,22 @@
 """The bodies that the entries of a layout stand for."""
 
+import collections
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import shapely
 
 from kachaka_isaac_sim.config.messages import Place
 from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, Part, Patrol, Sliding, box, trim
+from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.layout import schema as schema
 from kachaka_isaac_sim.scene.models import bodies
 from kachaka_isaac_sim.scene.models.furniture import furniture_parts
 from kachaka_isaac_sim.scene.models.gait import walker_bodies
+from kachaka_isaac_sim.scene.models.parcels import parcel_body, parcel_on_shelf
 
 Entry = tuple[Place, Body]
 
@@ -88,6 +92,37 @@ def people(layout: schema.Layout, config: Config) -> Iterator[Entry]:
             yield from ((place, body) for body in walker_bodies(config.people, name, patrol, index))
         elif person.at:
             yield place, bodies.person_body(config.people, name, Pose(*person.at), index)
+
+
+def parcel_name(index: int, parcel: schema.Parcel) -> str:
+    return parcel.id or f"parcel_{index + 1}"
+
+
+def floor_parcels(layout: schema.Layout) -> Iterator[Entry]:
+    for index, parcel in enumerate(layout.parcels):
+        if parcel.at:
+            name, pose = parcel_name(index, parcel), Pose(*parcel.at)
+            yield ("parcels", index, "at"), parcel_body(name, parcel.size, parcel.mass, pose)
+
+
+def shelf_parcels(
+    document: Document, layout: schema.Layout, shelves: Sequence[Body]
+) -> Iterator[Entry]:
+    by_id = {shelf.name: shelf for shelf in shelves}
+    loads = collections.defaultdict[str, list[Body]](list)
+    for index, parcel in enumerate(layout.parcels):
+        if parcel.on is None:
+            continue
+        place, name = ("parcels", index, "on"), parcel_name(index, parcel)
+        if parcel.on not in by_id:
+            known = f"the shelves are {', '.join(by_id)}" if by_id else "add it under shelves"
+            raise document.complaint(place, f"there is no shelf {parcel.on!r}; {known}")
+        load = loads[parcel.on]
+        try:
+            load.append(parcel_on_shelf(name, parcel.size, parcel.mass, by_id[parcel.on], load))
+        except InputError as error:
+            raise document.complaint(("parcels", index, "size"), str(error)) from None
+        yield place, load[-1]
 
 
 def boxes(layout: schema.Layout) -> Iterator[Entry]:

@@ -12,7 +12,7 @@ from kachaka_isaac_sim.config.messages import Place
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Body, Kind
 from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.layout import checks as layout_checks
 from kachaka_isaac_sim.scene.files.layout import entries as layout_bodies
@@ -26,6 +26,7 @@ from kachaka_isaac_sim.scene.maps.occupancy import (
     Cell,
     DrawnMap,
     OccupancyMap,
+    above_sills,
     draw_map,
     with_bodies,
 )
@@ -40,7 +41,7 @@ from kachaka_isaac_sim.scene.site import (
     home_of,
     reported_size,
 )
-from kachaka_isaac_sim.scene.world import Level, World
+from kachaka_isaac_sim.scene.world import Level, World, on_low_things
 
 _DOORWAY_DEPTH = 0.3  # m that a door clears of a map
 
@@ -57,6 +58,7 @@ class _LayoutReader:
         self._furniture = list(layout_bodies.furniture(layout))
         self._doors = list(layout_bodies.doors(layout))
         self._others = [*layout_bodies.people(layout, config), *layout_bodies.boxes(layout)]
+        self._floor_parcels = list(layout_bodies.floor_parcels(layout))
         self._drops = tuple(Rect.centred(*drop.at, *drop.size) for drop in layout.drops)
         self._shelves = [
             Shelf(
@@ -91,16 +93,23 @@ class _LayoutReader:
             walls = [from_map, *walls]
 
         charger_bodies = bodies.chargers_at(config, [charger.pose for charger in chargers])
-        shelves = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in self._shelves]
+        low = [body for body in furniture if max(part.top for part in body.solids) <= LOW_HEIGHT]
+        shelves = [
+            on_low_things(bodies.shelf_body(config.shelf, shelf.id, shelf.pose, entry.payload), low)
+            for shelf, entry in zip(self._shelves, layout.shelves, strict=True)
+        ]
+        robots = [on_low_things(robot, low) for robot in bodies.robots_at(config, spawns)]
         placed = [
             *_entries("chargers", charger_bodies),
             *_entries("shelves", shelves),
             *self._others,
-            *_entries("robots", bodies.robots_at(config, spawns)),
+            *_entries("robots", robots),
+            *((place, on_low_things(body, low)) for place, body in self._floor_parcels),
+            *layout_bodies.shelf_parcels(document, layout, shelves),
         ]
         shell = [*walls, ceiling_body(floor, layout.wall_height)]
         entries = [*self._doors, *self._furniture, *placed]
-        named = [(place, body.name) for place, body in entries if body.kind is not Kind.CHARGER]
+        named = [(place[:2], body.name) for place, body in entries if body.kind is not Kind.CHARGER]
         named += [(place, location.id) for place, location in locations]
         layout_checks.check_ids(
             document, named, [*bodies.RESERVED_NAMES, *(body.name for body in shell)]
@@ -110,7 +119,7 @@ class _LayoutReader:
         level = Level(
             dataclasses.replace(site, map=with_bodies(site.map, fixed, (scan_height, scan_height))),
             # Its users would teach a real robot to keep out from under a table.
-            with_bodies(plan, fixed, (0.0, config.shelf.height)),
+            with_bodies(plan, fixed, (above_sills(config), config.shelf.height)),
             floor,
             self._drops,
         )
@@ -175,7 +184,7 @@ class _LayoutReader:
         standing = [
             *self._walls,
             *furniture,
-            *(body for _, body in (*self._doors, *self._others)),
+            *(body for _, body in (*self._doors, *self._others, *self._floor_parcels)),
             *(bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in self._shelves),
             *bodies.chargers_at(config, [charger.pose for charger in chargers]),
         ]

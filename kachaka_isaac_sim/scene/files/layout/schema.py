@@ -6,7 +6,20 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kachaka_isaac_sim.config.values import NonNegative, Section, Text, require
-from kachaka_isaac_sim.scene.files.fields import MOST_LOCATIONS, MOST_SHELVES, Id, Name, Number
+from kachaka_isaac_sim.scene.files.fields import (
+    DEFAULT_PARCEL_MASS,
+    DEFAULT_PARCEL_SIZE,
+    LOWEST,
+    MOST_LOCATIONS,
+    MOST_PARCELS,
+    MOST_SHELVES,
+    Id,
+    Name,
+    Number,
+    ParcelMass,
+    ParcelSize,
+    Payload,
+)
 
 T = TypeVar("T")
 
@@ -17,6 +30,7 @@ def _in_radians(at: tuple[float, ...]) -> tuple[float, ...]:
 
 
 Length = Annotated[float, Field(ge=0.01, le=200)]
+Height = Annotated[float, Field(ge=LOWEST, le=200)]
 Point = tuple[Number, Number]
 At = Annotated[
     tuple[Number, ...],
@@ -60,7 +74,7 @@ class Furniture(Section):
         "bed", "bookcase", "box", "counter", "pillar", "plant", "rack", "sofa", "table"
     ] = "box"
     at: At
-    size: tuple[Length, Length, Length] | None = Field(
+    size: tuple[Length, Length, Height] | None = Field(
         default=None, description="Depth (along its yaw), width and height, in m"
     )
     on_map: bool = Field(default=True, description="false: it came after the robot made its map")
@@ -81,6 +95,24 @@ class Location(Section):
 
 class Shelf(Location):
     home: At | None = Field(default=None, description="Where it belongs, if not where it stands")
+    payload: Payload = Field(default=0.0, description="kg that it holds, besides any parcels")
+
+
+class Parcel(Section):
+    """A loose box, held by friction alone. It stands `on` a shelf, or `at` a place on the floor."""
+
+    id: Id | None = None
+    on: Id | None = Field(default=None, description="The id of a shelf")
+    at: At | None = None
+    size: ParcelSize = Field(
+        default=DEFAULT_PARCEL_SIZE, description="Depth (along its yaw), width and height, in m"
+    )
+    mass: ParcelMass = Field(default=DEFAULT_PARCEL_MASS, description="kg")
+
+    @model_validator(mode="after")
+    def _stands_somewhere(self) -> Self:
+        require((self.at is None) != (self.on is None), "give either at or on")
+        return self
 
 
 class Charger(Section):
@@ -136,6 +168,7 @@ class Layout(Section):
     drops: Several[Drop] = Field(default=(), max_length=50)
     locations: Several[Location] = Field(default=(), max_length=MOST_LOCATIONS)
     shelves: Several[Shelf] = Field(default=(), max_length=MOST_SHELVES)
+    parcels: Several[Parcel] = Field(default=(), max_length=MOST_PARCELS)
     chargers: Several[Charger] = Field(default=(), max_length=200)
     robots: Several[Robot] = Field(default=(), max_length=200)
     people: Several[Person] = Field(default=(), max_length=200)
