@@ -12,6 +12,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.maps.image import PALETTE
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from kachaka_isaac_sim.scene.models.parcels import parcel_outline
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.recorder import Recorder
@@ -27,6 +28,7 @@ _FILLS = {
     Kind.CHARGER: "#3f9d5a",
     Kind.SHELF: "#e8b04b",
 }
+_LOW, _PARCEL = "#dde3d3", "#8c5a2b"
 _ROBOT_COLOURS = ("#1c6fd1", "#d1691c", "#13917f", "#8a3fc2", "#b5356f", "#5d6b1a")
 _DROP, _COLLISION, _GHOST, _TEXT = "#3a3532", "#e01b24", "#4fb4e8", "#4a433d"
 
@@ -37,8 +39,10 @@ def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
     canvas, journeys = _Canvas(simulation), recorder.journeys
     for drop in world.ground.drops:
         canvas.polygon(drop.corners().tolist(), _DROP)
+    for body in filter(world.is_low, world.bodies):
+        canvas.body(body, body.pose, _LOW)
     for body in world.bodies:
-        if body.kind in _FILLS:
+        if body.kind in _FILLS and not world.is_low(body):
             canvas.body(body, placed.get(body.whole, body.pose).planar, _FILLS[body.kind])
     for location in world.ground.site.locations:
         canvas.ring(location.pose, 4, _TEXT)
@@ -50,6 +54,8 @@ def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
         canvas.ring(journey.stretches[0][0], 6, colour)
         canvas.body(world.body(robot.name), robot.pose, colour)
         canvas.line([robot.pose, robot.pose.ahead(simulation.config.body.front)], "white")
+    for parcel in world.bodies_of(Kind.PARCEL):  # last, as it may ride above a robot
+        canvas.polygon(parcel_outline(parcel, placed[parcel.name]).exterior.coords, _PARCEL)
     for collision in (each for journey in journeys for each in journey.collisions):
         canvas.ring(collision.pose, 14, _COLLISION)
     for hit in (report.hit for report in recorder.refusals):

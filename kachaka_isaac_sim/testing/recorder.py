@@ -9,6 +9,7 @@ import shapely
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor, parcel_outline
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.gate.gate import Gate
@@ -91,13 +92,24 @@ class ClearanceGauge:
                 if body.name != robot.name and at.distance_to(pose) < _NEAR
                 for shadow in self._shadows(body, at, towing)
             ]
+            near += [
+                parcel_outline(parcel, at)
+                for parcel in self._parcels
+                if (at := placed[parcel.name]).planar.distance_to(pose) < _NEAR
+                if not is_off_the_floor(parcel, at, placed[robot.name].position[2])
+            ]
             fixed = self._fixed[towing].query_nearest(outline, return_distance=True)[1]
             self.least[index] = float(
                 min(self.least[index], *fixed, *outline.distance(near), math.inf)
             )
 
     def _survey(self, world: World) -> None:
-        bodies = [body for body in world.bodies if body.kind not in _DOCKED_WITH]
+        self._parcels, config = world.bodies_of(Kind.PARCEL), self._simulation.config
+        bodies = [
+            body
+            for body in world.bodies
+            if body.kind not in (*_DOCKED_WITH, Kind.PARCEL) and not world.is_sill(body, config)
+        ]
         self._world, self._moving = world, [body for body in bodies if body.can_move]
         fixed = [body for body in bodies if not body.can_move]
         self._fixed = {

@@ -11,10 +11,10 @@ from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.geometry import Pose, Pose3, Rect, quaternion_from_rpy
 from kachaka_isaac_sim.physics.engine import Shot, Twist
 from kachaka_isaac_sim.scene.body import Belt, Body, Joint, Kind, Part, Patrol, Role, box
+from kachaka_isaac_sim.scene.models.bodies import robot_body, shelf_body
 from kachaka_isaac_sim.scene.models.parcels import parcel_body, parcel_on_shelf
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
-from kachaka_isaac_sim.scene.models.bodies import robot_body, shelf_body
 from tests.physics.bench import Bench
 from tests.rig import ENGINES, assert_near
 

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 import pytest
+from kachaka_isaac_sim.sim.map_switch import SwitchMap
 
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
@@ -11,7 +12,6 @@ from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.map_world import build_site_world
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
 from kachaka_isaac_sim.sim.controls import Reset
-from kachaka_isaac_sim.sim.map_switch import SwitchMap
 from tests.rig import STAGE_ENGINES, Rig, assert_near, assert_shelf_near
 
 

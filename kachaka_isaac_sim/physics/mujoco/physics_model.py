@@ -21,11 +21,11 @@ _FLOOR, _STRUCTURE = 1, 2
 _RAY_HEADROOM = 0.02  # m above the LiDAR
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
 _SPRING_DAMPING = 15.0  # 1/s
-_TYRE_SOLREF = [-350.0, -105.0]  # an eighth of MuJoCo's usual stiffness, with its usual damping
-_TYRE_SAG = 0.0012  # m by which such a tyre sinks in further, and which its margin makes up
+_TYRE_SOLREF = [-175.0, -105.0]  # a sixteenth of MuJoCo's usual stiffness, and its usual damping
+_TYRE_SAG = 0.0025  # m by which such a tyre sinks in further, and which its margin makes up
 _PIN_MASS, _PIN_INERTIA = 0.01, 1e-4  # kg, kg·m²
 # MuJoCo's friction lets a body creep as fast as its contact is soft, so a parcel's are hard.
-_PARCEL_IMPEDANCE = [0.999, 0.999, 0.001, 0.5, 2.0]
+_HARD_IMPEDANCE = [0.999, 0.999, 0.001, 0.5, 2.0]
 
 
 def build_physics_model(world: World, config: Config) -> Any:
@@ -107,7 +107,7 @@ class _Builder:
         frame.add_freejoint(name=body.name)
         _spread_mass(frame, body.mass)
         for geom in frame.geoms:
-            geom.priority, geom.solimp = 1, _PARCEL_IMPEDANCE
+            geom.priority, geom.solimp = 1, _HARD_IMPEDANCE
             geom.friction[0] = self._config.parcel.friction
         if self._has_belts:  # one that a gate holds back on a running belt would fall asleep
             frame.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
@@ -122,7 +122,7 @@ class _Builder:
             axis=joint.axis,
             range=[*map(math.degrees, joint.limits)] if is_hinge else joint.limits,
             limited=True,
-            solimp_limit=_PARCEL_IMPEDANCE,
+            solimp_limit=_HARD_IMPEDANCE,
         )
         motor = self._spec.add_actuator(
             name=f"{body.name}/drive", target=body.name, trntype=mujoco.mjtTrn.mjTRN_JOINT

@@ -6,8 +6,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+import shapely
+
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Pose, Pose3, Rect, Vector3
+from kachaka_isaac_sim.geometry import Placed, Pose, Rect, Vector3, rotation_matrix
 from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Body, Kind, Part, box, trim
 
 _GAP = 0.005  # m between neighbours
@@ -91,7 +94,14 @@ def carried_along(parcel: Body, shelf: Body, moved: Body) -> Body:
     return dataclasses.replace(parcel, pose=pose, z=parcel.z - shelf.z + moved.z)
 
 
-def is_off_the_floor(parcel: Body, placed: Pose3, floor: float) -> bool:
+def parcel_outline(parcel: Body, placed: Placed) -> shapely.Polygon:
+    """What it covers of the floor, however it is turned."""
+    corners = np.array([*itertools.product((-0.5, 0.5), repeat=3)]) * parcel_size(parcel)
+    in_world = corners @ rotation_matrix(placed.orientation).T + placed.position
+    return shapely.MultiPoint(in_world[:, :2]).convex_hull
+
+
+def is_off_the_floor(parcel: Body, placed: Placed, floor: float) -> bool:
     """Whether even its lowest corner is well above that height, as it is when it is carried."""
     (x, y, z, w), (depth, width, height) = placed.orientation, parcel_size(parcel)
     below = (

@@ -10,7 +10,7 @@ from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, place
 from kachaka_isaac_sim.frontends.viewer.scene.shadows import dim_unknown, shadow_of
 from kachaka_isaac_sim.frontends.viewer.state import SceneState
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.body import Body, Kind, Part
+from kachaka_isaac_sim.scene.body import Body, Joint, Kind, Part
 from kachaka_isaac_sim.scene.models.bodies import robot_wheels
 from kachaka_isaac_sim.scene.world import World
 
@@ -38,7 +38,11 @@ class Bodies:
     def _build(self, world: World) -> None:
         self._scene.remove_by_name(_BODIES)
         self._world, self._moving = world, {}
-        fixed = [(body.pose, shown_parts(body)) for body in world.bodies if not body.can_move]
+        fixed = [
+            (body.pose, _raised(shown_parts(body), body.z))
+            for body in world.bodies
+            if not body.can_move
+        ]
         floor = (Pose(), shown_floor(world, self._config.drop.depth))
         if shadow := shadow_of(fixed, world.ground.floor):
             dim_unknown(shadow, world.ground.floor_plan)
@@ -50,7 +54,9 @@ class Bodies:
     def _model(self, body: Body) -> bytes | None:
         wheels = robot_wheels(self._config.body) if body.kind is Kind.ROBOT else []
         groups = [(Pose(), shown_parts(body) + wheels)]
-        return glb_model(groups, None if body.owner else shadow_of(groups, None))
+        # A shadow is painted under the body's own frame, so that must stay level on the floor.
+        is_aloft = body.owner or body.kind is Kind.PARCEL or isinstance(body.motion, Joint)
+        return glb_model(groups, None if is_aloft else shadow_of(groups, None))
 
     def _add(self, name: str, model: bytes | None) -> viser.GlbHandle | None:
         return self._scene.add_glb(f"{_BODIES}/{name}", model) if model else None
@@ -76,6 +82,10 @@ def shown_floor(world: World, drop_depth: float) -> list[Part]:
     return [
         _between(slab, bottom, slab.top, slab.material) for slab in world.floor_slabs(drop_depth)
     ]
+
+
+def _raised(parts: list[Part], z: float) -> list[Part]:
+    return [_between(p, p.bottom + z, p.top + z, p.material) for p in parts] if z else parts
 
 
 def _cut(parts: list[Part], height: float) -> list[Part]:
