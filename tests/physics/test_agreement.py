@@ -7,7 +7,8 @@ import pytest
 
 from kachaka_isaac_sim.geometry import Pose
 from tests.physics.bench import LIDAR, Bench
-from tests.rig import STAGE_ENGINES, assert_near
+from tests.engines import STAGE_ENGINES
+from tests.poses import assert_near
 
 pytestmark = pytest.mark.parametrize("engine", STAGE_ENGINES)
 

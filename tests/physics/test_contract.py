@@ -16,7 +16,8 @@ from kachaka_isaac_sim.scene.models.parcels import parcel_body, parcel_on_shelf
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
 from tests.physics.bench import Bench
-from tests.rig import ENGINES, assert_near
+from tests.engines import ENGINES
+from tests.poses import assert_near
 
 SIZE = (0.2, 0.15, 0.1)
 AHEAD, DOWN = np.array([[1.0, 0.0, 0.0]]), np.array([[0.0, 0.0, -1.0]])
