@@ -1,4 +1,7 @@
-"""A simulation that the test steps itself, with no server and no thread."""
+"""A simulation that the test steps itself, with no server and no thread.
+
+It is for what `Simulator` cannot reach. A test of behaviour uses the `simulate` fixture instead.
+"""
 
 import dataclasses
 
@@ -10,7 +13,7 @@ from kachaka_isaac_sim.scene.body import Body, Kind, box
 from kachaka_isaac_sim.scene.files.loading import load_world
 from kachaka_isaac_sim.scene.maps.occupancy import draw_map
 from kachaka_isaac_sim.scene.options import WorldOptions
-from kachaka_isaac_sim.sim import requests
+from kachaka_isaac_sim.sim.registry import all_controls
 from kachaka_isaac_sim.sim.simulation import Simulation
 from tests.engines import ENGINES, STAGE_ENGINES
 from tests.poses import assert_near, assert_shelf_near
@@ -23,6 +26,7 @@ __all__ = [
     "assert_shelf_near",
     "block",
     "make_simulation",
+    "request",
 ]
 
 
@@ -56,26 +60,31 @@ def make_simulation(
     )
 
 
+def request(name, /, *values, **named):
+    """Of any registered control, public or not."""
+    return all_controls()[name](*values, **named)
+
+
 class Rig:
     def __init__(self, *settings, **options):
         self.simulation = make_simulation(*settings, **options)
-        self.firmware = self.simulation.robots[0]
-        self.robot, self.commands = self.firmware.robot, self.firmware.commands
+        self.robot = robot = self.simulation.robots[0]
+        self.hardware, self.base, self.commands = robot.hardware, robot.base, robot.commands
         self.apply, self.engine = self.simulation.apply, self.simulation.engine
 
     @classmethod
     def towing(cls, *settings, at=(0, 0, 0), **options):
         rig = cls(*settings, at=at, shelves=[Pose(*at)], **options)
-        assert rig.robot.coupling.raise_pin() == "S01"
+        assert rig.hardware.raise_pin() == "S01"
         return rig
 
     @property
     def pose(self):
-        return self.robot.truth.pose
+        return self.robot.pose
 
     @property
     def speed(self):
-        return self.robot.truth.forward_speed
+        return self.hardware.truth.forward_speed
 
     @property
     def time(self):
@@ -83,15 +92,24 @@ class Rig:
 
     @property
     def collisions(self):
-        return self.robot.safety.collision_count
+        return self.state()["collisions"]
 
     @property
     def errors(self):
-        return list(self.robot.safety.errors.value)
+        return list(self.base.safety.errors.value)
 
     @property
     def results(self):
         return [outcome.error for outcome in self.commands.history.value]
+
+    def state(self):
+        return self.simulation.ground_truth(self.robot)
+
+    def control(self, name, /, *values, **named):
+        return self.apply(request(name, *values, **named))
+
+    def scan_points(self):
+        return self.base.lidar.scan.value.points.T
 
     def run(self, seconds):
         for _ in range(self.simulation.clock.ticks_in(seconds)):
@@ -106,7 +124,7 @@ class Rig:
         return self.time - start
 
     def start(self, command, **options):
-        return self.apply(requests.StartCommand(Order(command, **options)))
+        return self.control("start_command", Order(command, **options))
 
     def finish(self):
         """Runs until idle, and returns the last error code, or None."""
@@ -129,9 +147,9 @@ class Rig:
 
     def drive(self, linear, angular, seconds):
         """Send a manual velocity, as a teleop program does."""
-        if not self.robot.safety.paused:
-            self.apply(requests.SetManualMode(True))
+        if not self.base.safety.paused:
+            self.control("set_manual_mode", True)
         for _ in range(self.simulation.clock.ticks_in(seconds)):
-            if self.robot.manual.enabled.value:
-                self.apply(requests.SetVelocity(linear, angular))
+            if self.base.manual.enabled.value:
+                self.control("set_velocity", linear, angular)
             self.simulation.advance()

@@ -1,4 +1,4 @@
-"""The real server in this process, with the official client attached."""
+"""The real server around a simulation whose insides a test can reach, as with `Rig`."""
 
 import contextlib
 import math
@@ -10,7 +10,7 @@ from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Pace, Runner
 from tests.driver import call_control
-from tests.rig import make_simulation
+from tests.rig import make_simulation, request
 
 HELD = Pace.steady(0)  # time passes only in `Served.run`
 FLAT_OUT = Pace.steady(math.inf)
@@ -19,9 +19,7 @@ FLAT_OUT = Pace.steady(math.inf)
 class Served:
     def __init__(self, *settings, data_dir, pace=FLAT_OUT, **options):
         self.simulation = make_simulation(*settings, **options)
-        self.robot = self.simulation.robots[0].robot
-        self.log = []
-        self.simulation.requested.listen(self.log.append)
+        self.robot = self.simulation.robots[0]
         self.runner = Runner(self.simulation, pace)
         self._stack = contextlib.ExitStack()
         self.server = self._stack.enter_context(
@@ -39,6 +37,9 @@ class Served:
 
     def control(self, method, **arguments):
         return call_control(self.address, method, **arguments)
+
+    def post(self, name, /, *values):
+        return self.runner.post(request(name, *values))
 
     def state(self):
         return self.control("State")

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from kachaka_api import KachakaApiClient
 
-from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.frontends.grpc.control_client import call_control
+from kachaka_isaac_sim import InputError
 from kachaka_isaac_sim.physics import availability
 from kachaka_isaac_sim.physics.selection import resolve_engine
 from kachaka_isaac_sim.scene.maps.image import decode_cells
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
+from tests.driver import call_control
 from tests.engines import ENGINES, STAGE_ENGINES
 from tests.physics.scenes import ROOM, write_scene
 from tests.poses import assert_near

@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.sim import controls, requests
-from tests.rig import Rig
+from tests.rig import Rig, request
 
 
 def test_a_bug_in_a_command_ends_it_and_the_next_one_runs(monkeypatch, caplog):
     rig = Rig()
-    monkeypatch.setattr(rig.robot.sighting, "shelves", lambda: 1 / 0)
+    monkeypatch.setattr(rig.hardware, "see_shelves", lambda: 1 / 0)
     rig.start(model.DockShelf())
     rig.do(model.Speak("still here"))
     assert rig.results == [-7, None]
@@ -42,18 +41,9 @@ orders = st.builds(
 
 
 interruptions = st.sampled_from(
-    [
-        requests.CancelCommand(),
-        requests.Proceed(),
-        requests.EmergencyStop(),
-        requests.Restart(),
-        controls.PressPowerButton(),
-        controls.Reset(),
-    ]
-)
-
-
-starts = st.builds(requests.StartCommand, orders)
+    ["cancel_command", "proceed", "emergency_stop", "restart", "press_power_button", "reset"]
+).map(request)
+starts = orders.map(lambda order: request("start_command", order))
 
 
 @settings(max_examples=80)
@@ -74,14 +64,14 @@ def test_every_accepted_command_ends_exactly_once_and_in_turn(script):
         ran.extend([running.id] if running else [])
 
     rig.commands.running.listen(on_running)
-    for request, ticks in script:
+    for asked, ticks in script:
         with contextlib.suppress(RobotError):
-            reply = rig.apply(request)
-            if isinstance(request, requests.StartCommand):
+            reply = rig.apply(asked)
+            if order := asked.arguments.get("order"):
                 accepted.append(reply)
-                urgent.extend([] if request.order.deferrable else [reply])
+                urgent.extend([] if order.deferrable else [reply])
         rig.run(ticks / 30)
     rig.run_until(lambda: rig.commands.running.value is None, limit=60)
     assert sorted(ended) == accepted
     assert [each for each in ran if each in urgent] == [each for each in urgent if each in ran]
-    assert not rig.robot.front_stop.state.value.muted
+    assert not rig.base.front_stop.state.value.muted

@@ -12,5 +12,5 @@ boxes: [{size: [0.3, 0.3, 0.3], path: [[4.3, 0], [4.3, 2]], speed: 0.1, pause: 1
     rig = Rig(world=write_layout(tmp_path, f"  - [[4, 3], [20, 3]]\n{more}"), at=(2, 0, 0))
     rig.start(model.MoveToPose(6, 0, 0))
     rig.run_until(lambda: rig.simulation.placements()["moving_box_1"].y > 0.5)
-    assert not (np.abs(rig.firmware.navigator._obstacles.points[:, 1]) < 0.1).any()
+    assert not (np.abs(rig.robot.firmware.navigator._obstacles.points[:, 1]) < 0.1).any()
     assert rig.finish() is None

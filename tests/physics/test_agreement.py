@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from kachaka_isaac_sim.geometry import Pose
-from tests.physics.bench import LIDAR, Bench
 from tests.engines import STAGE_ENGINES
+from tests.physics.bench import LIDAR, Bench
 from tests.poses import assert_near
 
 pytestmark = pytest.mark.parametrize("engine", STAGE_ENGINES)

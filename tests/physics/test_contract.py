@@ -15,8 +15,8 @@ from kachaka_isaac_sim.scene.models.bodies import robot_body, shelf_body
 from kachaka_isaac_sim.scene.models.parcels import parcel_body, parcel_on_shelf
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
-from tests.physics.bench import Bench
 from tests.engines import ENGINES
+from tests.physics.bench import Bench
 from tests.poses import assert_near
 
 SIZE = (0.2, 0.15, 0.1)

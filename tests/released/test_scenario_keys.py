@@ -3,10 +3,9 @@
 from kachaka_isaac_sim.config.yaml_file import read_yaml
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.scene.body import Kind
-from kachaka_isaac_sim.sim import controls
-from kachaka_isaac_sim.sim.faults.catalogue import InjectFault
 from kachaka_isaac_sim.testing.scenarios.loading import load_scenario
 from tests.released.frozen import SAMPLES
+from tests.rig import request
 
 FROZEN = SAMPLES / "scenarios" / "every_key.yaml"
 FROZEN_PROGRAM = FROZEN.with_name("version_1_program.yaml")
@@ -28,7 +27,8 @@ def test_a_file_of_version_1_loads_whole():
     assert config.lidar.sleeps  # the measured profile's
 
     steps = scenario.steps
-    assert [step.action.order.command for step in steps if hasattr(step.action, "order")] == [
+    orders = [getattr(step.action, "arguments", {}).get("order") for step in steps]
+    assert [order.command for order in orders if order] == [
         model.MoveShelf("S01", "L01"),
         model.UndockShelf(),
         model.DockShelf(),
@@ -48,17 +48,17 @@ def test_a_file_of_version_1_loads_whole():
     ]
     assert [step.expected for step in steps[4:8]] == ["success", 10253, "any", "success"]
     assert [step.action for step in steps[13:17]] == [
-        controls.SetDoor("bedroom_door", open=False),
-        controls.SetDoor("bedroom_door", open=True),
-        controls.Teleport((3.6, 3.5, 0)),
-        InjectFault("pause", {}),
+        request("set_door", "bedroom_door", open=False),
+        request("set_door", "bedroom_door", open=True),
+        request("teleport", 3.6, 3.5, 0),
+        request("fault", "pause"),
     ]
-    kinds = [type(step.action).__name__ for step in steps[17:20]]
-    assert kinds == ["PressPowerButton", "Restart", "ClearFaults"]
+    kinds = [step.action.name for step in steps[17:20]]
+    assert kinds == ["press_power_button", "restart", "clear_faults"]
     assert (steps[22].action, [step.robot for step in steps]) == (1.5, [0] * 22 + [1, 1])
     assert scenario.faults == (
-        (1, InjectFault("low_battery", {"at": 5, "level": 50})),
-        (0, InjectFault("wheel_slip", {"on": "docked", "delay": 2, "seconds": 1})),
+        (1, request("fault", "low_battery", at=5, level=50)),
+        (0, request("fault", "wheel_slip", on="docked", delay=2, seconds=1)),
     )
     expect = scenario.expect.model_dump(mode="json", exclude_unset=True)
     assert expect == read_yaml(FROZEN)["expect"] | {"robots": {"1": "home", "2": [1, 2]}}

@@ -7,7 +7,7 @@ import pytest
 from kachaka_api import KachakaApiClient
 from std_srvs.srv import SetBool
 
-from kachaka_isaac_sim.frontends.grpc.control_client import call_control
+from tests.driver import call_control
 from tests.process import started
 from tests.ros.probe import Probe
 

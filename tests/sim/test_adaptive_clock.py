@@ -2,7 +2,6 @@ import pytest
 
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.sim.controls import Reset, Teleport
 from tests.layouts import write_layout
 from tests.poses import assert_near, assert_shelf_near
 from tests.process import assert_refused, run
@@ -30,7 +29,7 @@ def test_a_delivery_ends_as_on_the_normal_clock_and_is_mostly_leaps():
 def test_docking_takes_only_fine_steps():
     rig = Rig(adaptive=True, at=(-0.65, 0, 0), shelves=[Pose()])
     assert leaps_in(rig, lambda: rig.do(model.DockShelf())) == 0
-    assert rig.robot.coupling.towing
+    assert rig.state()["docked_shelf"]
     assert leaps_in(rig, lambda: rig.run(0.9)) == 0
     assert leaps_in(rig, lambda: rig.run(1)) > 0
 
@@ -71,17 +70,17 @@ def test_it_never_leaps_with_a_mover_close_by(tmp_path):
     rig, distances = Rig(world=layout, adaptive=True, at=(-2, 0, 0)), {0: [], 1: []}
     for _ in range(300):
         leapt = leaps_in(rig, rig.simulation.advance)
-        distances[leapt].append(rig.pose.distance_to(rig.simulation.placements()["Ann"]))
+        distances[leapt].append(rig.pose.distance_to(Pose(*rig.state()["movers"]["Ann"])))
     assert min(distances[0]) < 1.1 < min(distances[1])
 
 
 def test_a_teleport_and_a_reset_end_a_run_of_leaps():
     rig = Rig(adaptive=True, world="warehouse", at=(15, 5.5, 0))
     rig.run(1.1)
-    rig.apply(Teleport((15, 8, 0)))
+    rig.control("teleport", 15, 8, 0)
     assert leaps_in(rig, lambda: rig.run(0.5)) == 0
     rig.run(2)
-    rig.apply(Reset())
+    rig.control("reset")
     assert leaps_in(rig, lambda: rig.run(0.5)) == 0
     rig.drive(0.3, 0, 3)
     assert_near(rig.pose, (15.7, 5.5, 0), 0.1)

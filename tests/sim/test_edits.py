@@ -3,8 +3,6 @@
 import pytest
 
 from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.sim import edits
-from kachaka_isaac_sim.sim.faults.catalogue import InjectFault
 from tests.engines import ENGINES
 from tests.poses import assert_near, assert_shelf_near
 from tests.rig import Rig
@@ -16,7 +14,7 @@ def test_a_robot_that_tows_drives_on_through_an_edit_and_around_the_new_box(engi
     rig.start(model.MoveToPose(2, 0, 0))
     rig.run(1.5)
     pose, speed = rig.pose, rig.speed
-    rig.apply(edits.PlaceBox("crate", (0.6, 0, 0), (0.3, 0.3, 0.3)))
+    rig.control("place_box", "crate", 0.6, 0, size=(0.3, 0.3, 0.3))
     rig.run(1 / 30)
     assert_near(rig.pose, pose)
     assert rig.speed == pytest.approx(speed, abs=0.05)
@@ -32,7 +30,7 @@ def test_wheels_slip_on_every_engine(engine):
     distances = []
     for grip in (1, 0.05):
         rig = Rig(engine=engine)
-        rig.apply(InjectFault("wheel_slip", {"grip": grip}))
+        rig.control("fault", "wheel_slip", grip=grip)
         rig.drive(0.3, 0, 1)
         distances.append(rig.pose.x)
         rig.engine.close()

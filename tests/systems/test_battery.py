@@ -9,12 +9,12 @@ ON_CHARGER = (-2.78, 0, 0)
 
 def test_charge_times():
     rig = Rig("battery.initial_level=0", at=ON_CHARGER)
-    battery = rig.robot.battery
+    battery = rig.hardware.battery
 
     def minutes_until(level):
         periods = 0
         while battery.level < level:
-            battery.advance(rig.robot.truth, towing=False, on_charger=True)
+            battery.advance(rig.hardware.truth, towing=False, on_charger=True)
             periods += 1
         return periods / 30 / 60
 
@@ -23,7 +23,7 @@ def test_charge_times():
 
 
 def details(rig):
-    return rig.robot.battery.state.value.details
+    return rig.hardware.battery.state.value.details
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.engine import Shot
 from kachaka_isaac_sim.scene.body import Body, Kind
-from kachaka_isaac_sim.sim.controls import Teleport
 from kachaka_isaac_sim.systems.robot.detection import detect, detection_window
 from tests.rig import Rig
 
@@ -63,10 +62,12 @@ def test_the_window_loses_nothing_of_the_whole_picture(world, low, high):
     config, renderer, site = rig.simulation.config, rig.engine.renderer(), rig.engine.world
     for x, y, yaw in generator.uniform(low, high, (80, 3)).tolist():
         with contextlib.suppress(RobotError):
-            rig.apply(Teleport((x, y, 3 * yaw)))
+            rig.control("teleport", x, y, 3 * yaw)
         rig.run(0.3)
         shot = Shot("robot_1", config.cameras.front, rig.simulation.placements())
-        window = detection_window(site, config, rig.pose, shot.poses) or np.s_[0:1, 0:1]
+        window = (
+            detection_window(site, config, shot.poses["robot_1"], shot.poses) or np.s_[0:1, 0:1]
+        )
         found, wanted = (
             detect(
                 *renderer.instances(shot, view), view, site.bodies, config, np.random.default_rng(1)

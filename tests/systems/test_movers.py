@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from kachaka_isaac_sim.firmware.commands import model
-from kachaka_isaac_sim.sim.controls import Reset, SetDoor
 from tests.engines import ENGINES
 from tests.layouts import write_layout
-from tests.poses import assert_near
+from tests.poses import Pose, assert_near
 from tests.rig import Rig
 
 PARTITION = "  - [[1, -3], [1, 3]]\ndoors: [{id: gate, between: [[1, -0.5], [1, 0.5]], type: %s}]\n"
@@ -28,14 +27,14 @@ def hall(request, tmp_path):
 
 
 def where(rig, name):
-    return rig.simulation.placements()[name]
+    return Pose(*rig.state()["movers"][name])
 
 
 def test_a_walkers_legs_swap_and_a_lifted_one_leaves_the_scan(hall):
     rig, leads, counts = hall("people: [{path: [[3.5, 0], [0.9, 0]]}]"), [], set()
     for _ in range(25):
         rig.run(0.1)
-        x, y = rig.robot.lidar.scan.value.points.T
+        x, y = rig.scan_points()
         legs = [x[(x > 0) & (x < 3.8) & (np.abs(y - side) < 0.08)] for side in (0.1, -0.1)]
         counts.add(tuple(bool(len(leg)) for leg in legs))
         if all(map(len, legs)):
@@ -55,7 +54,7 @@ def test_a_walker_keeps_clear_of_a_robot_and_turns_back(hall):
 def test_a_leg_that_is_hit_counts_as_its_person(hall):
     walker = "people: [{id: Ann, path: [[1, 0.1], [1, 0]], pause: 100}]"
     rig, others = hall(walker, "front_stop.enabled=false"), []
-    rig.robot.safety.collided.listen(lambda collision: others.append(collision.other))
+    rig.hardware.collisions.collided.listen(lambda collision: others.append(collision.other))
     rig.drive(0.3, 0, 4)
     assert others == ["Ann"]
 
@@ -67,19 +66,18 @@ def test_a_box_goes_round_its_loop_and_a_reset_puts_it_back(hall):
     rig.run(4)
     assert_near(where(rig, "cart"), (2, 0, 0), 1e-6)
     rig.run(6)
-    rig.apply(Reset())
-    x, y = rig.robot.lidar.scan.value.points.T
+    rig.control("reset")
+    x, y = rig.scan_points()
     assert x[(x > 0) & (np.abs(y) < 0.1)] == pytest.approx(1.75, abs=0.02)
 
 
 def test_an_automatic_door_opens_for_the_robot_and_shuts_behind_it(hall):
     rig = hall(PARTITION % "automatic", at=(-3, 0, 0))
-    door = rig.simulation.movers.doors["gate"]
     rig.run(3)
-    assert door.opening == 0
+    assert rig.state()["doors"]["gate"] == 0
     assert rig.do(model.MoveToPose(3, 0, 0)) is None
     rig.run(4)
-    assert (door.opening, rig.collisions) == (0, 0)
+    assert (rig.state()["doors"]["gate"], rig.collisions) == (0, 0)
 
 
 def test_a_manual_door_blocks_until_it_is_opened_and_does_not_shut_on_the_robot(hall):
@@ -87,8 +85,8 @@ def test_a_manual_door_blocks_until_it_is_opened_and_does_not_shut_on_the_robot(
     assert rig.do(model.MoveToPose(3, 0, 0)) == 19001
     rig.start(model.MoveToPose(1, 0, 0))
     rig.run(3)
-    rig.apply(SetDoor("gate", open=True))
+    rig.control("set_door", "gate", open=True)
     assert rig.finish() is None
-    rig.apply(SetDoor("gate", open=False))
+    rig.control("set_door", "gate", open=False)
     rig.run(3)
-    assert (rig.simulation.movers.doors["gate"].opening, rig.collisions) == (1, 0)
+    assert (rig.state()["doors"]["gate"], rig.collisions) == (1, 0)

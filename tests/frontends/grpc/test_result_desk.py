@@ -3,12 +3,12 @@
 import asyncio
 
 from kachaka_isaac_sim.firmware.commands.model import Outcome, Running, Speak
-from kachaka_isaac_sim.frontends.grpc.results import ResultDesk
+from kachaka_isaac_sim.frontends.grpc.results import ResultQueue
 
 
 class Bench:
     def __init__(self):
-        self.desk = ResultDesk(longest_hold=3600)
+        self.desk = ResultQueue(longest_hold=3600)
 
     def start(self, *ids):
         for command_id in ids:

@@ -19,10 +19,9 @@ from kachaka_isaac_sim.scene.body import Body, Kind, Sliding, box
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
 from kachaka_isaac_sim.scene.site import Location, LocationType
-from kachaka_isaac_sim.sim import requests
-from kachaka_isaac_sim.sim.map_switch import SwitchMap
 from kachaka_isaac_sim.sim.runner import AUTO_PACE, Pace, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.systems.doors import Doors
 from tests.frontends.viewer.tab import HOSTILE, JAPANESE, eventually
 from tests.poses import assert_near, assert_shelf_near
 from tests.process import started
@@ -38,7 +37,7 @@ REAL_TIME = Pace.steady(1.0)
 def switch_site(served, **changes):
     world = served.simulation.engine.world
     site = dataclasses.replace(world.ground.site, id="other", **changes)
-    served.runner.post(SwitchMap(dataclasses.replace(world, site=site), Pose(), False)).result()
+    served.post("switch_map", world.with_ground(site=site), site.id, Pose(), False).result()
 
 
 def count_calls(runner):
@@ -69,10 +68,8 @@ def test_a_click_on_a_mark_sends_the_robot_there(serve, view, open_tab, follow):
         world.ground.site, id="bare", locations=(mark, world.ground.site.charger)
     )
     tab = open_tab(view(served.runner), sharpness=1)
-    switch = SwitchMap(
-        dataclasses.replace(world, site=site, bodies=bare), served.robot.truth.pose, False
-    )
-    served.runner.post(switch).result()
+    other = dataclasses.replace(world, bodies=bare).with_ground(site=site)
+    served.post("switch_map", other, site.id, served.robot.pose, False).result()
     pixel = eventually(lambda: tab.find(theme.SHELF_HOME))
     if follow:
         before = pixel
@@ -83,7 +80,7 @@ def test_a_click_on_a_mark_sends_the_robot_there(serve, view, open_tab, follow):
     )
     tab.page.mouse.click(*pixel)
     expect(tab.row("Last result")).to_contain_text("done")
-    assert served.robot.truth.pose.distance_to(mark.pose) < 0.1
+    assert served.robot.pose.distance_to(mark.pose) < 0.1
     assert tab.find(theme.SCAN)
 
 
@@ -142,10 +139,10 @@ def test_the_switches_and_the_cameras(serve, view, open_tab):
     eventually(lambda: not served.state()["front_stop"]["enabled"])
     tab.field("Back torch").click()
     eventually(lambda: served.state()["torch"] == {"front": 0, "back": 255})
-    served.runner.post(requests.SetTorch("front", 9))
+    served.post("set_torch", "front", 9)
     expect(tab.field("Front torch")).to_be_checked()
     tab.field("Hold open").click()
-    eventually(lambda: served.simulation.movers.doors[JAPANESE].held_open)
+    eventually(lambda: served.simulation.system(Doors).doors[JAPANESE].held_open)
     assert served.state()["torch"] == {"front": 9, "back": 255}
 
     seen = [tab.picture.screenshot()]
@@ -184,13 +181,13 @@ def test_closing_the_tab_stops_teleop_and_all_work(serve, view, open_tab):
 
     tab = open_tab(address)
     tab.hold("Forward")
-    eventually(lambda: served.robot.truth.pose.x > 0.05)
+    eventually(lambda: served.robot.pose.x > 0.05)
     tab.page.mouse.up()
     tab.hold("Turn left")
-    eventually(lambda: served.robot.truth.pose.yaw > 0.2)
+    eventually(lambda: served.robot.pose.yaw > 0.2)
     tab.page.close()
     await_silence(served, calls)
-    assert served.robot.at_rest
+    assert served.robot.base.at_rest
     expect(open_tab(address).headline).to_have_text("Manual mode")
 
 
@@ -202,7 +199,7 @@ def test_a_frozen_tab_costs_nothing_and_catches_up(serve, view, open_tab):
     debugger.send("Debugger.enable")
     debugger.send("Debugger.pause")
     await_silence(served, calls)
-    served.runner.post(requests.EmergencyStop())
+    served.post("emergency_stop")
     debugger.send("Debugger.disable")
     expect(tab.row("Errors")).to_contain_text("21051")
 

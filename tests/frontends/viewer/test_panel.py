@@ -11,7 +11,6 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.frontends.viewer.panel.camera import BOX_COLOURS, depth_in_colour, with_boxes
 from kachaka_isaac_sim.frontends.viewer.panel.status import describe, status_html
 from kachaka_isaac_sim.frontends.viewer.state import Track, capture
-from kachaka_isaac_sim.sim import controls
 from kachaka_isaac_sim.systems.robot.detection import Detection, Label
 from tests.rig import Rig
 
@@ -62,7 +61,7 @@ def test_a_trail_follows_the_robot_until_a_teleport_or_a_stop():
     rig.do(model.MoveForward(1.0))
     assert track.trail[0].x == pytest.approx(0, abs=0.01)
     assert track.trail[-1].x == pytest.approx(1, abs=0.1)
-    rig.apply(controls.Teleport((-1.0, 0.0, 0.0)))
+    rig.control("teleport", -1.0, 0.0, 0.0)
     track.stop()
     rig.do(model.MoveForward(0.5))
     assert [pose.x for pose in track.trail] == pytest.approx([-1.0])

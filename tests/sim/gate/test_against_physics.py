@@ -12,8 +12,7 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.models.furniture import furniture_parts
-from kachaka_isaac_sim.sim import controls, requests
-from tests.rig import Rig
+from tests.rig import Rig, request
 
 SPARE = 0.02  # m
 MOVES_IN_A_ROOM = 50
@@ -50,26 +49,26 @@ def random_move(generator, towing):
         model.MoveForward(within(1.5), generator.uniform(0.1, 0.8)),
         model.RotateInPlace(within(4)),
         model.MoveByVelocityWithMutedSensors(within(0.8), generator.uniform(0.2, 2)),
-        [requests.SetVelocity(within(0.3), within(1.57))] * int(generator.integers(1, 12)),
+        [request("set_velocity", within(0.3), within(1.57))] * int(generator.integers(1, 12)),
         *[model.UndockShelf()] * towing,
     ]
     return moves[generator.integers(len(moves))]
 
 
 def stand(rig, pose, towing):
-    rig.apply(controls.Reset())
+    rig.control("reset")
     rig.run(1.1)  # velocities are ignored for a second
     if towing:
-        rig.apply(controls.Teleport(rig.engine.pose_of("S01")))
-        assert rig.robot.coupling.raise_pin()
-    rig.apply(controls.Teleport(pose))
+        rig.control("teleport", *rig.engine.pose_of("S01"))
+        assert rig.hardware.raise_pin()
+    rig.control("teleport", *pose)
 
 
 def carry_out(rig, move):
     """Returns whether it was refused."""
     if not isinstance(move, list):
         return rig.do(move) == -16
-    rig.apply(requests.SetManualMode(True))
+    rig.control("set_manual_mode", True)
     try:
         for velocity in move:
             rig.apply(velocity)
@@ -84,9 +83,7 @@ def carry_out(rig, move):
 def clearance(rig):
     """From all that moves to all else, as MuJoCo measures it."""
     physics, data = rig.engine.model, rig.engine.data
-    moving = [
-        physics.body(name).id for name in ("robot_1", rig.robot.coupling.shelf_id.value) if name
-    ]
+    moving = [physics.body(name).id for name in ("robot_1", rig.state()["docked_shelf"]) if name]
     solid = (physics.geom_conaffinity & 2) > 0
     own = solid & np.isin(physics.geom_bodyid, moving)
     return min(
@@ -121,7 +118,7 @@ def test_what_collides_is_refused_and_what_has_room_is_not(seed):
         pose = tuple(generator.uniform((-3, -2.5, -math.pi), (3, 2.5, math.pi)).tolist())
         move = random_move(generator, towing)
         try:
-            free.apply(controls.Teleport(pose))
+            free.control("teleport", *pose)
             stand(free, pose, towing)
         except RobotError:
             continue

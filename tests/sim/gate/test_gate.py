@@ -8,23 +8,11 @@ from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind
-from kachaka_isaac_sim.sim import remote_requests, requests
-from kachaka_isaac_sim.sim.gate.query import Check
-from kachaka_isaac_sim.sim.ground_truth import ground_truth
+from kachaka_isaac_sim.sim.gate.gate import Gate
 from tests.engines import ENGINES
 from tests.rig import Rig, block
 
 REFUSED = -16
-
-
-def refusals_in(rig):
-    reports = []
-    rig.simulation.gate.refused.listen(lambda report: reports.append(report.as_json()))
-    return reports
-
-
-def check(rig, name, *values, robot=0):
-    return Check(name, values).answer(rig.simulation, rig.simulation.robots[robot])
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -37,23 +25,24 @@ def test_it_works_on_every_engine(engine):
 
 
 @pytest.mark.parametrize(
-    ("kind", "speed"), [(requests.Teleoperate, -0.3), (remote_requests.SetAutonomousVelocity, -0.8)]
+    ("kind", "speed"), [("teleoperate", -0.3), ("set_autonomous_velocity", -0.8)]
 )
 def test_a_stream_of_velocities_ends_short_of_a_wall_and_may_leave_it(kind, speed):
     rig, codes = Rig(at=(1, 0, math.pi), gate=True), set()
-    reports = refusals_in(rig)
+    reports = []
+    rig.simulation.system(Gate).refused.listen(reports.append)
     for _ in range(100):
         try:
-            rig.apply(kind(speed, 0.0))
+            rig.control(kind, speed, 0.0)
         except RobotError as error:
             codes.add(error.code)
         rig.run(0.1)
     assert (codes, rig.collisions) == ({REFUSED}, 0)
     assert 0.01 < 3 - 0.15 - rig.pose.x < 0.08
     assert 1 <= len(reports) < 12
-    rig.apply(kind(0.0, 0.0))
-    rig.apply(kind(0.3, 0.0))
-    assert ground_truth(rig.simulation, rig.firmware)["refusal"] is None
+    rig.control(kind, 0.0, 0.0)
+    rig.control(kind, 0.3, 0.0)
+    assert rig.state()["refusal"] is None
 
 
 def test_a_second_check_among_4000_pieces_rebuilds_nothing():
@@ -65,10 +54,10 @@ def test_a_second_check_among_4000_pieces_rebuilds_nothing():
     ]
     parts = tuple(block(speck).parts[0] for speck in specks)
     rig = Rig(unmapped=[Body("specks", Kind.WALL, Pose(), parts)], shelves=[])
-    assert check(rig, "move_forward", 1.2) is None
-    fixed = rig.simulation.gate.judge.solids.fixed
+    assert rig.control("check", "move_forward", 1.2) is None
+    fixed = rig.simulation.system(Gate).judge.solids.fixed
     assert (len(fixed.pieces) > 4000, fixed.exact_tests) == (True, 0)
     rig.run(0.5)
-    assert check(rig, "move_forward", 3)["obstacle"] == "wall_east"
-    assert rig.simulation.gate.judge.solids.fixed is fixed
+    assert rig.control("check", "move_forward", 3)["obstacle"] == "wall_east"
+    assert rig.simulation.system(Gate).judge.solids.fixed is fixed
     assert 0 < fixed.exact_tests <= 6
