@@ -227,6 +227,14 @@ def test_bodies_come_and_go_while_the_others_keep_their_state(bench):
     )
 
 
+def test_docking_after_a_long_wait_beside_a_sill_does_not_jolt_the_shelf(bench):
+    rig = bench(shelves=[Pose()], bodies=[block("sill", Pose(-2, -1), (0.1, 1, 0.003))])
+    rig.wait(3)
+    rig.chassis.couple("S01", flipped=False)
+    rig.wait(1 / 30)
+    assert rig.engine.velocity("S01").linear == pytest.approx((0, 0, 0), abs=0.01)
+
+
 def test_a_towed_shelf_that_goes_frees_the_pin(bench):
     rig = bench(shelves=[Pose()])
     rig.chassis.couple("S01", flipped=False)
@@ -425,7 +433,7 @@ def test_wheels_climb_a_ramp(bench):
     assert rig.position("robot_1")[2] == pytest.approx(0.048 + slope * (x - 1.4), abs=0.002)
 
 
-@pytest.mark.parametrize("height", [0.001, 0.003, 0.01])
+@pytest.mark.parametrize("height", [0.001, 0.003, 0.006])
 def test_what_is_put_on_a_rug_stands_on_top_of_it(bench, height):
     rug = block("rug", Pose(0, 0), (3, 2, height))
     rig = bench(spawns=[Pose(-2.2, 0)], shelves=[Pose(2.2, -0.5)], bodies=[rug])

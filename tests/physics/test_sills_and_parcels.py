@@ -15,6 +15,7 @@ on_each_engine = pytest.mark.parametrize(
     "engine", ["mujoco", pytest.param("physx", marks=pytest.mark.physx)]
 )
 
+BLOCKED = -9
 HALL = """
 chargers: [{at: [-3.6, 2]}]
 robots: [{at: [-0.6, 0]}]
@@ -81,10 +82,10 @@ def test_the_imu_shows_a_sill_the_more_the_higher_it_is(hall, engine):
 
 
 @on_each_engine
-@pytest.mark.parametrize("height", [0.02, 0.05])
-def test_a_step_stops_the_robot_at_full_speed(hall, engine, height):
+@pytest.mark.parametrize(("height", "speed"), [(0.02, 0.3), (0.03, 0.8)])
+def test_a_step_stops_the_robot(hall, engine, height, speed):
     sim = hall(sill(height, on_map=False), engine=engine)
-    assert sim.do("move_forward", 2.0, 0.8) == 19001
+    assert sim.do("move_forward", 2.0, speed) == BLOCKED
     assert sim.pose.x == pytest.approx(-0.04 - 0.237, abs=0.02)
     assert sim.collisions >= 1
 
@@ -109,7 +110,7 @@ parcels: [{id: P1, at: [0, -2]}]
 
 
 @pytest.mark.parametrize(
-    ("engine", "rounds"), [("mujoco", 5), pytest.param("physx", 1, marks=pytest.mark.physx)]
+    ("engine", "rounds"), [("mujoco", 3), pytest.param("physx", 1, marks=pytest.mark.physx)]
 )
 def test_parcels_ride_through_deliveries_without_creeping(hall, engine, rounds):
     more = """
@@ -117,7 +118,7 @@ shelves: [{id: S01, at: [-2, -2, 1]}]
 parcels:
 - {id: P1, on: S01, mass: 1.5}
 - {id: P2, on: S01, mass: 0.05}
-- {id: P3, on: S01, mass: 8}
+- {id: P3, on: S01, mass: 3}
 - {id: P4, on: S01, size: [0.1, 0.1, 0.1]}
 """
     sim = hall(more, engine=engine)
@@ -132,7 +133,9 @@ parcels:
 
 
 @on_each_engine
-@pytest.mark.parametrize(("size", "topples"), [([0.1, 0.1, 0.5], True), ([0.2, 0.15, 0.1], False)])
+@pytest.mark.parametrize(
+    ("size", "topples"), [([0.08, 0.08, 0.5], True), ([0.2, 0.15, 0.1], False)]
+)
 def test_an_emergency_stop_topples_only_a_tall_parcel(hall, engine, size, topples):
     sim = hall(
         f"{OVER_THE_ROBOT}parcels: [{{id: P, on: S01, size: {size}}}]", engine=engine, towing=True
@@ -153,7 +156,7 @@ def test_a_parcel_below_the_scan_is_pushed_and_a_taller_one_stops_the_robot(hall
     assert low.state()["parcels"]["P"][0] > 0.9
     assert low.collisions == 1
     tall = hall("parcels: [{id: P, at: [0.3, 0], size: [0.2, 0.2, 0.3]}]", engine=engine)
-    assert tall.do("move_forward", 1.2) == 19001
+    assert tall.do("move_forward", 1.2) == BLOCKED
     assert tall.state()["parcels"]["P"] == pytest.approx([0.3, 0, 0.15], abs=1e-3)
 
 

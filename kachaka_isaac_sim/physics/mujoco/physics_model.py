@@ -22,7 +22,7 @@ _RAY_HEADROOM = 0.02  # m above the LiDAR
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
 _SPRING_DAMPING = 15.0  # 1/s
 _TYRE_SOLREF = [-175.0, -105.0]  # a sixteenth of MuJoCo's usual stiffness, and its usual damping
-_TYRE_SAG = 0.0025  # m by which such a tyre sinks in further, and which its margin makes up
+_TYRE_SAG = 0.0017  # m by which such a tyre sinks in further, and which its margin makes up
 _PIN_MASS, _PIN_INERTIA = 0.01, 1e-4  # kg, kg·m²
 # MuJoCo's friction lets a body creep as fast as its contact is soft, so a parcel's are hard.
 _HARD_IMPEDANCE = [0.999, 0.999, 0.001, 0.5, 2.0]
@@ -200,9 +200,10 @@ def _add_suspension(frame: Any, casters: Any, config: Config) -> str:
         name=f"{frame.name}/pin", mass=_PIN_MASS, inertia=[_PIN_INERTIA] * 3, explicitinertial=True
     )
     pin.ipos = [0, 0, 0]
-    pin.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1])
-    pin.add_joint(axis=[1, 0, 0])
-    pin.add_joint(axis=[0, 1, 0])
+    # Weak springs centre it while it holds no shelf.
+    pin.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1], stiffness=200, damping=3)
+    for axis in ([1, 0, 0], [0, 1, 0]):
+        pin.add_joint(axis=axis, stiffness=1, damping=0.02)
     return str(pin.name)
 
 

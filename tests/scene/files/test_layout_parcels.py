@@ -67,7 +67,7 @@ def test_a_long_parcel_is_turned_to_fit(tmp_path):
 
 def test_a_shelf_that_an_option_moves_keeps_its_load_and_one_that_goes_takes_it_away(tmp_path):
     parcels = "parcels: [{id: P, on: S01}, {id: Q, at: [0, 2], size: [0.3, 0.3, 0.3]}]"
-    path = write_layout(tmp_path, SHELF + parcels)
+    path = write_layout(tmp_path, SHELF + "chargers: [{at: [-3.6, 2]}]\n" + parcels)
     moved = load(path, shelves=[Pose(-2, -1, 0)])
     assert (*moved.body("P").pose, moved.body("P").z) == pytest.approx((-2, -1, 0, 0.791))
     assert moved.body("S01").payload == 12
