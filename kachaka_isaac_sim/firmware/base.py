@@ -100,6 +100,8 @@ class MobileBase:
         odometry_pose = self.odometry.advance(left, right, turn)
         self.imu.publish(ImuReading(self.clock.time, odometry_pose.yaw, spin, acceleration))
         self.localization.update(pose, odometry_pose)
+        if self.carried:
+            self.drive.observe_load(turn * self.clock.rate)
         in_use = (
             under_command
             or not self.at_rest

@@ -4,10 +4,10 @@ import functools
 import importlib.util
 import pkgutil
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from kachaka_isaac_sim.control import CONTROLS, Control
-from kachaka_isaac_sim.sim import controls
 
 # In the order in which each hook runs, after the robots' own hardware. They are named and not
 # imported, as the last two build on the loop.
@@ -31,8 +31,8 @@ def system_classes() -> list[Any]:
 def all_controls() -> Mapping[str, Control[..., Any]]:
     """Those of the systems, and those of each file in `sim/controls`."""
     system_classes()
-    for module in pkgutil.iter_modules(controls.__path__):
-        importlib.import_module(f"{controls.__name__}.{module.name}")
+    for module in pkgutil.iter_modules([str(Path(__file__).with_name("controls"))]):
+        importlib.import_module(f"{__package__}.controls.{module.name}")
     return CONTROLS
 
 

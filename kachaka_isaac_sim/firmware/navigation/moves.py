@@ -88,7 +88,7 @@ def turn(
     """Turn by `angle`, which may be many turns. The robot is still creeping at the end."""
     braking, stall = robot.config.drive.angular_acceleration, StallWatch(robot)
     yaw = robot.localization.local_pose.yaw
-    while abs(angle) > tolerance or abs(robot.drive.angular) > 2 * _SETTLING_RATE * tolerance:
+    while abs(angle) > tolerance or robot.drive.turning > 2 * _SETTLING_RATE * tolerance:
         stall.check(angle, robot.drive.angular)
         yield 0.0, max(-top_rate, min(approach_speed(angle, braking), top_rate))
         before, yaw = yaw, robot.localization.local_pose.yaw

@@ -2,11 +2,14 @@
 
 import asyncio
 import errno
+import os
 import re
 import socket
+import stat
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -27,6 +30,7 @@ from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Runner
 
 _LAST_PORT = 65535
+_GOODBYE = 0.5  # s for connections to close, after which gRPC cuts them off
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
     # Well above every upload limit, so that too much gets an error result and not a broken call.
@@ -47,9 +51,13 @@ class ApiServer:
         self.loop = loop
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
+        self._ports: set[int] = set()
         self._endpoints: list[Endpoint] = []
 
     async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
+        # Held for good. Or the last server to be freed, perhaps as Python exits, would shut gRPC's
+        # poller down, which prints an empty error there.
+        grpc.aio.init_grpc_aio()  # type: ignore[attr-defined]
         bracketed = f"[{host}]" if ":" in host else host
         for index in range(len(runner.simulation.robots)):
             port = first_port + index if first_port else 0
@@ -67,6 +75,7 @@ class ApiServer:
                 raise InputError(f"cannot listen on {host}:{port}; change --port") from None
             await server.start()
             self._servers.append(server)
+            self._ports.add(port)
             self.addresses.append(f"{bracketed}:{port}")
 
     def settle(self) -> None:
@@ -79,8 +88,10 @@ class ApiServer:
         asyncio.run_coroutine_threadsafe(settle_all(), self.loop).result()
 
     async def stop(self) -> None:
-        for server in self._servers:
-            await server.stop(grace=None)
+        stops = [asyncio.create_task(server.stop(_GOODBYE)) for server in self._servers]
+        await asyncio.sleep(0)  # they stop listening
+        _hang_up(self._ports)
+        await asyncio.gather(*stops)
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:
             task.cancel()
@@ -104,6 +115,22 @@ def serving(runner: Runner, maps: MapStore, host: str, first_port: int) -> Itera
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
+
+
+def _hang_up(ports: Collection[int]) -> None:
+    """Closes the clients' connections as a robot that is switched off does.
+
+    gRPC's own way is an error frame, about which every client prints a line, and it does not hand
+    out its sockets. So they are found among the open files, where the system lists those.
+    """
+    kind = socket.SOCK_STREAM | getattr(socket, "SOCK_NONBLOCK", 0)  # leaves each one's mode alone
+    for entry in Path("/dev/fd").glob("*"):
+        with suppress(OSError):
+            if stat.S_ISSOCK(os.fstat(int(entry.name)).st_mode):
+                with socket.socket(type=kind, fileno=os.dup(int(entry.name))) as own:
+                    is_tcp = own.family in (socket.AF_INET, socket.AF_INET6)
+                    if is_tcp and own.getsockname()[1] in ports and own.getpeername():
+                        own.shutdown(socket.SHUT_RDWR)
 
 
 def _check_free(host: str, port: int) -> None:
