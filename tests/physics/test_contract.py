@@ -255,6 +255,21 @@ def test_a_carried_parcel_is_no_contact_and_a_pushed_one_is(bench):
     assert_near(rig.engine.pose_of("cargo"), rig.engine.pose_of("S01"), 0.003, 0.01)
 
 
+def test_parcels_off_the_middle_of_a_turning_shelf_stay_where_they_are(bench):
+    rig, parcels = bench(shelves=[Pose()]), []
+    for number, mass in enumerate((3.0, 0.05, 1.0, 1.0, 0.5)):
+        parcels.append(
+            parcel_on_shelf(f"P{number}", SIZE, mass, rig.engine.world.body("S01"), parcels)
+        )
+    rig.change(parcels)
+    rig.chassis.couple("S01", flipped=False)
+    for rate in (*np.linspace(0, 1.5, 10), *[1.5] * 60, *np.linspace(1.5, 0, 10), 0, 0, 0):
+        rig.drive(0, rate, 0.1)
+    for parcel in parcels:
+        on_shelf = rig.engine.pose_of(parcel.name).relative_to(rig.engine.pose_of("S01"))
+        assert_near(on_shelf, parcel.pose, 0.001, 0.01)
+
+
 def test_a_parcel_at_rest_falls_when_its_shelf_is_taken_away(bench):
     rig = bench()
     rig.change([parcel_on_shelf("P", SIZE, 1.5, rig.engine.world.body("S01"), ())])

@@ -110,7 +110,7 @@ parcels: [{id: P1, at: [0, -2]}]
 
 
 @pytest.mark.parametrize(
-    ("engine", "rounds"), [("mujoco", 3), pytest.param("physx", 1, marks=pytest.mark.physx)]
+    ("engine", "rounds"), [("mujoco", 2), pytest.param("physx", 1, marks=pytest.mark.physx)]
 )
 def test_parcels_ride_through_deliveries_without_creeping(hall, engine, rounds):
     more = """

@@ -42,6 +42,10 @@ class MujocoChassis:
         self._targets = data.ctrl[motor : motor + 2]
         self._torques = memoryview(data.actuator_force[motor : motor + 2])
         self._sensors: Sequence[float] = memoryview(data.sensordata)
+        self._parcels: dict[int, tuple[Body, Sequence[float]]] = {
+            model.body(body.name).id: (body, memoryview(data.joint(body.name).qpos))
+            for body in world.bodies_of(Kind.PARCEL)
+        }
         self._left_step, self._right_step = (self._sensor(f"{name}/{side}_step") for side in SIDES)
         self._hull_contacts = self._shelf_contacts = self._sensor(f"{name}/contacts")
 
@@ -84,16 +88,15 @@ class MujocoChassis:
             if not own.isdisjoint(pair)
             for body in pair
         }
-        others = (
-            self._world.body(self._model.body(body).name) for body in touched - own - {_WORLD_BODY}
-        )
-        return sorted({body.whole for body in others if self._is_obstacle(body)})
+        return sorted({*map(self._obstacle_name, touched - own - {_WORLD_BODY})} - {""})
 
-    def _is_obstacle(self, body: Body) -> bool:
-        if body.kind is not Kind.PARCEL:
-            return not self._world.is_sill(body, self._config)
-        placed = free_pose(self._data.joint(body.name).qpos.tolist())
-        return not is_off_the_floor(body, placed, self._qpos[2])
+    def _obstacle_name(self, body_id: int) -> str:
+        """Nothing for a sill, or a parcel that is carried."""
+        if parcel := self._parcels.get(body_id):
+            body, qpos = parcel
+            return "" if is_off_the_floor(body, free_pose(qpos), self._qpos[2]) else body.name
+        body = self._world.body(self._model.body(body_id).name)
+        return "" if self._world.is_sill(body, self._config) else body.whole
 
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         x, y, yaw = planar_pose(self._qpos)

@@ -12,6 +12,7 @@ from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, rotation_mat
 from kachaka_isaac_sim.physics.engine import Twist, kept_bodies
 from kachaka_isaac_sim.physics.mujoco import gl
 from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis
+from kachaka_isaac_sim.physics.mujoco.friction_anchors import FrictionAnchors
 from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, move_mocap, planar_pose
 from kachaka_isaac_sim.physics.mujoco.physics_model import (
     LIDAR_GROUP,
@@ -42,6 +43,8 @@ class MujocoEngine:
             self._set_stride(1)
             mujoco.mj_resetData(self.model, self.data)
             self._start_belts()
+            if self._anchors:
+                self._anchors.reset()
             mujoco.mj_forward(self.model, self.data)
         else:
             self._build(world)
@@ -71,6 +74,8 @@ class MujocoEngine:
     def step(self) -> None:
         if self._stride != 1:
             self._set_stride(1)
+        if self._anchors:
+            self._anchors.update(self._towed())
         # The halves run in this order so that rays and sensors see the poses after the step.
         mujoco.mj_step2(self.model, self.data)
         mujoco.mj_step1(self.model, self.data)
@@ -78,6 +83,8 @@ class MujocoEngine:
     def leap(self, steps: int) -> None:
         if self._stride != steps:
             self._set_stride(steps)
+        if self._anchors:
+            self._anchors.update(self._towed())
         mujoco.mj_getState(self.model, self.data, self._before_leap, _WHOLE_STATE)
         mujoco.mj_step2(self.model, self.data)
         mujoco.mj_step1(self.model, self.data)
@@ -179,6 +186,9 @@ class MujocoEngine:
         self._stride, self.model.opt.timestep = steps, steps * self._config.clock.physics_period
         mujoco.mj_step1(self.model, self.data)  # what it has prepared depends on the step's length
 
+    def _towed(self) -> list[str]:
+        return [each.coupled[0] for each in self._chassis.values() if each.coupled]
+
     def _start_belts(self) -> None:
         self._belt_speeds: dict[str, float] = {}
         for body in self.world.bodies:
@@ -208,6 +218,9 @@ class MujocoEngine:
             for body in world.bodies_of(Kind.ROBOT, Kind.SHELF, Kind.PARCEL)
         }
         self._start_belts()
+        self._anchors: FrictionAnchors | None = None
+        if world.bodies_of(Kind.PARCEL):
+            self._anchors = FrictionAnchors(self.model, self.data, world, self._config.shelf)
         mujoco.mj_forward(self.model, self.data)
 
 

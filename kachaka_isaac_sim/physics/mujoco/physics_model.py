@@ -109,6 +109,7 @@ class _Builder:
         for geom in frame.geoms:
             geom.priority, geom.solimp = 1, _HARD_IMPEDANCE
             geom.friction[0] = self._config.parcel.friction
+            geom.surfacevel[0] = 1.0  # compiled as running, for `FrictionAnchors` to set
         if self._has_belts:  # one that a gate holds back on a running belt would fall asleep
             frame.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
 
