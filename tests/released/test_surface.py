@@ -10,6 +10,7 @@ from tests.process import run
 from tests.released.frozen import RELEASED, SAMPLES
 from tests.released.surface import command_line, python_api
 
+_ANY_WORDS = [{"values": -1}]  # of a `ctl` verb, which reads them itself; those are tried below
 _POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 
 
@@ -28,8 +29,9 @@ def test_a_command_keeps_its_flags_and_arguments(words):
     for flag, described in then["flags"].items():
         assert_takes_the_same(now["flags"][flag], described)
     count = len(then["arguments"])
-    for pair in zip(now["arguments"][:count], then["arguments"], strict=True):
-        assert_takes_the_same(*pair)
+    if now["arguments"] != _ANY_WORDS:
+        for pair in zip(now["arguments"][:count], then["arguments"], strict=True):
+            assert_takes_the_same(*pair)
     new_flags = [each for flag, each in now["flags"].items() if flag not in then["flags"]]
     assert not any(each.get("required") for each in (*new_flags, *now["arguments"][count:]))
 
@@ -120,6 +122,10 @@ def test_each_ctl_verb_still_does_its_job(simulate):
     ctl("power-button"), ctl("clear-faults wheel_slip")
     assert (sim.errors, sim.state()["faults"]) == ([], [])
     assert ctl("check move_forward -0.1 speed=0.2") == {"clear": True}
+    ctl("front-stop on"), ctl("door hatch open"), ctl("fault lidar_fault"), ctl("clear-faults")
+    sim.step(3)
+    state = sim.state()
+    assert (state["front_stop"]["enabled"], state["doors"]["hatch"], sim.errors) == (True, 1, [])
     ctl("reset --clear-map")
     assert sim.pose == pytest.approx((1.5, 3, 0))
 

@@ -57,7 +57,8 @@ def test_a_leap_that_meets_something_is_taken_back(drops):
     while not clock.rollbacks:
         reckless.drive(0.3, 0, 1 / 30)
         if clock.rollbacks:
-            careful.simulation.unsettle()  # so that it takes this period finely in the first place
+            # So that it takes this period finely in the first place.
+            careful.simulation.edited.emit(None)
         careful.drive(0.3, 0, 1 / 30)
     assert clock.leaps > 100
     assert reckless.engine.data.qpos.tobytes() == careful.engine.data.qpos.tobytes()
