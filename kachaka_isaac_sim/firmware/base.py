@@ -45,15 +45,15 @@ class MobileBase:
         self.manual = ManualControl(config, clock)
         self.remote_velocity = RemoteVelocity(config.manual, clock)
         self.speaker = Speaker(config.speaker, clock)
-        self.broadcast = Broadcast(name, config)
-        self.peers: list[Broadcast] = []
+        self.broadcast = Broadcast(name, config, memory)
+        self._fleet: list[Broadcast] = []
+        self.peers: list[Broadcast] = []  # those of the fleet that are on its map
         self.guard: Guard | None = None
         self.carried = ""  # the id of the shelf on the pin
         self.relocations = 0
         self._wheels_still = True
         hardware.shelf.listen(self._on_shelf)
         self.safety.pause_began.listen(self._stop_for_pause)
-        memory.remembered.listen(self.broadcast.shelves_seen.emit)
 
     @property
     def towing(self) -> bool:
@@ -73,10 +73,13 @@ class MobileBase:
 
     def join(self, fleet: Iterable[Broadcast]) -> None:
         """From now on it hears the others, and tells them where it is."""
-        self.peers = [each for each in fleet if each is not self.broadcast]
-        for peer in self.peers:
+        self._fleet = [each for each in fleet if each is not self.broadcast]
+        for peer in self._fleet:
             peer.shelves_seen.listen(self.memory.take_in)
-        if self.peers:
+            peer.map_id.listen(self._find_peers)
+        if self._fleet:
+            self.memory.map_id.listen(self._find_peers)
+            self._find_peers("")
             self._tell_pose(self.localization.belief.value)
             self.localization.belief.listen(self._tell_pose)
 
@@ -148,6 +151,10 @@ class MobileBase:
         self.front_stop.reset()
         self.safety.resume()
         self.speaker.reset()
+
+    def _find_peers(self, _: str) -> None:
+        own = self.memory.map_id.value
+        self.peers = [each for each in self._fleet if each.map_id.value == own]
 
     def _tell_pose(self, belief: Belief) -> None:
         self.broadcast.pose = belief.pose

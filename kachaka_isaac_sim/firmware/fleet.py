@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.firmware.memory import RememberedShelves
+from kachaka_isaac_sim.firmware.memory import Memory
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, place_points
 from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
 
@@ -30,11 +29,11 @@ class Intent:
 class Broadcast:
     """All that the others know of one robot. Only that robot writes it."""
 
-    def __init__(self, name: str, config: Config) -> None:
+    def __init__(self, name: str, config: Config, memory: Memory) -> None:
         self.name, self.intent = name, Intent()
         self.pose = Pose()  # as it believes
         self.carried = ""  # a shelf's id
-        self.shelves_seen: Event[RememberedShelves] = Event()
+        self.map_id, self.shelves_seen = memory.map_id, memory.remembered
         body, shelf = robot_outline(config.body), shelf_outline(config.shelf)
         third, (depth, width) = body.size[0] / 3, shelf.size
         radius = math.hypot(third, body.size[1]) / 2

@@ -1,9 +1,6 @@
 import contextlib
-import importlib
-import inspect
 import json
 import math
-import pkgutil
 import signal
 import types
 import zlib
@@ -12,10 +9,10 @@ import numpy as np
 import pytest
 from kachaka_api import KachakaApiClient, pb2
 
-from kachaka_isaac_sim import InputError, Simulator, sim
+from kachaka_isaac_sim import InputError, Simulator
 from kachaka_isaac_sim.frontends.grpc.control_client import call_control
-from kachaka_isaac_sim.sim import codec
 from kachaka_isaac_sim.sim.log import read_log
+from kachaka_isaac_sim.sim.registry import all_controls
 from kachaka_isaac_sim.sim.replay import Replay
 from kachaka_isaac_sim.sim.runner import Pace
 from tests.frontends.grpc.maps import import_image, saved, two_rooms
@@ -81,8 +78,8 @@ def test_a_scenario_run_replays_exactly(tmp_path, log, text, options):
     assert result.status == "passed", (result.problems, result.output)
     log.write_bytes(result.files[".jsonl"])
     replay = replayed(log)
-    assert replay.is_exact
-    poses = [tuple(each.robot.truth.pose) for each in replay.simulation.robots]
+    assert replay.differences == []
+    poses = [tuple(each.pose) for each in replay.simulation.robots]
     assert (replay.simulation.clock.time, poses) == (result.time, [r.pose for r in result.robots])
 
 
@@ -120,19 +117,31 @@ def test_a_saved_log_replays_exactly(log):
         simulator.step(1)
         simulator.remove("crate")
         simulator.save_log(log)
-    assert replayed(log).is_exact
+    assert replayed(log).differences == []
 
 
-def test_the_log_can_hold_every_request():
-    names = (each.name for each in pkgutil.walk_packages(sim.__path__, "kachaka_isaac_sim.sim."))
-    kinds = {
-        kind
-        for name in names
-        for _, kind in inspect.getmembers(importlib.import_module(name), inspect.isclass)
-        if hasattr(kind, "apply") and hasattr(kind, "__dataclass_fields__")
-    }
-    assert len(kinds) > 20
-    assert [kind for kind in kinds if codec._KINDS.get(kind.__name__) is not kind] == []
+def test_the_log_can_hold_every_control():
+    for control in all_controls().values():
+        for key in control.signature.parameters:
+            assert control._adapter(key).core_schema, (control.name, key)
+
+
+def test_a_log_says_its_version_and_its_commands_results(lines):
+    head, *_, end = map(json.loads, lines)
+    assert (head["format"], head["version"]) == ("kachaka-sim-run", 2)
+    assert end["results"] == [[["command-000001", 0], ["command-000002", 0]]]
+
+
+def test_a_log_of_another_release_replays_and_says_what_differs(log, lines):
+    head = json.loads(lines[0])
+    del head["setup"]["config"]["door"]  # as if that section had come later
+    head["setup"]["config"]["body"]["mass"] = 12
+    first = resealed(lines[0], release="0.1.5", setup=head["setup"])
+    log.write_text("".join([first, *lines[1:-1], resealed(lines[-1], results=[[]])]))
+    done = run("replay", log, "--headless")
+    assert done.returncode == 1
+    assert "robot_1 differs in the commands' results, pose" in done.stdout
+    assert "release 0.1.5 wrote the log" in done.stdout
 
 
 def test_a_replay_stays_at_its_end_whatever_pace_is_asked(log, lines):
@@ -147,7 +156,7 @@ def test_a_replay_stays_at_its_end_whatever_pace_is_asked(log, lines):
 )
 def test_line_ends_do_not_matter(log, lines, change):
     log.write_text(change("".join(lines)), newline="")
-    assert replayed(log).is_exact
+    assert replayed(log).differences == []
 
 
 def test_a_cut_off_log_replays_to_its_last_whole_request(log, lines):
@@ -177,8 +186,14 @@ def test_another_ending_is_told(log, lines):
         (lambda each: [*each[:2], "[]\n", *each[2:]], "line 3: it is damaged"),
         (lambda each: [*each[:2], *each[3:]], "line 3: .* lines before it are missing"),
         (lambda each: each * 2, "line 6: it follows the end of the run"),
-        (lambda each: [resealed(each[0], release="0.0.1")], "only release 0.0.1 can replay it"),
-        (lambda each: [each[0], resealed(each[1], request={"Fly": []})], "line 2: another version"),
+        (
+            lambda each: [resealed(each[0], version=3)],
+            "version is 3, and .* reads up to 2",
+        ),
+        (
+            lambda each: [each[0], resealed(each[1], control="fly")],
+            "line 2: .* has no control",
+        ),
     ],
 )
 def test_a_damaged_log_is_refused_with_its_line(log, lines, damage, complaint):

@@ -57,7 +57,7 @@ class ApiServer:
     async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
         # Held for good. Or the last server to be freed, perhaps as Python exits, would shut gRPC's
         # poller down, which prints an empty error there.
-        grpc.aio.init_grpc_aio()  # type: ignore[attr-defined]
+        grpc.aio.init_grpc_aio()
         bracketed = f"[{host}]" if ":" in host else host
         for index in range(len(runner.simulation.robots)):
             port = first_port + index if first_port else 0
