@@ -36,7 +36,7 @@ def test_the_examples_load():
         ("steps: [{wait: 1, expect: failure}]", "should be success, any or an error code"),
         ("steps: [{wait: 1, robot: 2}]", "steps[0]: robot should be a number from 1 to 1"),
         ("steps: [{open_door: front}]", "steps[0]: open_door should name one of the doors: none"),
-        ("steps: [{teleport: [1]}]", "steps[0]: teleport: "),
+        ("steps: [{teleport: [1]}]", "steps[0]: teleport takes x, y, yaw"),
         (WAIT + "faults: [{fault: low_batery}]", "line 3: faults[0]: there is no fault"),
         (WAIT + "faults: [{fault: latency}]", "faults[0]: latency shows only to a program"),
         (WAIT + "faults: [{fault: shelf_moved, shelf: S09}]", "S09"),
@@ -91,7 +91,7 @@ def test_sections_may_be_empty_and_values_quoted(tmp_path):
           shelves:
     """
     teleport, move = load_scenario(write(tmp_path, text)).steps
-    assert (teleport.action.pose, move.expected) == ((0, 1, 0), 10253)
+    assert (teleport.action.arguments, move.expected) == ({"x": 0, "y": 1, "yaw": 0}, 10253)
 
 
 def test_a_quoted_shell_operator_is_an_argument(tmp_path):

@@ -1,11 +1,10 @@
-import dataclasses
 import io
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from kachaka_isaac_sim.testing.scenarios.model import Step
+from kachaka_isaac_sim.sim.registry import all_controls
 from kachaka_isaac_sim.testing.scenarios.running import run_job
 from tests.testing.scenarios.files import ENDLESS, job_of, program, result_of, write
 from tests.testing.scenarios.sweeps import LINGERING, assert_all_end, noted_ids
@@ -124,13 +123,12 @@ def test_a_run_that_is_out_of_wall_time_keeps_its_picture_and_its_log(tmp_path):
     assert b'"ending"' in result.files[".jsonl"]
 
 
-def test_an_exception_in_the_simulator_is_a_crash_that_keeps_its_log(tmp_path):
-    job = job_of(tmp_path, "steps: [{wait: 1}]")
-    broken = dataclasses.replace(job.scenario, steps=(Step("nonsense", 0, "no request", "any"),))
-    result = run_job(dataclasses.replace(job, scenario=broken))
+def test_an_exception_in_the_simulator_is_a_crash_that_keeps_its_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(all_controls()["restart"], "function", lambda *_: 1 / 0)
+    result = result_of(tmp_path, "steps: [restart]")
     assert result.status == "crashed"
-    assert "AttributeError" in result.problems[0]
-    assert b"no request" in result.files[".jsonl"]
+    assert "ZeroDivisionError" in result.problems[0]
+    assert b'"restart"' in result.files[".jsonl"]
 
 
 def test_a_program_gets_its_addresses_and_is_judged_by_its_status(tmp_path):
