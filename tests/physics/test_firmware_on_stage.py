@@ -4,14 +4,12 @@ import dataclasses
 
 import numpy as np
 import pytest
-from kachaka_isaac_sim.sim.map_switch import SwitchMap
 
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.map_world import build_site_world
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
-from kachaka_isaac_sim.sim.controls import Reset
 from tests.rig import STAGE_ENGINES, Rig, assert_near, assert_shelf_near
 
 
@@ -35,7 +33,7 @@ def test_a_shelf_is_delivered_and_returned(make):
     assert rig.do(model.ReturnShelf("S01")) is None
     assert_shelf_near(rig.engine.pose_of("S01"), (1.5, -1.3, 0))
     assert rig.do(model.ReturnHome()) is None
-    assert rig.robot.battery.charging
+    assert rig.state()["charging"]
     assert rig.collisions == 0
 
 
@@ -45,16 +43,16 @@ def test_a_drop_pauses_it_at_top_speed_and_it_can_back_away(make, towing):
     assert rig.do(model.MoveForward(4.0, 0.5 if towing else 0.8)) == 10105
     rig.run(1)
     assert rig.errors == [21051, 21052]
-    rig.robot.safety.resume()
+    rig.control("press_power_button")
     rig.drive(-0.2, 0, 2)
     assert rig.pose.x < 0.4
-    assert rig.robot.safety.cliff.value.over == (False, False)
+    assert rig.base.safety.cliff.value.over == (False, False)
     assert rig.collisions == 0
 
 
 def test_a_long_push_is_one_collision_and_the_next_is_another(make):
     rig, others = make("front_stop.enabled=false", at=(2.4, 0, 0)), []
-    rig.robot.safety.collided.listen(lambda collision: others.append(collision.other))
+    rig.hardware.collisions.collided.listen(lambda collision: others.append(collision.other))
     rig.drive(0.3, 0, 4)
     assert others == ["wall_east"]
     rig.drive(-0.3, 0, 1.5)
@@ -65,8 +63,8 @@ def test_a_long_push_is_one_collision_and_the_next_is_another(make):
 def test_a_reset_while_towing_lets_the_shelf_go(make):
     rig = make()
     rig.start(model.MoveShelf("S01", "L01"))
-    rig.run_until(lambda: rig.robot.coupling.towing and rig.speed > 0.3)
-    rig.apply(Reset())
+    rig.run_until(lambda: rig.base.towing and rig.speed > 0.3)
+    rig.control("reset")
     rig.run(1.5)
     assert_near(rig.pose, (0, 0, 0), 1e-3, 1e-3)
     rig.drive(0.3, 0, 2)
@@ -85,10 +83,10 @@ def test_the_ragged_walls_of_another_map_stop_rays_and_the_robot(make):
     site = dataclasses.replace(
         site, id="ragged", map=dataclasses.replace(site.map, cells=cells), shelves=()
     )
-    world = build_site_world(site, rig.robot.config, rig.engine.world.bodies_of(Kind.ROBOT))
+    world = build_site_world(site, rig.simulation.config, rig.engine.world.bodies_of(Kind.ROBOT))
     assert len(world.body("walls").parts) > 500
-    rig.apply(SwitchMap(world, Pose(), keep_shelf=False))
-    x, y = rig.robot.lidar.scan.value.points.T
+    rig.control("switch_map", world, "ragged", Pose(), keep_shelf=False)
+    x, y = rig.scan_points()
     assert np.median(x[np.abs(y) < 0.3]) == pytest.approx(1.0, abs=0.005)
     rig.drive(0.3, 0, 5)
     assert rig.pose.x == pytest.approx(1 - 0.237, abs=0.01)

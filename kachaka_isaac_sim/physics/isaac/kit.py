@@ -53,6 +53,7 @@ class Kit:
         self._app, self._config, self._window = app, config, window
         self._steps_a_redraw = config.clock.physics_rate // _WINDOW_RATE
         self._steps = 0
+        self._stage: Any = None
         self._queries: PhysXSceneQuery = get_physx_scene_query_interface()
         self._readers: dict[Column, Callable[[], Table]] = {}
         self._writers: dict[Column, Callable[[Table, Any], None]] = {}

@@ -46,10 +46,10 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
 def test_the_robot_docks_at_the_charger_that_is_named():
     rig = Rig(world=VERSION_1)
     assert rig.do(model.MoveToLocation("dock")) is None
-    assert rig.robot.battery.charging
+    assert rig.state()["charging"]
     assert rig.do(model.ReturnHome()) is None
     assert_near(rig.pose, (0.32, 1, 0))
-    assert (rig.robot.battery.charging, rig.collisions) == (True, 0)
+    assert (rig.state()["charging"], rig.collisions) == (True, 0)
 
 
 def test_the_shipped_schema_is_current():
@@ -78,7 +78,7 @@ def test_walls_alone_get_a_robot_and_a_charger_clear_of_the_rest(tmp_path):
     )
     rig = Rig(world=write_layout(tmp_path, more))
     assert rig.do(model.ReturnHome()) is None
-    assert (rig.robot.battery.charging, rig.collisions) == (True, 0)
+    assert (rig.state()["charging"], rig.collisions) == (True, 0)
 
 
 def test_a_table_is_on_the_map_by_its_legs_but_a_shelf_is_taken_around_it(tmp_path):
@@ -88,7 +88,7 @@ shelves: [{id: S01, at: [-2, 0]}]
 locations: [{id: L01, at: [2, 0]}]
 """
     rig = Rig(world=write_layout(tmp_path, more))
-    assert rig.robot.memory.map.value.is_free(np.zeros(2))
+    assert rig.base.memory.map.value.is_free(np.zeros(2))
     assert rig.do(model.MoveShelf("S01", "L01")) is None
     assert rig.collisions == 0
 

@@ -53,11 +53,11 @@ def test_the_robot_drives_a_map_however_it_is_turned(tmp_path, yaw):
     goal = corner.compose(Pose(5.5, 1.5, 0))
     assert rig.do(model.MoveToPose(*goal)) is None
     assert_near(rig.pose, goal)
-    x, y = rig.robot.lidar.scan.value.points.T
+    x, y = rig.scan_points()
     assert np.median(x[(x > 0) & (np.abs(y) < 0.2)]) == pytest.approx(1.0, abs=0.02)
     assert rig.do(model.MoveToPose(*corner.compose(Pose(6.8, 1.5, 0)))) == 19001
     assert rig.do(model.ReturnHome()) is None
-    assert (rig.robot.battery.charging, rig.collisions) == (True, 0)
+    assert (rig.state()["charging"], rig.collisions) == (True, 0)
 
 
 @needs_shared

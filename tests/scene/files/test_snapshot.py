@@ -18,7 +18,7 @@ from tests.sites import SHARED, load, messy_flat, needs_shared, refusal, write_r
 
 
 def tour(rig, stops, shelf, destination, unreachable):
-    memory = rig.robot.memory
+    memory = rig.base.memory
     for stop in stops:
         goal = memory.location(stop).pose if isinstance(stop, str) else stop
         assert rig.do(model.MoveToPose(*goal)) is None
@@ -30,7 +30,7 @@ def tour(rig, stops, shelf, destination, unreachable):
     assert rig.do(model.ReturnShelf(shelf)) is None
     assert_shelf_near(rig.engine.pose_of(shelf), memory.location(f"{shelf}_home").pose)
     assert rig.do(model.ReturnHome()) is None
-    assert (rig.robot.battery.charging, rig.collisions) == (True, 0)
+    assert (rig.state()["charging"], rig.collisions) == (True, 0)
 
 
 @needs_shared
@@ -62,9 +62,10 @@ def test_a_snapshot_of_our_own_server_gives_the_same_site(serve, tmp_path):
     first = serve(world=write_replies(tmp_path / "flat", messy_flat()))
     assert first.client.move_shelf("S01", "L07").success
     assert first.client.undock_shelf().success
-    requests, folder = len(first.log), tmp_path / "私の 家"
+    requests, folder = [], tmp_path / "私の 家"
+    first.simulation.requested.listen(requests.append)
     assert run("snapshot", first.address, folder).returncode == 0
-    assert len(first.log) == requests
+    assert requests == []
     assert_refused(run("snapshot", first.address, folder), "add --force")
     assert run("snapshot", first.address, folder, "--force").returncode == 0
 
@@ -121,7 +122,7 @@ def test_snake_case_with_a_bom_and_crlf_reads_the_same(tmp_path, encoding):
 def test_the_map_alone_is_enough(tmp_path):
     rig = Rig(world=write_replies(tmp_path, {"pngMap.json": messy_flat()["pngMap.json"]}))
     assert rig.do(model.ReturnHome()) is None
-    assert (rig.robot.battery.charging, rig.collisions) == (True, 0)
+    assert (rig.state()["charging"], rig.collisions) == (True, 0)
 
 
 def test_stale_poses_are_mended_with_a_warning(tmp_path, caplog):
