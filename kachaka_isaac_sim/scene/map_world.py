@@ -1,5 +1,6 @@
 """Makes a physical world of a site whose map a robot, or a person, has drawn."""
 
+import dataclasses
 import itertools
 from collections.abc import Sequence
 
@@ -9,18 +10,20 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError, TooLargeError
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, box
-from kachaka_isaac_sim.scene.maps.editing import cells_near, cleaned, paint
+from kachaka_isaac_sim.scene.maps.editing import cells_near, paint
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, DrawnMap, OccupancyMap
 from kachaka_isaac_sim.scene.maps.open_floor import OpenFloor
 from kachaka_isaac_sim.scene.models import bodies
 from kachaka_isaac_sim.scene.models.bodies import robots_at
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.outlines import overlap
-from kachaka_isaac_sim.scene.site import Site, charger_location
+from kachaka_isaac_sim.scene.site import LocationType, Site, charger_location
 from kachaka_isaac_sim.scene.world import Level, World
 
 MAX_WALL_BOXES = 20_000
 _WALL_HEIGHT = 2.0  # m
+_OWN_LEGS = 0.15  # m around a shelf or its home, which holds only its legs and their shadows
+_CHARGER_ROOM = 0.06  # m around the docked robot
 _NEAR_FLOOR = 0.4  # m from the docked pose, within which the map must show some floor
 
 
@@ -51,6 +54,20 @@ def map_walls(site: Site, config: Config) -> tuple[OccupancyMap, Body]:
         drawn, frame = cleaned(*site.turned, site, config), site.turned.frame
     parts = tuple(box(rect, 0.0, _WALL_HEIGHT, "wall") for rect in _wall_rects(drawn))
     return plan, Body(bodies.MAP_WALLS_NAME, Kind.WALL, frame, parts)
+
+
+def cleaned(occupancy: OccupancyMap, frame: Pose, site: Site, config: Config) -> OccupancyMap:
+    """Without the site's shelves and chargers. `frame` is the map's."""
+    clean = dataclasses.replace(occupancy, cells=occupancy.cells.copy())
+    outline = bodies.shelf_outline(config.shelf)
+    homes = [each.pose for each in site.locations if each.type is LocationType.SHELF_HOME]
+    for place in (*homes, *(shelf.pose for shelf in site.shelves)):
+        pose = place.relative_to(frame)
+        paint(clean, pose, outline, max(_OWN_LEGS, clean.resolution), Cell.FREE)
+    robot, room = bodies.robot_outline(config.body), max(_CHARGER_ROOM, clean.resolution)
+    for charger in site.chargers:
+        paint(clean, charger.pose.relative_to(frame), robot, room, Cell.FREE)
+    return clean
 
 
 def _check_standing(occupancy: OccupancyMap, standing: Sequence[Body]) -> None:

@@ -89,6 +89,12 @@ class World:
         is_furniture = body.kind is Kind.FURNITURE and not body.can_move
         return is_furniture and 0 < self.height_of(body) <= LOW_HEIGHT
 
+    def stood(self, body: Body) -> Body:
+        """One that was put on a floor, raised onto the rugs and sills that are under it."""
+        level = self.level_at(body.z)
+        low = (b for b in self.bodies if self.is_low(b) and self.level_at(b.z) is level)
+        return on_low_things(body, low)
+
     def bears_wheels(self, body: Body, part: Part) -> bool:
         """Whether wheels and casters meet a solid. Only hulls and legs meet the others."""
         if body.kind is Kind.PARCEL:

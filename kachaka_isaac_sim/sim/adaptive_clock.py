@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
@@ -39,7 +39,7 @@ class _FixedClearance:
         for drop in world.ground.drops:
             paint(plan, Pose(), drop, _CELL, Cell.WALL)
         # Both the place and the surface may lie anywhere within their cells.
-        cells = ndimage.distance_transform_edt(plan.cells == Cell.FREE) - 2
+        cells = scipy.ndimage.distance_transform_edt(plan.cells == Cell.FREE) - 2
         self._metres: NDArray[np.float32] = (cells * _CELL).astype(np.float32)
         self._origin = plan.origin
 

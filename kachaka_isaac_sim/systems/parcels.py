@@ -10,7 +10,12 @@ from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Kind
-from kachaka_isaac_sim.scene.files.fields import ParcelMass, ParcelSize
+from kachaka_isaac_sim.scene.files.fields import (
+    DEFAULT_PARCEL_MASS,
+    DEFAULT_PARCEL_SIZE,
+    ParcelMass,
+    ParcelSize,
+)
 from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_body, parcel_on_shelf
 from kachaka_isaac_sim.systems.system import System, require_known, require_room
 
@@ -28,8 +33,8 @@ class Parcels(System):
         name: str,
         on: str | None = None,
         at: _At | None = None,
-        size: ParcelSize = (0.2, 0.15, 0.1),
-        mass: ParcelMass = 1.0,
+        size: ParcelSize = DEFAULT_PARCEL_SIZE,
+        mass: ParcelMass = DEFAULT_PARCEL_MASS,
     ) -> None:
         """Put a parcel `on` a shelf, or on the floor `at` x, y and perhaps yaw.
 
@@ -38,7 +43,7 @@ class Parcels(System):
         live, bodies = self.live, self.live.bodies_now()
         live.require_new_name(name)
         if at is not None and on is None:
-            parcel = parcel_body(name, size, mass, Pose(*at))
+            parcel = live.world.stood(parcel_body(name, size, mass, Pose(*at)))
         elif on is not None and at is None:
             shelves = [body.name for body in live.world.bodies_of(Kind.SHELF)]
             require_known(on, shelves, "the shelves")

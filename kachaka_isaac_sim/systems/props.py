@@ -11,13 +11,14 @@ from kachaka_isaac_sim.control import Metres, Yaw, as_tuple, control
 from kachaka_isaac_sim.error_codes import FARTHEST_GOAL, ErrorCode, RobotError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Joint, Kind
+from kachaka_isaac_sim.scene.files.fields import LOWEST
 from kachaka_isaac_sim.scene.models.furniture import furniture_parts
 from kachaka_isaac_sim.scene.outlines import overlap
 from kachaka_isaac_sim.systems.robot.robots import Robots
 from kachaka_isaac_sim.systems.system import System, require_known
 from kachaka_isaac_sim.systems.walkers import Walkers
 
-_Side = Annotated[float, Field(ge=0.001, le=FARTHEST_GOAL), NO_SWITCH]
+_Side = Annotated[float, Field(ge=LOWEST, le=FARTHEST_GOAL), NO_SWITCH]
 _Size = Annotated[Sequence[_Side], Field(min_length=3, max_length=3), BeforeValidator(as_tuple)]
 _REMOVABLE = (Kind.FURNITURE, Kind.PERSON, Kind.BOX, Kind.PARCEL)
 

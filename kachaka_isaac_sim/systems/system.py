@@ -9,7 +9,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.values import name_problem
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.geometry import Placed, Pose
+from kachaka_isaac_sim.geometry import Placed, Pose, Pose3
 from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
@@ -97,15 +97,16 @@ class LiveWorld:
         bodies, wanted = self.bodies_now(), dict[str, Placed]()
         for name, pose in poses.items():
             body, z = bodies[name], self.level_of(name).elevation
-            if body.kind is Kind.SHELF:
-                shift = pose.compose(body.pose.inverse())
-                for parcel in [each.name for each in bodies.values() if is_on_shelf(each, body)]:
-                    wanted[parcel] = shift.compose_3d(self.engine.placement(parcel))
-                    del bodies[parcel]
-            elif body.kind is Kind.PARCEL:
+            if body.kind is Kind.PARCEL:
                 z += parcel_size(body)[2] / 2
-            bodies[name] = dataclasses.replace(body, pose=pose, z=z)
-            wanted[name] = bodies[name].start
+            moved = bodies[name] = self.world.stood(dataclasses.replace(body, pose=pose, z=z))
+            wanted[name] = moved.start
+            if body.kind is Kind.SHELF:
+                shift, lift = pose.compose(body.pose.inverse()), moved.z - body.z
+                for parcel in [each.name for each in bodies.values() if is_on_shelf(each, body)]:
+                    (x, y, z), turn = shift.compose_3d(self.engine.placement(parcel))
+                    wanted[parcel] = Pose3((x, y, z + lift), turn)
+                    del bodies[parcel]
         for name in poses:
             require_room(bodies[name], self.world, bodies.values())
         for name, placed in wanted.items():

@@ -142,7 +142,7 @@ class Walkers(System):
         fixed = [
             part_outline(part, each.pose)
             for each in others
-            if not each.can_move and not live.world.is_sill(each, live.config)
+            if not each.can_move and not live.world.is_low(each)
             if live.world.level_at(each.z) is live.world.level_at(body.z)
             for part in each.parts
             if part.collides

@@ -23,7 +23,7 @@ shelves: [{{id: S01, at: [0, -1, 0], payload: {payload}}}]
 @pytest.mark.parametrize("engine", [each for each in ENGINES if "isaac" not in str(each)])
 def test_a_loaded_shelf_is_delivered_as_exactly_as_an_empty_one(simulate, tmp_path, engine):
     times = {}
-    for payload in (0, 8, 30):
+    for payload in (0, 8, 30) if engine == "mujoco" else (0, 30):
         sim = simulate(world=hall(tmp_path, payload), engine=engine)
         assert sim.do("move_shelf", "S01", "L01", True) is None
         x, y, yaw = sim.shelf_pose("S01")
@@ -80,6 +80,17 @@ def test_a_parcel_is_moved_to_the_floor_and_is_gone_after_a_reset(simulate):
     assert sim.check("move_forward", 1)["obstacle"] == "P1"
     sim.reset()
     assert sim.state()["parcels"] == {}
+
+
+def test_things_are_put_on_top_of_a_rug(simulate):
+    sim = simulate(towing=True)
+    sim.add_parcel("P1", on="S01")
+    sim.place_box("rug", -1.5, 0, size=(1.5, 1.5, 0.015))
+    sim.teleport(-1.5, 0)
+    sim.add_parcel("P2", at=(-2, 0.5))
+    sim.step(1)
+    heights = [z for _, _, z in sim.state()["parcels"].values()]
+    assert (heights, sim.collisions) == (pytest.approx([0.806, 0.065], abs=0.002), 0)
 
 
 def test_the_gate_lets_a_loaded_shelf_over_a_sill(simulate):

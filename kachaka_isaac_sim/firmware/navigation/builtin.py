@@ -1,5 +1,6 @@
 """The built-in navigator: plans on the robot's map, and plans again for what the LiDAR finds."""
 
+import importlib.util
 from contextlib import closing
 
 import numpy as np
@@ -50,6 +51,8 @@ class BuiltinNavigator:
         self._map, self._obstacles = KnownMap(robot), ObstacleMemory(robot, self._traffic)
         self._footprints = {flag: robot_footprint(robot.config, flag) for flag in (False, True)}
         self.route = Feed(NO_POINTS)
+        # SciPy loads its parts on first use. That keeps `ctl` quick, but would stall a plan.
+        importlib.import_module("scipy.sparse.csgraph")
 
     def reset(self) -> None:
         self._obstacles.forget_older_than(0.0)

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect, as_complex
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap
@@ -26,7 +26,7 @@ class ClearanceField:
     def of_map(cls, occupancy: OccupancyMap) -> "ClearanceField":
         """Unknown space is an obstacle, and so is all beyond the map."""
         free = np.pad(occupancy.cells == Cell.FREE, 2)
-        outside, inside = (ndimage.distance_transform_edt(side) for side in (free, ~free))
+        outside, inside = (scipy.ndimage.distance_transform_edt(side) for side in (free, ~free))
         cells = np.where(free, outside - 0.5, 0.5 - inside)
         resolution = occupancy.resolution
         first_centre = np.array(occupancy.origin) - 1.5 * resolution
@@ -52,7 +52,7 @@ class ClearanceField:
         """The same for a row of points."""
         cells = ((points - self._first) * (1 / self.resolution)).view(np.float64).reshape(-1, 2)
         values = np.empty(len(points))
-        ndimage.map_coordinates(self.values, cells.T[::-1], values, order=1, mode="nearest")
+        scipy.ndimage.map_coordinates(self.values, cells.T[::-1], values, order=1, mode="nearest")
         return values
 
     def with_obstacles(

@@ -4,7 +4,7 @@ import itertools
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.base import MobileBase
@@ -106,7 +106,7 @@ class Follower:
     def _bends(leg: Run, to_end: Floats) -> Floats:
         """Radians turned for each metre driven."""
         exact = np.gradient(np.unwrap(leg.poses[:, 2]), -to_end)
-        return np.asarray(ndimage.uniform_filter1d(exact, _BEND_SMOOTHING, mode="nearest"))
+        return np.asarray(scipy.ndimage.uniform_filter1d(exact, _BEND_SMOOTHING, mode="nearest"))
 
     def _speeds(self, leg: Run, bends: Floats, to_end: Floats) -> Floats:
         config = self._robot.config

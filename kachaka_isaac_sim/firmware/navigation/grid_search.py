@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from kachaka_isaac_sim.firmware.navigation.footprint import STEP, Fit
 from kachaka_isaac_sim.geometry import Floats, Pose
@@ -66,8 +65,10 @@ class GridSearch:
         # A step into a closed cell costs infinity, so it may as well point at any node.
         targets = np.maximum(nodes, 0)[neighbours]
         firsts = np.arange(0, neighbours.size + 1, len(steps), dtype=np.int32)
-        graph = sparse.csr_array((weights.ravel(), targets.ravel(), firsts), (len(cells),) * 2)
-        to_go, onward = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
+        graph = scipy.sparse.csr_array(
+            (weights.ravel(), targets.ravel(), firsts), (len(cells),) * 2
+        )
+        to_go, onward = scipy.sparse.csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
         self._to_go = np.full(len(cost), np.inf)
         self._to_go[cells] = to_go
         if math.isinf(to_go[start]):

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import spatial
 
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.fleet import Broadcast
@@ -150,7 +150,7 @@ def _nearest_refuge(fit: Fit, here: Pose, their_route: Floats, berth: float) -> 
     places, costs = grid.reachable()
     roomy = field.at(places) >= fit.spin_clearance + _SPARE
     places, costs = places[roomy], costs[roomy]
-    clear = spatial.KDTree(their_route).query(places, distance_upper_bound=berth)[0] >= berth
+    clear = scipy.spatial.KDTree(their_route).query(places, distance_upper_bound=berth)[0] >= berth
     if not clear.any():
         return None
     refuge = Pose(*places[np.where(clear, costs, np.inf).argmin()].tolist())

@@ -1,42 +1,21 @@
-"""Erases from a map what was drawn into it but is no wall, and draws things into it."""
-
-import dataclasses
+"""Finds the cells of a map around a shape, and paints them."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
-from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap
-from kachaka_isaac_sim.scene.models import bodies
-from kachaka_isaac_sim.scene.site import LocationType, Site
 
-_OWN_LEGS = 0.15  # m around a shelf or its home, which holds only its legs and their shadows
-_CHARGER_ROOM = 0.06  # m around the docked robot
 _MIDDLE = 0.1  # m around a shelf's centre, where its own legs never are
 _LONG_WALL = 0.6  # m from a shelf's centre
-
-
-def cleaned(occupancy: OccupancyMap, frame: Pose, site: Site, config: Config) -> OccupancyMap:
-    """Without the site's shelves and chargers. `frame` is the map's."""
-    clean = dataclasses.replace(occupancy, cells=occupancy.cells.copy())
-    outline = bodies.shelf_outline(config.shelf)
-    homes = [each.pose for each in site.locations if each.type is LocationType.SHELF_HOME]
-    for place in (*homes, *(shelf.pose for shelf in site.shelves)):
-        pose = place.relative_to(frame)
-        paint(clean, pose, outline, max(_OWN_LEGS, clean.resolution), Cell.FREE)
-    robot, room = bodies.robot_outline(config.body), max(_CHARGER_ROOM, clean.resolution)
-    for charger in site.chargers:
-        paint(clean, charger.pose.relative_to(frame), robot, room, Cell.FREE)
-    return clean
 
 
 def is_in_a_wall(occupancy: OccupancyMap, shelf: Pose) -> bool:
     """Whether a long wall runs through its middle, which cannot be its legs."""
     point = Rect(0, 0, 0, 0)
     around = occupancy.cropped(Rect(*shelf[:2], *shelf[:2]).grown(2 * _LONG_WALL))
-    walls = ndimage.label(around.cells == Cell.WALL, np.ones((3, 3)))[0]
+    walls = scipy.ndimage.label(around.cells == Cell.WALL, np.ones((3, 3)))[0]
     window, middle = cells_near(around, shelf, point, max(_MIDDLE, around.resolution))
     crossing = walls[window][middle]
     window, near = cells_near(around, shelf, point, _LONG_WALL)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import shapely
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from kachaka_isaac_sim.config.encoding import Cells
 from kachaka_isaac_sim.config.schema import Config
@@ -107,7 +107,7 @@ def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) 
 
     cells = occupancy.cells.copy()
     cells[solid] = Cell.UNKNOWN
-    cells[solid & ndimage.maximum_filter(cells == Cell.FREE, size=5)] = Cell.WALL
+    cells[solid & scipy.ndimage.maximum_filter(cells == Cell.FREE, size=5)] = Cell.WALL
     cells.flags.writeable = False
     return dataclasses.replace(occupancy, cells=cells)
 
@@ -129,7 +129,7 @@ class TurnedMap(NamedTuple):
             offset = ((first - source.origin) / resolution - 0.5)[::-1]
             turn, size = [[cos, -sin], [sin, cos]], (rows, columns)
             return np.asarray(
-                ndimage.affine_transform(
+                scipy.ndimage.affine_transform(
                     source.cells,
                     turn,
                     offset,

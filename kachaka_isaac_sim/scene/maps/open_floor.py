@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
@@ -29,9 +29,9 @@ class OpenFloor:
         rows, columns = (count // stride for count in occupancy.cells.shape)
         free = occupancy.cells[: rows * stride, : columns * stride] == Cell.FREE
         free = np.pad(free.reshape(rows, stride, columns, stride).all(axis=(1, 3)), 1)
-        self._room = (ndimage.distance_transform_edt(free)[1:-1, 1:-1] - 0.5) * self._cell
+        self._room = (scipy.ndimage.distance_transform_edt(free)[1:-1, 1:-1] - 0.5) * self._cell
         passable = self._room > config.body.width / 2 + config.navigation.margin
-        self._regions = ndimage.label(passable)[0]
+        self._regions = scipy.ndimage.label(passable)[0]
         self._spin = math.hypot(config.body.front, config.body.width / 2) + config.navigation.margin
 
     @classmethod

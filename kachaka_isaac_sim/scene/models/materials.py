@@ -5,10 +5,10 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import segno
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
-from scipy import ndimage
 
 from kachaka_isaac_sim.geometry import Floats
 
@@ -30,7 +30,9 @@ _PAINTS = [
 
 def _noise(generator: np.random.Generator, blur: Sequence[float], size: int = _SIZE) -> Floats:
     """Tiles without a seam, and has a standard deviation of 1."""
-    smooth = ndimage.gaussian_filter(generator.standard_normal((size, size)), blur, mode="wrap")
+    smooth = scipy.ndimage.gaussian_filter(
+        generator.standard_normal((size, size)), blur, mode="wrap"
+    )
     return np.asarray(smooth / smooth.std())
 
 

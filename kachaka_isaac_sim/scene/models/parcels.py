@@ -10,7 +10,14 @@ import numpy as np
 import shapely
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Placed, Pose, Rect, Vector3, rotation_matrix
+from kachaka_isaac_sim.geometry import (
+    Floats,
+    Placed,
+    Pose,
+    Rect,
+    Vector3,
+    placed_points,
+)
 from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Body, Kind, Part, box, trim
 
 _GAP = 0.005  # m between neighbours
@@ -94,11 +101,14 @@ def carried_along(parcel: Body, shelf: Body, moved: Body) -> Body:
     return dataclasses.replace(parcel, pose=pose, z=parcel.z - shelf.z + moved.z)
 
 
+def parcel_corners(parcel: Body, placed: Placed) -> Floats:
+    corners = np.array([*itertools.product((-0.5, 0.5), repeat=3)]) * parcel_size(parcel)
+    return placed_points(placed, corners)
+
+
 def parcel_outline(parcel: Body, placed: Placed) -> shapely.Polygon:
     """What it covers of the floor, however it is turned."""
-    corners = np.array([*itertools.product((-0.5, 0.5), repeat=3)]) * parcel_size(parcel)
-    in_world = corners @ rotation_matrix(placed.orientation).T + placed.position
-    return shapely.MultiPoint(in_world[:, :2]).convex_hull
+    return shapely.MultiPoint(parcel_corners(parcel, placed)[:, :2]).convex_hull
 
 
 def is_off_the_floor(parcel: Body, placed: Placed, floor: float) -> bool:

@@ -7,7 +7,7 @@ from kachaka_isaac_sim.control import robot_control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Kind
-from kachaka_isaac_sim.scene.models.parcels import is_on_shelf
+from kachaka_isaac_sim.scene.models.parcels import carried_along, is_on_shelf
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
@@ -56,13 +56,10 @@ def _with_arrivals(world: World, names: Collection[str], pose: Pose, z: float) -
     """Raises RobotError if they have no room there. A shelf takes its parcels along."""
     bodies = {body.name: body for body in world.bodies}
     for body in (each for each in world.bodies if each.name in names):
-        bodies[body.name] = dataclasses.replace(body, pose=pose, z=z)
+        moved = bodies[body.name] = world.stood(dataclasses.replace(body, pose=pose, z=z))
         for parcel in world.bodies if body.kind is Kind.SHELF else ():
             if is_on_shelf(parcel, body):
-                moved = pose.compose(parcel.pose.relative_to(body.pose))
-                bodies[parcel.name] = dataclasses.replace(
-                    parcel, pose=moved, z=parcel.z + z - body.z
-                )
+                bodies[parcel.name] = carried_along(parcel, body, moved)
     for name in sorted(bodies.keys() & names):
         require_room(bodies[name], world, bodies.values())
     return dataclasses.replace(world, bodies=tuple(bodies.values()))

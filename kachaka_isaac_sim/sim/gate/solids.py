@@ -1,7 +1,6 @@
 """A world's bodies as collision shapes, each built when it is first needed."""
 
 import functools
-import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
@@ -10,12 +9,12 @@ import shapely
 
 from kachaka_isaac_sim.collision.shape import Piece, Shape
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.geometry import Placed, Pose, Rect, placed_points
+from kachaka_isaac_sim.geometry import Placed, Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Part
+from kachaka_isaac_sim.scene.models.parcels import parcel_corners, parcel_outline
 from kachaka_isaac_sim.scene.world import World
 
 _UNIT_SQUARE = Rect.centred(0, 0, 1, 1).corners()
-_UNIT_CUBE = np.array([*itertools.product((-0.5, 0.5), repeat=3)])
 _FLAT = 1e-4  # m by which a corner must stand out to be kept
 
 
@@ -47,8 +46,8 @@ class Solid(Shape):
     def of_tumbled(cls, parcel: Body, placed: Placed) -> Self:
         """In the world frame: the prism around a box that may lie any way round."""
         part = parcel.parts[0]
-        corners = placed_points(placed, _UNIT_CUBE * part.size)
-        outline = shapely.orient_polygons(shapely.MultiPoint(corners[:, :2]).convex_hull)
+        corners = parcel_corners(parcel, placed)
+        outline = shapely.orient_polygons(parcel_outline(parcel, placed))
         points = np.array(outline.simplify(_FLAT).exterior.coords[:-1])
         piece = Piece(points, float(corners[:, 2].min()), float(corners[:, 2].max()))
         return cls([(piece, Source(parcel, part))])

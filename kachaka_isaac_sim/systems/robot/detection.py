@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import DetectionConfig
@@ -96,7 +96,9 @@ def _windows(shown: NDArray[np.signedinteger]) -> Iterator[tuple[int, tuple[slic
     band = shown[rows[0] : rows[-1] + 1]
     columns = np.flatnonzero(band.max(axis=0))
     corner = int(rows[0]), int(columns[0])
-    for number, window in enumerate(ndimage.find_objects(band[:, columns[0] : columns[-1] + 1]), 1):
+    for number, window in enumerate(
+        scipy.ndimage.find_objects(band[:, columns[0] : columns[-1] + 1]), 1
+    ):
         if window:
             spans = zip(window, corner, strict=True)
             yield number, tuple(slice(span.start + at, span.stop + at) for span, at in spans)
