@@ -102,7 +102,7 @@ def test_a_fleet_has_a_line_and_a_port_for_each_robot_and_ctl_faults_one():
         ("ctl fault pause now", "KEY=VALUE"),
         ("serve --sed 1", "--seed"),
         ("ctl --target nonsense state", "HOST:PORT"),
-        ("ctl teleport 1 2", "YAW"),
+        ("ctl teleport 1", "teleport takes x, y, yaw"),
     ],
 )
 def test_bad_input_gives_status_2_and_one_line(arguments, words):
