@@ -1,4 +1,4 @@
-"""Builds the simulator that the options describe, and runs it until a signal."""
+"""Builds the simulator that the options describe, with its front ends."""
 
 import ipaddress
 import logging
@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import threading
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 import platformdirs
 
@@ -16,7 +17,7 @@ from kachaka_isaac_sim.cli.log import background_log, narrate
 from kachaka_isaac_sim.cli.serve_options import ServeOptions
 from kachaka_isaac_sim.cli.world_loading import chosen_config, chosen_world
 from kachaka_isaac_sim.errors import InputError, UnavailableError
-from kachaka_isaac_sim.frontends.grpc.server import serving
+from kachaka_isaac_sim.frontends.grpc.server import ApiServer, serving
 from kachaka_isaac_sim.frontends.ros import ros_problem
 from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.physics.selection import resolve_engine
@@ -25,13 +26,31 @@ from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.log import LogWriter
 from kachaka_isaac_sim.sim.runner import Pace, Runner
 from kachaka_isaac_sim.sim.setup import Setup
+from kachaka_isaac_sim.sim.simulation import Simulation
+
+R = TypeVar("R", bound=Runner)
 
 _log = logging.getLogger(__name__)
 
 _NAV2_PACE = (0.5, 1.0)
 
 
-def launch(options: ServeOptions) -> None:
+def serve_until_signal(options: ServeOptions) -> None:
+    with launched(options, Runner, serving) as (runner, server):
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, lambda *_: runner.stop())
+        for address in server.addresses:
+            print(f"kachaka-sim ready on {address}", flush=True)
+        runner.run()
+
+
+@contextmanager
+def launched(
+    options: ServeOptions,
+    make_runner: Callable[[Simulation, Pace], R],
+    serve: Callable[[R, MapStore, str, int], AbstractContextManager[ApiServer]],
+) -> Iterator[tuple[R, ApiServer]]:
+    """All is ready for the runner to be run."""
     engine_name = resolve_engine(options.engine)
     nav2 = options.navigator == "nav2"
     if nav2:
@@ -47,10 +66,10 @@ def launch(options: ServeOptions) -> None:
     with background_log(), ExitStack() as stack:
         simulation = setup.start(nav2, window)
         engine = stack.enter_context(closing(simulation.engine))
-        runner = Runner(simulation, Pace.named(options.realtime))
+        runner = make_runner(simulation, Pace.named(options.realtime))
         maps = MapStore((options.data_dir or _user_data_dir()) / "maps")
         with (
-            serving(runner, maps, options.host, options.port) as server,
+            serve(runner, maps, options.host, options.port) as server,
             _ros(options, runner),
             _viewer(options, runner) as viewer_address,
         ):
@@ -71,11 +90,10 @@ def launch(options: ServeOptions) -> None:
                 stack.callback(
                     LogWriter(stack.enter_context(_created(options.log)), setup, simulation).finish
                 )
-            for stop_signal in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(stop_signal, lambda *_: runner.stop())
-            for address in server.addresses:
-                print(f"kachaka-sim ready on {address}", flush=True)
-            runner.run()
+            try:
+                yield runner, server
+            finally:
+                runner.stop()  # or a front end could wait for it
 
 
 def _check_fit_for_nav2(options: ServeOptions) -> None:

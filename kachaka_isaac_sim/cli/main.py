@@ -11,14 +11,20 @@ from kachaka_isaac_sim.cli.doctor import doctor
 from kachaka_isaac_sim.cli.export_usd import export_usd
 from kachaka_isaac_sim.cli.nav_bridge import nav_bridge
 from kachaka_isaac_sim.cli.replay import replay
+from kachaka_isaac_sim.cli.run import run
 from kachaka_isaac_sim.cli.scenario import scenario
 from kachaka_isaac_sim.cli.serve import serve
 from kachaka_isaac_sim.cli.snapshot import snapshot
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
 
+_ENVIRONMENT = {
+    "GRPC_VERBOSITY": "NONE",  # we report its failures ourselves
+    "OPENBLAS_NUM_THREADS": "1",  # our matrices are tiny, and its threads spin
+}
+
 
 @click.group(
-    commands=[serve, ctl, doctor, export_usd, snapshot, scenario, replay, nav_bridge],
+    commands=[serve, run, ctl, doctor, export_usd, snapshot, scenario, replay, nav_bridge],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kachaka-isaac-sim")
@@ -27,10 +33,10 @@ def cli() -> None:
 
 
 def main() -> None:
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # we report its failures ourselves
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny; its threads spin
+    added = {key: value for key, value in _ENVIRONMENT.items() if key not in os.environ}
+    os.environ.update(added)
     try:
-        cli.main(prog_name="kachaka-sim", standalone_mode=False)
+        cli.main(prog_name="kachaka-sim", standalone_mode=False, obj=list(added))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)

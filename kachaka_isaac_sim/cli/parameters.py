@@ -7,6 +7,7 @@ import click
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 26400
 ENGINES = ("auto", "mujoco", "physx", "isaac")
+CANNOT_START = 127  # the exit status that a shell gives
 _LARGEST = 10_000.0
 
 

@@ -273,6 +273,10 @@ class ApiConfig(Section):
     detection_weights: Path | None
 
 
+class LockstepConfig(Section):
+    call_cost: Annotated[Positive, Field(le=10)]
+
+
 class ShortcutConfig(Section):
     id: Text
     name: Text
@@ -315,6 +319,7 @@ class Config(Section):
     drop: DropConfig
     map: MapConfig
     api: ApiConfig
+    lockstep: LockstepConfig
     shortcuts: tuple[ShortcutConfig, ...]
 
     @model_validator(mode="after")

@@ -66,20 +66,28 @@ class Runner:
         while not self.stopped:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
                 self._serve(*self._calls.get())
-            moving, factor = self.pace
-            if moving != factor and self._command_is_moving():
-                factor = moving
-            now = time.monotonic()
-            due = last + simulation.clock.period / factor if factor else math.inf
+            now, due = time.monotonic(), self.period_due(last)
             if now < due:
                 self._serve_one_within(min(due - now, _LONGEST_SLEEP))
             else:
-                last = due if now - due < _CATCH_UP and factor < math.inf else now
+                last = due if now - due < _CATCH_UP and due > last else now
                 simulation.advance()
 
-    def _command_is_moving(self) -> bool:
-        robots = self.simulation.robots
-        return not self._faults.holds_clock and any(robot.commands.moving for robot in robots)
+    def period_due(self, last: float) -> float:
+        """The wall time at which the pace allows the period after one that began at `last`."""
+        moving, factor = self.pace
+        if moving != factor and self._may_hurry():
+            factor = moving
+        return last + self.simulation.clock.period / factor if factor else math.inf
+
+    def _may_hurry(self) -> bool:
+        """A robot in a lock waits for a person or a program, who must have the time to answer."""
+        is_moving = False
+        for robot in self.simulation.robots:
+            if robot.commands.is_locked:
+                return False
+            is_moving |= robot.commands.moving
+        return is_moving and not self._faults.holds_clock
 
     def _serve_one_within(self, timeout: float) -> None:
         try:

@@ -1,6 +1,8 @@
 """The pytest plugin. Every run of pytest loads it, so it imports the simulator only when used."""
 
+import contextlib
 import re
+import sys
 import zlib
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -55,7 +57,8 @@ def kachaka_sim(request: pytest.FixtureRequest) -> Iterator["Simulator"]:
 def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
+    with _on_real_time():
+        report = yield
     if report.failed and (simulator := item.stash.get(_SIMULATOR, None)):
         lines = [
             f"seed {simulator.seed} (--kachaka-seed {simulator.seed})",
@@ -63,6 +66,18 @@ def pytest_runtest_makereport(
         ]
         report.sections.append(("kachaka-sim", "\n".join(lines + simulator.story()[-_LAST_LINES:])))
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_logreport() -> Generator[None, None, None]:
+    with _on_real_time():
+        return (yield)
+
+
+def _on_real_time() -> contextlib.AbstractContextManager[None]:
+    """Between a test's stages, pytest's own waits must not move a lockstep simulator's clock."""
+    threads = sys.modules.get("kachaka_isaac_sim.testing.lockstep.client.threads")
+    return threads.on_real_time() if threads else contextlib.nullcontext()
 
 
 def _keep(item: pytest.Item, simulator: "Simulator") -> list[str]:

@@ -1,6 +1,8 @@
 """The public Python API."""
 
 import contextlib
+import datetime
+import functools
 import inspect
 import io
 import json
@@ -9,7 +11,9 @@ import math
 import os
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
@@ -18,7 +22,7 @@ from kachaka_api import KachakaApiClient
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.control import Control
 from kachaka_isaac_sim.error_codes import RobotError
-from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.physics.selection import resolve_engine
@@ -33,14 +37,19 @@ from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.systems.props import Props
+from kachaka_isaac_sim.testing.lockstep.client.joining import Membership, is_joined, join_for_now
+from kachaka_isaac_sim.testing.lockstep.client.threads import governed, on_real_time
+from kachaka_isaac_sim.testing.lockstep.runner import FLAT_OUT, LockstepRunner
+from kachaka_isaac_sim.testing.lockstep.start import parse_start
 from kachaka_isaac_sim.testing.picture import draw_run
 from kachaka_isaac_sim.testing.recorder import Recorder
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Realtime = float | Literal["auto", "max"]
+Realtime = float | Literal["auto", "max", "lockstep"]
 
 _LOOK_PERIOD = 0.1  # s between looks at a condition
+_LOOK_WEIGHT = 20  # looks at the clock that a control counts as, so that a loop of them gets on
 _LONGEST_CALL = 1.0  # s stepped at a stretch; clients are served in between
 
 
@@ -57,6 +66,17 @@ def _method(control: Control[P, T]) -> Callable[Concatenate["SimulatedRobot", P]
     method.__name__, method.__qualname__, method.__doc__ = control.name, control.name, control.help
     method.__signature__ = signature  # type: ignore[attr-defined]
     return method
+
+
+class _Handle(Handle):
+    """In lockstep, a control takes no simulated time, and no other thread runs meanwhile."""
+
+    def _wait_for(self, future: Future[T]) -> T:
+        with on_real_time():
+            answer = super()._wait_for(future)
+        if thread := governed():
+            thread.spin(_LOOK_WEIGHT)
+        return answer
 
 
 class SimulatedRobot:
@@ -98,6 +118,8 @@ class Simulator(SimulatedRobot):
         adaptive_clock: bool = False,
         sweep_gate: bool = False,
         port: int = 0,
+        start: str | datetime.datetime | None = None,
+        time_limit: float | None = None,
     ) -> None:
         _require(isinstance(seed, int) and seed >= 0, "seed must be a whole number, 0 or more")
         _require(robots is None or robots in range(1, 201), "robots must be 1 to 200")
@@ -105,6 +127,11 @@ class Simulator(SimulatedRobot):
         _require(spawn is None or len(spawn) in (2, 3), "spawn must be x, y and perhaps yaw")
         _require(profile in ("spec", "measured"), "profile must be 'spec' or 'measured'")
         _require(engine in ("mujoco", "physx"), "engine must be 'mujoco' or 'physx'")
+        is_lockstep = realtime == "lockstep"
+        _require(is_lockstep or not (start or time_limit), "start and time_limit need lockstep")
+        _require(time_limit is None or 0 < time_limit < math.inf, "time_limit must be above 0")
+        _require(not (is_lockstep and is_joined()), "this process is in lockstep already")
+        date, pace = _date(start), None if is_lockstep else _pace(realtime)
         changes = [
             f"{key}={json.dumps(value, default=str)}" for key, value in (settings or {}).items()
         ]
@@ -113,12 +140,13 @@ class Simulator(SimulatedRobot):
         built = load_world(os.fspath(world), loaded, options)
         setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
         self.seed = seed
-        self._start(setup, _pace(realtime), port)
+        with on_real_time():  # its threads must not be on another simulator's clock
+            self._start(setup, pace, port, date, time_limit)
         first, *others = enumerate(self._server.addresses)
-        super().__init__(Handle(self._runner, 0), first[1])
+        super().__init__(_Handle(self._runner, 0), first[1])
         self.robots: list[SimulatedRobot] = [
             self,
-            *(SimulatedRobot(Handle(self._runner, index), address) for index, address in others),
+            *(SimulatedRobot(_Handle(self._runner, index), address) for index, address in others),
         ]
 
     if TYPE_CHECKING:
@@ -136,29 +164,40 @@ class Simulator(SimulatedRobot):
         self.close()
 
     def close(self) -> None:
+        if self._membership:
+            self._membership.leave()
         self._runner.stop()
         self._runner.call(lambda: None)  # wakes it
-        self._thread.join()
-        self._opened.close()
+        with on_real_time():
+            self._thread.join()
+            self._opened.close()
 
     @property
     def time(self) -> float:
         """Simulated seconds since the start."""
+        if thread := governed():
+            thread.spin()
         return self._simulation.clock.time
 
     def set_realtime(self, realtime: Realtime) -> None:
         """As `--realtime`. At 0, time passes only in `step` and `wait_until`."""
+        is_fixed = self._membership or realtime == "lockstep"
+        _require(not is_fixed, "lockstep is chosen when a Simulator is made, and cannot change")
         pace, runner = _pace(realtime), self._runner
         self._handle.call(lambda: setattr(runner, "pace", pace))
 
     def step(self, seconds: float) -> None:
         """Lets that much simulated time pass, flat out."""
         _require(0 <= seconds < math.inf, "seconds must be 0 or more")
+        if self._membership:
+            self._sleep(seconds)
+            return
         clock = self._simulation.clock
         until = clock.deadline(seconds)
         while clock.tick < until:
             self._handle.call(lambda: self._advance_to(min(until, clock.deadline(_LONGEST_CALL))))
-        self._server.settle()
+        with on_real_time():
+            self._server.settle()
 
     def wait_until(self, condition: Callable[[], T], timeout: float = 300.0) -> T:
         """Steps until `condition` gives something true, and returns that.
@@ -166,7 +205,7 @@ class Simulator(SimulatedRobot):
         The clock is held while it is asked. Raises TimeoutError after `timeout` simulated seconds.
         """
         runner = self._runner
-        pace, runner.pace = runner.pace, Pace.steady(0.0)
+        pace, runner.pace = runner.pace, runner.pace if self._membership else Pace.steady(0.0)
         try:
             deadline = self._handle.call(lambda: self.time + timeout)
             while not (found := condition()):
@@ -192,18 +231,37 @@ class Simulator(SimulatedRobot):
         several = len(self.robots) > 1
         return [remark.line(several) for remark in list(self._recorder.remarks)]
 
-    def _start(self, setup: Setup, pace: Pace, port: int) -> None:
+    def _start(
+        self,
+        setup: Setup,
+        pace: Pace | None,
+        port: int,
+        start: datetime.datetime | None,
+        time_limit: float | None,
+    ) -> None:
+        """With no `pace`, in lockstep."""
         logging.getLogger("asyncio").addFilter(_is_worth_logging)
         self._simulation = simulation = setup.start()
-        self._runner, self._recorder = Runner(simulation, pace), Recorder(simulation)
+        self._recorder = Recorder(simulation)
+        self._membership: Membership | None = None
+        lockstep = None if pace else LockstepRunner(simulation, start, time_limit)
+        self._runner = lockstep or Runner(simulation, pace or FLAT_OUT)
+        serve = lockstep.serving if lockstep else functools.partial(serving, self._runner)
         self._log = io.StringIO()
         self._log_writer = LogWriter(self._log, setup, simulation)
         with contextlib.ExitStack() as stack:
             maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            self._server = stack.enter_context(serving(self._runner, maps, "127.0.0.1", port))
+            self._server = stack.enter_context(serve(maps, "127.0.0.1", port))
             self._opened = stack.pop_all()
         self._thread = threading.Thread(target=self._run, name="simulation", daemon=True)
         self._thread.start()
+        if lockstep:
+            lockstep.stops_at_the_end = False
+            try:
+                self._membership = join_for_now(lockstep.address, KachakaSimError)
+            except RuntimeError as error:
+                self.close()
+                raise KachakaSimError(f"lockstep cannot start: {error}") from None
 
     def _run(self) -> None:
         with contextlib.closing(self._simulation.engine):  # its OpenGL context is this thread's
@@ -213,6 +271,10 @@ class Simulator(SimulatedRobot):
                 self._runner.stop()
                 self._opened.close()  # or the clients would wait for ever
                 raise
+
+    def _sleep(self, seconds: float) -> None:
+        _require(bool(governed()), "in lockstep, only a thread on simulated time can step")
+        time.sleep(seconds)
 
     def _advance_to(self, tick: int) -> None:
         simulation = self._simulation
@@ -230,9 +292,18 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (isinstance(error, BlockingIOError) and "PollerCompletionQueue" in str(record.msg))
 
 
+def _date(start: object) -> datetime.datetime | None:
+    try:
+        return None if start is None else parse_start(start)
+    except ValueError as error:
+        raise InputError(f"start {error}") from None
+
+
 def _pace(realtime: Realtime) -> Pace:
     if not isinstance(realtime, int | float):
-        _require(realtime in ("auto", "max"), "realtime must be a factor, 'auto' or 'max'")
+        _require(
+            realtime in ("auto", "max"), "realtime must be a factor, 'auto', 'max' or 'lockstep'"
+        )
         return Pace.named(realtime)
     _require(realtime >= 0, "realtime must be 0 or more")
     return Pace.steady(realtime)

@@ -60,6 +60,10 @@ class CommandServer:
         return self._active is not None
 
     @property
+    def is_locked(self) -> bool:
+        return self._locked_until is not None
+
+    @property
     def queued(self) -> list[Running]:
         return [Running(job.id, job.order.command) for job in self._queue]
 

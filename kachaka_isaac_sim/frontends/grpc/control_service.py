@@ -20,14 +20,14 @@ from kachaka_isaac_sim.sim.registry import public_controls
 _RENAMED = {"Door": {"door": "name"}, "Check": {"name": "command"}}
 
 
-def control_handler(endpoint: Endpoint) -> grpc.GenericRpcHandler:
-    methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-        method_of(name): grpc.unary_unary_rpc_method_handler(
+def control_methods(endpoint: Endpoint) -> dict[str, Any]:
+    """The handlers, by their paths."""
+    return {
+        f"/{SERVICE}/{method_of(name)}": grpc.unary_unary_rpc_method_handler(
             functools.partial(_serve, endpoint, method_of(name), control)
         )
         for name, control in public_controls().items()
     }
-    return grpc.method_handlers_generic_handler(SERVICE, methods)
 
 
 async def _serve(

@@ -66,9 +66,9 @@ def refusal(what: str, error: RobotError) -> pb2.Result:
 class Endpoint(Handle):
     """A handle whose waits do not block the event loop."""
 
-    def __init__(self, runner: Runner, index: int) -> None:
+    def __init__(self, runner: Runner, index: int, epoch: int | None) -> None:
         super().__init__(runner, index)
-        self.stamps = EpochStamps(lambda: self.simulation.clock.time)
+        self.stamps = EpochStamps(lambda: self.simulation.clock.time, epoch=epoch)
         self.results = ResultQueue(self.config.api.result_hold)
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
 

@@ -16,7 +16,8 @@ import grpc
 from kachaka_api.generated import kachaka_api_pb2 as pb2
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.frontends.grpc.control_service import control_handler
+from kachaka_isaac_sim.feeds import Event
+from kachaka_isaac_sim.frontends.grpc.control_service import control_methods
 from kachaka_isaac_sim.frontends.grpc.endpoint import Endpoint
 from kachaka_isaac_sim.frontends.grpc.network_faults import FaultyNetwork
 from kachaka_isaac_sim.frontends.grpc.rpcs.cameras import CameraRpcs, PerceptionRpcs
@@ -46,9 +47,21 @@ _OPTIONS = (
 )
 
 
+class _Services(grpc.GenericRpcHandler):
+    def __init__(self, methods: dict[str, Any], called: Event[None]) -> None:
+        self.methods, self._called = methods, called
+
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
+        self._called.emit(None)
+        return self.methods.get(handler_call_details.method)
+
+
 class ApiServer:
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop = loop
+    def __init__(self, loop: asyncio.AbstractEventLoop, epoch: int | None = None) -> None:
+        """With an `epoch`, in ns, stamps count from it and take no heed of the wall clock."""
+        self.loop, self._epoch = loop, epoch
+        self.called: Event[None] = Event()  # over the network
+        self._services: list[_Services] = []
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
         self._ports: set[int] = set()
@@ -64,11 +77,10 @@ class ApiServer:
             if port > _LAST_PORT:
                 raise InputError(f"--port {first_port} leaves too few ports for the robots")
             _check_free(host, port)
-            self._endpoints.append(endpoint := Endpoint(runner, index))
-            server = grpc.aio.server(
-                handlers=(kachaka_handler(endpoint, maps), control_handler(endpoint)),
-                options=_OPTIONS,
-            )
+            self._endpoints.append(endpoint := Endpoint(runner, index, self._epoch))
+            methods = kachaka_methods(endpoint, maps) | control_methods(endpoint)
+            self._services.append(services := _Services(methods, self.called))
+            server = grpc.aio.server(handlers=[services], options=_OPTIONS)
             try:
                 port = server.add_insecure_port(f"{bracketed}:{port}")
             except RuntimeError:
@@ -77,6 +89,10 @@ class ApiServer:
             self._servers.append(server)
             self._ports.add(port)
             self.addresses.append(f"{bracketed}:{port}")
+
+    def handler_of(self, robot: int, path: str) -> Any:
+        """For a call that comes by another way than gRPC's own. None if there is no such method."""
+        return self._services[robot].methods.get(path)
 
     def settle(self) -> None:
         """From another thread: waits until clients can see all that has happened so far."""
@@ -158,7 +174,8 @@ _HANDLER_KINDS: dict[tuple[bool, bool], Callable[..., Any]] = {  # by who stream
 }
 
 
-def kachaka_handler(endpoint: Endpoint, maps: MapStore) -> grpc.GenericRpcHandler:
+def kachaka_methods(endpoint: Endpoint, maps: MapStore) -> dict[str, Any]:
+    """The official service's handlers, by their paths."""
     topics = (
         CameraRpcs(endpoint),
         CommandRpcs(endpoint),
@@ -182,4 +199,4 @@ def kachaka_handler(endpoint: Endpoint, maps: MapStore) -> grpc.GenericRpcHandle
             request_deserializer=getattr(pb2, method.input_type.name).FromString,
             response_serializer=getattr(pb2, method.output_type.name).SerializeToString,
         )
-    return grpc.method_handlers_generic_handler(service.full_name, handlers)
+    return {f"/{service.full_name}/{name}": handler for name, handler in handlers.items()}

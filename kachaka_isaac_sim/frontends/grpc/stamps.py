@@ -15,9 +15,13 @@ class EpochStamps:
     """
 
     def __init__(
-        self, simulated_now: Callable[[], float], wall_ns: Callable[[], int] = time.time_ns
+        self,
+        simulated_now: Callable[[], float],
+        wall_ns: Callable[[], int] = time.time_ns,
+        epoch: int | None = None,
     ) -> None:
-        self._simulated_now, self._wall_ns = simulated_now, wall_ns
+        """With an `epoch`, the stamp of time 0, they never leap."""
+        self._simulated_now, self._wall_ns, self._epoch = simulated_now, wall_ns, epoch
         self._newest = simulated_now()
         self._starts, self._offsets = [self._newest], [self._offset_now()]
 
@@ -31,4 +35,6 @@ class EpochStamps:
         return self._offsets[era] + round(simulated * 1e9)
 
     def _offset_now(self) -> int:
+        if self._epoch is not None:
+            return self._epoch
         return self._wall_ns() - round(self._simulated_now() * 1e9)

@@ -65,6 +65,11 @@ class FaultSchedule(System):
         for robot in simulation.robots:
             self._listen(robot)
 
+    @property
+    def has_timers(self) -> bool:
+        """Whether a fault will start or end by itself."""
+        return any(entry.due is not None for entry in self._entries)
+
     def active(self, robot: str) -> list[str]:
         return [entry.name for entry in self._entries if entry.undo and entry.robot.name == robot]
 

@@ -62,6 +62,8 @@ def load_scenario(path: Path) -> Scenario:
     _check_expectations(document, file.expect, world)
     if file.expect.exit_status and not program:
         raise document.complaint(("expect", "exit_status"), "only a program has one, not steps")
+    if file.start and not (program and file.clock == "lockstep"):
+        raise document.complaint(["start"], "only a program with clock: lockstep sees a date")
     return Scenario(
         file.name or path.stem,
         path.absolute(),
@@ -74,6 +76,8 @@ def load_scenario(path: Path) -> Scenario:
         tuple(faults),
         file.expect,
         file.sweep_gate,
+        file.clock == "lockstep",
+        file.start,
     )
 
 

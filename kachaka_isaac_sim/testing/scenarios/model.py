@@ -1,6 +1,6 @@
 """A scenario that is ready to run, and how a run of it went. Both travel between processes."""
 
-import signal
+import datetime
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +35,8 @@ class Scenario:
     faults: tuple[tuple[int, Request[None]], ...]  # with the robot
     expect: Expectations
     sweep_gate: bool
+    lockstep: bool
+    start: datetime.datetime | None
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,3 @@ Sweep = Generator[tuple[int, Result], None, None]  # each result with its job's 
 
 def without_figures(job: Job, status: Status, problem: str) -> Result:
     return Result(job.scenario.name, job.seed, status, [problem])
-
-
-def how_it_ended(returncode: int) -> str:
-    if returncode < 0:
-        return f"was ended by signal {-returncode} ({signal.strsignal(-returncode)})"
-    return f"ended with status {returncode}"

@@ -1,21 +1,23 @@
 """Runs a user's own program against a simulation."""
 
 import contextlib
+import logging
 import os
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import AUTO_PACE, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.application import environment_for, process_group, with_address
+from kachaka_isaac_sim.testing.lockstep.runner import LockstepRunner
 from kachaka_isaac_sim.testing.scenarios.model import Scenario
 
 _KEPT_OUTPUT = 8000  # bytes
@@ -24,31 +26,30 @@ _KEPT_OUTPUT = 8000  # bytes
 class Ending(NamedTuple):
     status: int | None  # None: it was still running
     output: str
+    verdict: str = ""  # in lockstep: why it could not go on, and where its threads stood
 
 
 def run_program(simulation: Simulation, scenario: Scenario, timeout: float) -> Ending:
     """Until it ends, the scenario's time is up, or `timeout` seconds of wall time have passed."""
-    runner = Runner(simulation, AUTO_PACE)
-    last_tick = simulation.clock.deadline(scenario.time_limit)
-    simulation.advanced.listen(
-        lambda _: runner.stop() if simulation.clock.tick >= last_tick else None
-    )
     with contextlib.ExitStack() as stack:
         maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         output = stack.enter_context(tempfile.TemporaryFile())
-        addresses = stack.enter_context(serving(runner, maps, "127.0.0.1", 0)).addresses
-        words = [word.replace("{address}", addresses[0]) for word in scenario.program]
-        group = stack.enter_context(_process_group())
+        lockstep = None
+        if scenario.lockstep:
+            lockstep = LockstepRunner(simulation, scenario.start, scenario.time_limit)
+            addresses = stack.enter_context(lockstep.serving(maps, "127.0.0.1", 0)).addresses
+        runner = lockstep or _limited_runner(simulation, scenario.time_limit)
+        if not lockstep:
+            addresses = stack.enter_context(serving(runner, maps, "127.0.0.1", 0)).addresses
+        stack.enter_context(_log_into(output))
+        words = with_address(scenario.program, addresses)
+        environment = environment_for(addresses, lockstep.address if lockstep else "")
+        group = stack.enter_context(process_group())
         try:
             process = subprocess.Popen(
                 [sys.executable, *words[1:]] if words[0] == "python" else words,
                 cwd=scenario.file.parent,
-                env=os.environ
-                | {
-                    "KACHAKA_SIM_ADDRESS": addresses[0],
-                    "KACHAKA_SIM_ADDRESSES": " ".join(addresses),
-                    "PYTHONUNBUFFERED": "1",
-                },
+                env=environment | {"PYTHONUNBUFFERED": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
@@ -60,22 +61,40 @@ def run_program(simulation: Simulation, scenario: Scenario, timeout: float) -> E
         stack.callback(process.kill)
 
         def await_end() -> None:
-            with contextlib.suppress(subprocess.TimeoutExpired):
+            try:
                 process.wait(timeout)
+            except subprocess.TimeoutExpired:
+                if lockstep:
+                    lockstep.call(lambda: lockstep.end(f"{timeout:g} s of wall time have passed"))
+                    return
             runner.stop()
 
         threading.Thread(target=await_end, daemon=True).start()
         runner.run()
+        if lockstep:
+            lockstep.say_if_never_joined()
         output.seek(max(os.fstat(output.fileno()).st_size - _KEPT_OUTPUT, 0))
-        return Ending(process.returncode, output.read(_KEPT_OUTPUT).decode(errors="replace"))
+        text = output.read(_KEPT_OUTPUT).decode(errors="replace")
+        return Ending(process.returncode, text, lockstep.verdict if lockstep else "")
+
+
+def _limited_runner(simulation: Simulation, time_limit: float) -> Runner:
+    runner, last_tick = Runner(simulation, AUTO_PACE), simulation.clock.deadline(time_limit)
+    simulation.advanced.listen(
+        lambda _: runner.stop() if simulation.clock.tick >= last_tick else None
+    )
+    return runner
 
 
 @contextlib.contextmanager
-def _process_group() -> Iterator[int]:
-    """A new group, which is killed afterwards. Its leader sees to that if we are killed first."""
-    leader = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
-    with subprocess.Popen(leader, stdin=subprocess.PIPE, process_group=0) as guard:
+def _log_into(output: IO[bytes]) -> Iterator[None]:
+    """What lockstep has to say about the program goes among the program's own lines."""
+    logger = logging.getLogger("kachaka_isaac_sim.testing.lockstep")
+    with os.fdopen(os.dup(output.fileno()), "w", encoding="utf-8") as stream:
+        handler = logging.StreamHandler(stream)
+        handler.setFormatter(logging.Formatter("kachaka-sim: %(message)s"))
+        logger.addHandler(handler)
         try:
-            yield guard.pid
+            yield
         finally:
-            os.killpg(guard.pid, signal.SIGKILL)
+            logger.removeHandler(handler)

@@ -13,6 +13,7 @@ from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, FaultStart
 from kachaka_isaac_sim.sim.log import LogWriter
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.application import how_it_ended
 from kachaka_isaac_sim.testing.mcap import Recording
 from kachaka_isaac_sim.testing.picture import draw_run
 from kachaka_isaac_sim.testing.recorder import ClearanceGauge, Recorder
@@ -23,7 +24,6 @@ from kachaka_isaac_sim.testing.scenarios.model import (
     RobotFigures,
     Scenario,
     Status,
-    how_it_ended,
     without_figures,
 )
 from kachaka_isaac_sim.testing.scenarios.program import run_program
@@ -110,9 +110,9 @@ def _play(simulation: Simulation, job: Job, problems: list[str]) -> tuple[bool, 
         return f"was not done after {job.timeout:g} s of wall time"
 
     if scenario.program:
-        status, output = run_program(simulation, scenario, job.timeout)
+        status, output, verdict = run_program(simulation, scenario, job.timeout)
         if status is None:
-            problems.append(f"the program {too_long()}")
+            problems.append(verdict or f"the program {too_long()}")
         elif status != scenario.expect.exit_status:
             problems.append(
                 f"the program {how_it_ended(status)}; status {scenario.expect.exit_status} expected"

@@ -1,5 +1,6 @@
 """The keys of a scenario file."""
 
+import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -24,6 +25,7 @@ from kachaka_isaac_sim.config.values import (
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.scene.files.fields import Name
 from kachaka_isaac_sim.scene.files.layout.schema import At, Point, Several
+from kachaka_isaac_sim.testing.lockstep.start import parse_start
 
 
 def _should_be(what: str) -> WrapValidator:
@@ -86,6 +88,8 @@ class ScenarioFile(Section):
     time_limit: Positive = 900.0  # s of simulated time
     steps: Several[Annotated[_Entry, BeforeValidator(_as_step)]] = ()
     program: _Program | None = None
+    clock: Literal["auto", "lockstep"] = "auto"  # of the program
+    start: Annotated[datetime.datetime, BeforeValidator(parse_start)] | None = None
     faults: Several[_Entry] = ()
     expect: Annotated[Expectations, BeforeValidator(_or_empty)] = Expectations()
 

@@ -12,7 +12,8 @@ import threading
 import time
 from typing import IO, Any
 
-from kachaka_isaac_sim.testing.scenarios.model import Job, Result, how_it_ended, without_figures
+from kachaka_isaac_sim.testing.application import how_it_ended
+from kachaka_isaac_sim.testing.scenarios.model import Job, Result, without_figures
 
 _STARTING = 120.0  # s for its imports, which no run's timeout should pay for
 _REPORTING = 20.0  # s past a run's timeout, for the worker to say so itself

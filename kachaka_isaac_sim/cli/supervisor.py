@@ -1,0 +1,141 @@
+"""Runs an application beside a lockstep simulator, and sees to the ways in which it can end."""
+
+import contextlib
+import datetime
+import logging
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Collection, Iterator, Sequence
+
+from kachaka_isaac_sim.cli.launch import launched
+from kachaka_isaac_sim.cli.parameters import CANNOT_START
+from kachaka_isaac_sim.cli.serve_options import ServeOptions
+from kachaka_isaac_sim.sim.runner import Pace, Runner
+from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.application import (
+    environment_for,
+    how_it_ended,
+    process_group,
+    with_address,
+)
+from kachaka_isaac_sim.testing.lockstep.runner import LockstepRunner
+
+_log = logging.getLogger(__name__)
+
+_STUCK = 124  # as `timeout` says
+_TIDYING = 3.0  # s of wall time that an application has to end after a signal
+_STDIN = 0
+
+
+def run_application(
+    command: Sequence[str],
+    options: ServeOptions,
+    start: datetime.datetime | None,
+    time_limit: float | None,
+    not_for_it: Collection[str],
+) -> int:
+    """Returns the exit status. `not_for_it` are variables that we set for ourselves."""
+
+    def make_runner(simulation: Simulation, pace: Pace) -> LockstepRunner:
+        return LockstepRunner(simulation, start, time_limit, pace)
+
+    with contextlib.ExitStack() as stack:
+        runner, server = stack.enter_context(launched(options, make_runner, LockstepRunner.serving))
+        date = datetime.datetime.fromtimestamp(runner.epoch / 1e9).astimezone().isoformat()
+        _log.info("the clock starts at %s", date)
+        if not options.headless:  # where nobody watches, free ports would only make logs differ
+            _log.info("robots on %s", " ".join(server.addresses))
+        signals = _Signals(runner)
+        signals.group = group = stack.enter_context(process_group(tell_of_keys=True))
+        stack.enter_context(_terminal_given_to(group))
+        environment = environment_for(server.addresses, runner.address)
+        try:
+            process = subprocess.Popen(
+                with_address(command, server.addresses),
+                env={key: value for key, value in environment.items() if key not in not_for_it},
+                process_group=group,
+            )
+        except OSError as error:
+            _log.error("kachaka-sim: cannot start %r: %s", command[0], error.strerror)
+            return CANNOT_START
+        stack.callback(process.wait)
+        stack.callback(process.kill)
+        threading.Thread(target=_stop_after, args=(process, runner), daemon=True).start()
+        try:
+            runner.run()
+        except Exception:
+            _log.exception("kachaka-sim: the simulator failed, so the application was ended")
+            return 1
+        runner.say_if_never_joined()
+        return _conclude(process.returncode, runner.verdict, signals.received)
+
+
+def _stop_after(process: subprocess.Popen[bytes], runner: Runner) -> None:
+    process.wait()
+    runner.stop()
+    runner.call(lambda: None)  # wakes it
+
+
+def _conclude(status: int | None, verdict: str, received: signal.Signals | None) -> int:
+    if status is None and received:
+        name = "Ctrl-C" if received is signal.SIGINT else received.name
+        _log.error("kachaka-sim: the application did not end after %s, so it was killed", name)
+        return 128 + received
+    if status is None:
+        _log.error("kachaka-sim: %s", verdict)
+        return _STUCK
+    if status:
+        _log.error("kachaka-sim: the application %s", how_it_ended(status))
+    return status if status >= 0 else 128 - status
+
+
+class _Signals:
+    """Passes a signal on once, and gives the application a little while to end."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self.group = 0
+        self.received: signal.Signals | None = None
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, self._pass_on)
+        signal.signal(signal.SIGUSR1, lambda *_: self._begin(signal.SIGINT))
+
+    def _pass_on(self, number: int, _: object) -> None:
+        if self.received or not self.group:
+            self._runner.stop()
+        else:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.group, number)
+        self._begin(signal.Signals(number))
+
+    def _begin(self, received: signal.Signals) -> None:
+        if not self.received:
+            self.received = received
+            signal.signal(signal.SIGALRM, lambda *_: self._runner.stop())
+            signal.setitimer(signal.ITIMER_REAL, _TIDYING)
+
+
+@contextlib.contextmanager
+def _terminal_given_to(group: int) -> Iterator[None]:
+    """Only the terminal's foreground group may read from it."""
+
+    def hand_over(giver: int, taker: int) -> None:
+        with contextlib.suppress(OSError):  # there is no terminal
+            if os.tcgetpgrp(_STDIN) == giver:
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
+                os.tcsetpgrp(_STDIN, taker)
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def resume(*_: object) -> None:
+        hand_over(os.getpgrp(), group)
+        os.killpg(group, signal.SIGCONT)
+
+    signal.signal(signal.SIGCONT, resume)
+    resume()
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGCONT, signal.SIG_DFL)
+        hand_over(group, os.getpgrp())

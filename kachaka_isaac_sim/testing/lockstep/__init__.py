@@ -1,0 +1,1 @@
+"""Lockstep: an unchanged Python application runs on the simulator's clock."""
