@@ -21,14 +21,14 @@ class _NetworkFault(Lasting):
 class QuietPolls(_NetworkFault):
     """A long poll that gets no news ends with CANCELLED."""
 
-    timeout: Positive = 37.0  # s of wall time; real robots take 35 to 40
+    timeout: Positive = 37.0  # s on the client's clock; real robots take 35 to 40
 
     def start(self, _: object, robot: Robot) -> Undo:
         return self._change(robot, poll_timeout=self.timeout)
 
 
 class Latency(_NetworkFault):
-    round_trip: Annotated[Positive, Field(le=60)] = 0.3  # s of wall time
+    round_trip: Annotated[Positive, Field(le=60)] = 0.3  # s on the client's clock
 
     def start(self, _: object, robot: Robot) -> Undo:
         return self._change(robot, round_trip=self.round_trip)

@@ -102,7 +102,7 @@ def test_a_deadlock_is_reported_with_each_threads_place(tmp_path):
 
 
 def test_a_program_that_is_not_python_runs_at_real_time_and_is_told():
-    script = '"$@" ctl --port "${KACHAKA_SIM_ADDRESS##*:}" state; exit 3'
+    script = '"$@" ctl --target "$KACHAKA_SIM_ADDRESS" state; exit 3'
     done = run_with("--", "sh", "-c", script, "sh", *KACHAKA_SIM)
     assert done.returncode == 3
     assert '"time"' in done.stdout

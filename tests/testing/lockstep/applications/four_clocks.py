@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-import random
+import random  # noqa: TID251 - an application may
 import threading
 from time import monotonic, sleep
 
