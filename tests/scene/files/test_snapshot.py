@@ -10,7 +10,7 @@ from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.files.bundle import decode_bundle, encode_bundle
-from kachaka_isaac_sim.scene.maps.editing import cleaned
+from kachaka_isaac_sim.scene.map_world import cleaned
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
 from tests.process import assert_refused, run
 from tests.rig import Rig, assert_near, assert_shelf_near
