@@ -21,6 +21,7 @@ from kachaka_isaac_sim.sim.controls import robot_api, simulator
 from kachaka_isaac_sim.sim.faults.catalogue import parse_fault
 from kachaka_isaac_sim.sim.registry import public_controls
 from kachaka_isaac_sim.sim.simulation import Simulation, taught_maps
+from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.testing.scenarios.model import Step
 from kachaka_isaac_sim.testing.scenarios.schema import Code
 
@@ -90,16 +91,19 @@ class StepReader:
         if name == "wait":
             return float(_typed(NonNegative, value, name))
         if name in _DOOR_STEPS:
-            name, value = "set_door", [value, _DOOR_STEPS[name]]
+            try:
+                return Doors.set_door.checked([value, _DOOR_STEPS[name]], {}, self._world)
+            except InputError as error:
+                raise ValueError(str(error).replace("set_door: name:", name, 1)) from None
         named = value if isinstance(value, Mapping) else {}
         values = value if isinstance(value, list) else [] if value in (None, named) else [value]
         if name in COMMANDS:
             return robot_api.start_command(Order(command_named(name, named, values)))
+        control, named = self._controls[name], {str(key): each for key, each in named.items()}
         try:
-            named = {str(key): each for key, each in named.items()}
-            return self._controls[name].checked(values, named, context=self._world)
+            return control.checked(values, named, context=self._world)
         except InputError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(str(error).replace(control.name, name, 1)) from None
 
     def _check(self, order: Order) -> None:
         try:
