@@ -51,13 +51,19 @@ Realtime = float | Literal["auto", "max", "lockstep"]
 _LOOK_PERIOD = 0.1  # s between looks at a condition
 _LOOK_WEIGHT = 20  # looks at the clock that a control counts as, so that a loop of them gets on
 _LONGEST_CALL = 1.0  # s stepped at a stretch; clients are served in between
+_SWITCHES = {("set_front_stop", "enabled"), ("set_door", "open")}  # released as taking any value
 
 
 def _method(control: Control[P, T]) -> Callable[Concatenate["SimulatedRobot", P], T]:
     def method(self: "SimulatedRobot", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        control.signature.bind(*args, **kwargs)  # a wrong call is a TypeError, as anywhere
+        bound = control.signature.bind(*args, **kwargs)  # a wrong call is a TypeError, as anywhere
+        for key, value in bound.arguments.items():
+            if (control.name, key) in _SWITCHES and not (value and isinstance(value, str)):
+                bound.arguments[key] = bool(value)
+            elif control.name == "clear_faults":
+                bound.arguments[key] = value or ""
         try:
-            return self._handle.ask(control.checked(args, kwargs))
+            return self._handle.ask(control.checked(bound.args, bound.kwargs))
         except RobotError as error:
             raise InputError(str(error)) from None
 

@@ -5,6 +5,7 @@ import json
 import grpc
 import pytest
 
+from kachaka_isaac_sim import Simulator
 from tests.driver import call_control
 from tests.process import run
 from tests.released.frozen import RELEASED, SAMPLES
@@ -145,3 +146,35 @@ def test_the_pytest_plugin_keeps_its_fixture_marker_and_options(pytester):
     options = ("--strict-markers", "--kachaka-seed", "9", "--kachaka-failures", "kept")
     pytester.runpytest_subprocess(*options).assert_outcomes(passed=2, failed=1)
     assert sorted(path.suffix for path in (pytester.path / "kept").iterdir()) == [".jsonl", ".png"]
+
+
+def test_the_released_rpcs_ignore_unknown_keys_and_later_ones_refuse_them(simulate):
+    sim = simulate(world=SAMPLES / "layout.yaml")
+    for method, request in {
+        "State": {},
+        "Reset": {},
+        "PowerButton": {},
+        "FrontStop": {"enabled": False},
+        "Door": {"door": "hatch", "name": "other", "open": True},
+        "Fault": {"name": "wheel_slip", "settings": {}},
+        "ClearFaults": {},
+        "Teleport": {"pose": [2, 3, 0]},
+    }.items():
+        state = call_control(sim.address, method, **request, x=1)
+    assert state["pose"] == pytest.approx([2, 3, 0])
+    assert call_control(sim.address, "Check", name="localize", x=1) is None
+    with pytest.raises(grpc.RpcError, match="no argument 'yaww'"):
+        call_control(sim.address, "PlaceBox", name="crate", x=3, y=3, yaww=1)
+
+
+def test_the_released_methods_still_go_by_the_truth_of_a_value():
+    with Simulator(SAMPLES / "layout.yaml", realtime=0) as sim:
+        for value in (None, 2, "", [0]):
+            sim.set_front_stop(value)
+            sim.set_door("hatch", open=value)
+            sim.step(3)
+            assert sim.state()["front_stop"]["enabled"] is bool(value)
+            assert sim.state()["doors"]["hatch"] == bool(value)
+        sim.fault("wheel_slip")
+        sim.clear_faults(None)
+        assert sim.state()["faults"] == []

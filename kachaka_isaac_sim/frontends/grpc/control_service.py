@@ -18,6 +18,8 @@ from kachaka_isaac_sim.sim.registry import public_controls
 
 # The released keys of some methods that are no longer their controls' names for them.
 _RENAMED = {"Door": {"door": "name"}, "Check": {"name": "command"}}
+# These were released as ignoring the keys that they do not know. State ignores the whole request.
+_LAX = {"Reset", "PowerButton", "FrontStop", "Door", "Fault", "ClearFaults", "Check", "Teleport"}
 
 
 def control_methods(endpoint: Endpoint) -> dict[str, Any]:
@@ -41,7 +43,10 @@ async def _serve(
         return answer if has_answer else endpoint.simulation.ground_truth(endpoint.robot)
 
     try:
-        request = control.from_json(_arguments(method, body))
+        given = {} if method == "State" else _arguments(method, body)
+        if method in _LAX:
+            given = {key: given[key] for key in control.signature.parameters if key in given}
+        request = control.from_json(given)
         return json.dumps(await endpoint.call_async(run)).encode()
     except (InputError, RobotError) as error:
         return await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
@@ -59,4 +64,4 @@ def _arguments(method: str, body: bytes) -> dict[str, Any]:
             raise InputError("pose: should be x, y and yaw")
         given.update(zip(("x", "y", "yaw"), pose, strict=True))
     renamed = _RENAMED.get(method, {})
-    return {renamed.get(key) or key: value for key, value in given.items()}
+    return given | {new: given[old] for old, new in renamed.items() if old in given}
