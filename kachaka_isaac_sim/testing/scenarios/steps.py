@@ -14,6 +14,7 @@ from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.firmware.commands.by_name import command_named
 from kachaka_isaac_sim.firmware.commands.model import COMMANDS, Order
+from kachaka_isaac_sim.firmware.commands.server import CommandServer
 from kachaka_isaac_sim.firmware.memory import Memory
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.world import World
@@ -29,6 +30,7 @@ _DOOR_STEPS = {"open_door": True, "close_door": False}
 _EXPECT_RULE = "expect should be success, any or an error code"
 
 _DONE = object()
+_Ending = tuple[ErrorCode | None, str]  # with the reason
 
 
 class StepReader:
@@ -125,11 +127,21 @@ def _typed(kind: Any, value: Any, name: str) -> Any:
         raise ValueError(f"{name}: {broken_rule(error.errors()[0])}") from None
 
 
+def _endings_of(commands: CommandServer) -> dict[str, _Ending]:
+    """By id, filled as they come. The history will not do, as any robot's reset clears it."""
+    endings: dict[str, _Ending] = {}
+    dropped = (ErrorCode.CANCELLED, "a reset dropped the command")
+    commands.finished.listen(lambda ended: endings.update({ended.id: (ended.error, ended.message)}))
+    commands.dropped.listen(lambda ids: endings.update(dict.fromkeys(ids, dropped)))
+    return endings
+
+
 class Script:
     def __init__(self, simulation: Simulation, steps: Sequence[Step]) -> None:
         self._simulation = simulation
         self.problems: list[str] = []
         self.under_way: dict[int, str] = {}  # each robot's present step
+        self._endings = [_endings_of(robot.commands) for robot in simulation.robots]
         self._parts = [self._play(steps, robot) for robot in sorted({step.robot for step in steps})]
 
     def goes_on(self) -> bool:
@@ -150,7 +162,7 @@ class Script:
                 break
         del self.under_way[robot]
 
-    def _do(self, step: Step) -> Generator[None, None, tuple[ErrorCode | None, str]]:
+    def _do(self, step: Step) -> Generator[None, None, _Ending]:
         simulation, action = self._simulation, step.action
         if isinstance(action, float):
             yield from (None for _ in range(simulation.clock.ticks_in(action)))
@@ -163,7 +175,7 @@ class Script:
             return ErrorCode.INVALID_REQUEST, str(error)
         if not _order_of(action):
             return None, ""
-        history = simulation.robots[step.robot].commands.history
-        while not (ended := [each for each in history.value if each.id == command_id]):
+        endings = self._endings[step.robot]
+        while command_id not in endings:
             yield None
-        return ended[0].error, ended[0].message
+        return endings.pop(command_id)

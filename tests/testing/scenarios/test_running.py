@@ -156,3 +156,10 @@ def test_a_program_that_cannot_start_is_told_without_a_traceback(tmp_path):
     result = result_of(tmp_path, "program: ./job")
     assert result.status == "crashed"
     assert result.problems[0].startswith("the program could not be started: ")
+
+
+def test_a_reset_cancels_the_step_of_another_robot(tmp_path):
+    steps = "[{move_to_location: L01, robot: 2, expect: 10001}, {wait: 1}, reset]"
+    result = result_of(tmp_path, f"robots: 2\ntime_limit: 5\nsteps: {steps}")
+    assert (result.status, result.problems) == ("passed", [])
+    assert result.time == pytest.approx(1, abs=0.1)
