@@ -102,15 +102,21 @@ class LiveWorld:
             moved = bodies[name] = self.world.stood(dataclasses.replace(body, pose=pose, z=z))
             wanted[name] = moved.start
             if body.kind is Kind.SHELF:
-                shift, lift = pose.compose(body.pose.inverse()), moved.z - body.z
-                for parcel in [each.name for each in bodies.values() if is_on_shelf(each, body)]:
-                    (x, y, z), turn = shift.compose_3d(self.engine.placement(parcel))
-                    wanted[parcel] = Pose3((x, y, z + lift), turn)
+                for parcel, carried in self.parcels_along(body, moved, bodies.values()).items():
+                    wanted[parcel] = carried
                     del bodies[parcel]
         for name in poses:
             require_room(bodies[name], self.world, bodies.values())
         for name, placed in wanted.items():
             self.engine.teleport(name, placed)
+
+    def parcels_along(self, shelf: Body, moved: Body, others: Iterable[Body]) -> dict[str, Pose3]:
+        """Where those of `others` that are on `shelf` would lie on `moved`."""
+        shift, lift, placed = moved.pose.compose(shelf.pose.inverse()), moved.z - shelf.z, {}
+        for parcel in (each.name for each in others if is_on_shelf(each, shelf)):
+            (x, y, z), turn = shift.compose_3d(self.engine.placement(parcel))
+            placed[parcel] = Pose3((x, y, z + lift), turn)
+        return placed
 
     def require_new_name(self, name: str) -> None:
         taken = name in (*RESERVED_NAMES, *(body.name for body in self.world.bodies))

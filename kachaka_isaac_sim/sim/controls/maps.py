@@ -1,12 +1,12 @@
 """SwitchMap: another map for one robot and, if that map is a site of its own, another world."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from kachaka_isaac_sim.control import robot_control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
-from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.geometry import Pose, Pose3
+from kachaka_isaac_sim.scene.body import Body
 from kachaka_isaac_sim.scene.models.parcels import carried_along, is_on_shelf
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
@@ -39,13 +39,20 @@ def switch_map(
     shelf_id = robot.hardware.shelf.value if keep_shelf else ""
     if shelf_id and shelf_id not in (shelf.id for shelf in level.site.shelves):
         raise RobotError(ErrorCode.UNKNOWN_SHELF, f"that map has no {shelf_id}")
+    before = simulation.bodies_now()
     world = _with_arrivals(world, {robot.name, shelf_id}, pose, level.elevation)
+    parcels: dict[str, Pose3] = {}
+    if shelf_id:
+        world = _with_load(world, before[shelf_id], before.values())
+        parcels = simulation.parcels_along(before[shelf_id], world.body(shelf_id), before.values())
 
     robot.commands.cancel_all()
     for name in _FAULTS_OF_A_WORLD:
         simulation.system(FaultSchedule).clear(robot, name)
     robot.hardware.pin.lower()
     simulation.load(world)
+    for name, placed in parcels.items():  # a world holds them upright, but one may have toppled
+        simulation.engine.teleport(name, placed)
     if shelf_id:
         robot.hardware.pin.lift()
     robot.enter_world()
@@ -53,13 +60,21 @@ def switch_map(
 
 
 def _with_arrivals(world: World, names: Collection[str], pose: Pose, z: float) -> World:
-    """Raises RobotError if they have no room there. A shelf takes its parcels along."""
+    """Raises RobotError if they have no room there."""
     bodies = {body.name: body for body in world.bodies}
     for body in (each for each in world.bodies if each.name in names):
-        moved = bodies[body.name] = world.stood(dataclasses.replace(body, pose=pose, z=z))
-        for parcel in world.bodies if body.kind is Kind.SHELF else ():
-            if is_on_shelf(parcel, body):
-                bodies[parcel.name] = carried_along(parcel, body, moved)
+        bodies[body.name] = world.stood(dataclasses.replace(body, pose=pose, z=z))
     for name in sorted(bodies.keys() & names):
         require_room(bodies[name], world, bodies.values())
+    return dataclasses.replace(world, bodies=tuple(bodies.values()))
+
+
+def _with_load(world: World, shelf: Body, others: Iterable[Body]) -> World:
+    """Gives `shelf`'s namesake in `world` its payload, and those of `others` that are on it."""
+    bodies = {body.name: body for body in world.bodies}
+    moved = bodies[shelf.name] = dataclasses.replace(bodies[shelf.name], payload=shelf.payload)
+    for parcel in (each for each in others if is_on_shelf(each, shelf)):
+        if parcel.name in bodies:
+            raise RobotError(ErrorCode.INVALID_REQUEST, f"that map has a {parcel.name} of its own")
+        bodies[parcel.name] = carried_along(parcel, shelf, moved)
     return dataclasses.replace(world, bodies=tuple(bodies.values()))

@@ -118,6 +118,21 @@ def test_a_docked_shelf_comes_along_if_asked_and_known_there(simulate):
     assert client.get_moving_shelf_id() == ""
 
 
+def test_a_shelf_that_comes_along_keeps_its_parcels(simulate):
+    sim = simulate(realtime="max")
+    client, pose = sim.client, {"x": -1, "y": 0, "theta": 1}
+    twin = import_bundle(sim, exported(sim)).map_id
+    client.move_shelf("S01", "L01")
+    call_control(sim.address, "AddParcel", name="carried", on="S01")
+    call_control(sim.address, "AddParcel", name="left", at=[0, 0])
+    for map_id in (twin, "room"):
+        switch = client.switch_map(map_id, pose=pose, inherit_docking_state_and_docked_shelf=True)
+        assert switch.success
+        assert client.move_forward(0.3).success
+        state = sim.state()
+        assert state["parcels"] == {"carried": pytest.approx([*state["pose"][:2], 0.79], abs=0.02)}
+
+
 def test_a_switch_into_a_wall_changes_nothing(simulate):
     sim = simulate()
     map_id, before = import_image(sim, saved(two_rooms())).map_id, sim.state()
