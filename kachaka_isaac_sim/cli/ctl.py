@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from inspect import Parameter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -16,7 +16,11 @@ from kachaka_isaac_sim.errors import InputError
 if TYPE_CHECKING:
     from kachaka_isaac_sim.control import Control
 
-_UNITS = "A value follows the one before it, or is written as KEY=VALUE. Lengths are in metres."
+_UNITS = (
+    "A value follows the one before it, or is written as KEY=VALUE. A list has commas and no"
+    " spaces. Lengths are in metres."
+)
+_LIST_HINT = "; join its values with commas and no spaces, as in {}=1,2,3"
 
 
 class _Verbs(click.Group):
@@ -65,14 +69,20 @@ def _call(name: str, arguments: dict[str, Any]) -> Any:
 
 
 def _verb(name: str, control: "Control[..., Any]") -> click.Command:
-    """An argument that is off unless it is given becomes a flag."""
+    """An argument that is off unless it is given is also a flag."""
     parameters = control.signature.parameters.values()
     flags = [each.name for each in parameters if each.default is False]
-    usage = " ".join(_usage(each) for each in parameters if each.name not in flags)
+    usage = " ".join(_usage(each) for each in parameters)
 
     def run(words: tuple[str, ...] = (), **switches: bool) -> None:
         values, named = _parsed(control, words)
-        request = control.checked(values, {key: True for key in flags if switches[key]} | named)
+        try:
+            request = control.checked(values, {key: True for key in flags if switches[key]} | named)
+        except InputError as error:
+            problem = str(error).replace(control.name, name, 1)
+            if listed := re.search(r"(\w+): should be a list", problem):
+                problem += _LIST_HINT.format(listed[1])
+            raise InputError(problem) from None
         answer = _call(control.name, control.to_json(request))
         if control.name == "check":
             click.echo(json.dumps({"clear": answer is None, **(answer or {})}))
@@ -98,10 +108,18 @@ def _usage(parameter: Parameter) -> str:
     if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
         return "[VALUE]..." if parameter.kind is Parameter.VAR_POSITIONAL else "[KEY=VALUE]..."
     if parameter.default is Parameter.empty:
-        return parameter.name.upper()
+        words = _switch_words(parameter)
+        return f"{{{'|'.join(words)}}}" if words else parameter.name.upper()
     if parameter.default in (None, ""):
         return f"[{parameter.name.upper()}]"
     return f"[{parameter.name}={json.dumps(parameter.default, separators=(',', ':'))}]"
+
+
+def _switch_words(parameter: Parameter) -> tuple[str, ...]:
+    """Nothing if it is no switch."""
+    if bool not in (parameter.annotation, *get_args(parameter.annotation)[:1]):
+        return ()
+    return ("open", "close") if parameter.name == "open" else ("on", "off")
 
 
 def _parsed(control: "Control[..., Any]", words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
@@ -118,6 +136,8 @@ def _parsed(control: "Control[..., Any]", words: Sequence[str]) -> tuple[list[An
         if key in fixed and parameters[key].annotation is not Any:
             with contextlib.suppress(InputError):
                 return control.validated(key, text)
+            if accepted := _switch_words(parameters[key]):
+                raise click.UsageError(f"{text[:40]!r} should be {' or '.join(accepted)}")
             if "," in text and not text.startswith(("[", "{")):
                 text = f"[{text}]"
         return parse_yaml(text, key or text)

@@ -21,6 +21,10 @@ def broken_rule(error: ErrorDetails) -> str:
         return "should be text; put it in quotes"
     if error["loc"] == ("version",):
         return "should be 1, the newest format that this release reads"
+    if error["type"] in ("bool_parsing", "bool_type"):
+        rule = "should be a valid boolean (true, false, on or off)"
+    if error["type"] == "sequence_str" or rule == "should be an instance of Sequence":
+        rule = "should be a list"
     if error["type"] == "model_type":
         rule = "should hold keys and values"
     if error["type"] in ("too_short", "too_long"):

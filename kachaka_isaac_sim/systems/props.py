@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from kachaka_isaac_sim.config.values import NO_SWITCH
 from kachaka_isaac_sim.control import Metres, Yaw, as_tuple, control
 from kachaka_isaac_sim.error_codes import FARTHEST_GOAL, ErrorCode, RobotError
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Joint, Kind
 from kachaka_isaac_sim.scene.files.fields import LOWEST
@@ -71,7 +72,10 @@ class Props(System):
             if not body.owner and not isinstance(body.motion, Joint)
             if body.name == name or any(part.collides for part in body.parts)
         }
-        require_known(name, bodies, f"the things that can be {verb}")
+        what = f"the things that can be {verb}"
+        if name not in bodies and any(body.name == name for body in self.live.world.bodies):
+            raise InputError(f"{name} cannot be {verb}; {what} are: {', '.join(bodies) or 'none'}")
+        require_known(name, bodies, what)
         return bodies[name]
 
     def _require_clear(self, new: Body) -> None:

@@ -94,7 +94,7 @@ def test_things_are_placed_moved_and_removed(kachaka_sim):
         ("place_box", ("S01", 1, 0), "is taken"),
         ("move", ("ghost", 1, 0), "'ghost'; the things that can be moved are: counter"),
         ("move", ("S01", 3, 0), "S01 at"),
-        ("remove", ("S01",), "'S01'; the things that can be removed are: counter"),
+        ("remove", ("S01",), "^S01 cannot be removed; the things that can be removed are: counter"),
         ("teleport", (float("nan"), 0), "x: .* not nan"),
         ("set_door", ("front", True), "the doors are: none"),
         ("fault", ("gremlins",), "there is no fault"),
