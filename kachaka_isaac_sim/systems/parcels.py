@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.control import Metres, as_tuple, control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError
@@ -17,9 +18,18 @@ from kachaka_isaac_sim.scene.files.fields import (
     ParcelSize,
 )
 from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_body, parcel_on_shelf
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.systems.system import System, require_known, require_room
 
 _At = Annotated[Sequence[Metres], Field(min_length=2, max_length=3), BeforeValidator(as_tuple)]
+
+
+def _a_shelf(name: str, info: ValidationInfo) -> str:
+    """A scenario, whose context is its world, is checked before it runs."""
+    if isinstance(info.context, World):
+        shelves = [body.name for body in info.context.bodies_of(Kind.SHELF)]
+        require(name in shelves, f"should name one of the shelves: {', '.join(shelves) or 'none'}")
+    return name
 
 
 class Parcels(System):
@@ -31,7 +41,7 @@ class Parcels(System):
     def add_parcel(
         self,
         name: str,
-        on: str | None = None,
+        on: Annotated[str, AfterValidator(_a_shelf)] | None = None,
         at: _At | None = None,
         size: ParcelSize = DEFAULT_PARCEL_SIZE,
         mass: ParcelMass = DEFAULT_PARCEL_MASS,

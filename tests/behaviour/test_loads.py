@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from kachaka_isaac_sim import InputError
+from kachaka_isaac_sim import InputError, Simulator
 from tests.engines import ENGINES
 from tests.layouts import write_layout
 
@@ -117,3 +117,15 @@ def test_a_parcel_with_no_place_is_refused(simulate, arguments, complaint):
     with pytest.raises(InputError, match=complaint):
         sim.add_parcel("P1", **arguments)
     assert sim.state()["parcels"] == {}
+
+
+def test_a_switch_is_no_mass_or_size(simulate, tmp_path):
+    for payload, more, key in (
+        ("true", "", "payload"),
+        (0, "parcels: [{on: S01, mass: true}]", "mass"),
+        (0, "parcels: [{on: S01, size: [0.1, 0.1, true]}]", r"size\[2\]"),
+    ):
+        with pytest.raises(InputError, match=f"{key}: should be a number"):
+            Simulator(hall(tmp_path, payload, more))
+    with pytest.raises(InputError, match="mass: should be a number"):
+        simulate().add_parcel("P1", on="S01", mass=True)

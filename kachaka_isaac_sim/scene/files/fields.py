@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from kachaka_isaac_sim.config.values import name_problem, require
+from kachaka_isaac_sim.config.values import NO_SWITCH, name_problem, require
 
 FINEST, COARSEST = 0.005, 0.25  # m a pixel
 MOST_LOCATIONS, MOST_SHELVES = 2000, 200
@@ -28,7 +28,7 @@ Name = Annotated[str, _named(slashes=True)]
 Number = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Triple = tuple[Number, Number, Number]
 Resolution = Annotated[float, Field(ge=FINEST, le=COARSEST)]
-Payload = Annotated[float, Field(ge=0, le=100)]  # kg
-_ParcelSide = Annotated[float, Field(ge=0.01, le=1.5)]
+Payload = Annotated[float, Field(ge=0, le=100), NO_SWITCH]  # kg
+_ParcelSide = Annotated[float, Field(ge=0.01, le=1.5), NO_SWITCH]
 ParcelSize = tuple[_ParcelSide, _ParcelSide, _ParcelSide]  # m: depth, width and height
-ParcelMass = Annotated[float, Field(ge=0.01, le=50)]  # kg
+ParcelMass = Annotated[float, Field(ge=0.01, le=50), NO_SWITCH]  # kg

@@ -23,6 +23,7 @@ from kachaka_isaac_sim.sim.faults.catalogue import parse_fault
 from kachaka_isaac_sim.sim.registry import public_controls
 from kachaka_isaac_sim.sim.simulation import Simulation, taught_maps
 from kachaka_isaac_sim.systems.doors import Doors
+from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.testing.scenarios.model import Step
 from kachaka_isaac_sim.testing.scenarios.schema import Code
 
@@ -103,9 +104,13 @@ class StepReader:
             return robot_api.start_command(Order(command_named(name, named, values)))
         control, named = self._controls[name], {str(key): each for key, each in named.items()}
         try:
-            return control.checked(values, named, context=self._world)
+            request = control.checked(values, named, context=self._world)
         except InputError as error:
             raise ValueError(str(error).replace(control.name, name, 1)) from None
+        if name == Parcels.add_parcel.name:
+            on, at = request.arguments["on"], request.arguments["at"]
+            require((on is None) != (at is None), f"{name}: give either on or at")
+        return request
 
     def _check(self, order: Order) -> None:
         try:
