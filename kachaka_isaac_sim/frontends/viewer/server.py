@@ -21,6 +21,7 @@ _LOOPBACK = "127.0.0.1"
 _PORTS_TRIED = 100
 _LAST_PORT = 65535
 _REFRESH = 1 / 30  # s
+_LAST_REFRESH = 3.0  # s at most, as one never ends if the simulation has crashed
 _GOODBYE = 0.3  # s given to tabs to close, which a frozen one never does
 
 
@@ -39,17 +40,19 @@ def viewing(runner: Runner, port: int, on_first_tab: Pace | None = None) -> Iter
     server = _LocalServer(_LOOPBACK, _free_port(port), "Controls", verbose=False)
     apply_theme(server)
     closed, open_tabs = threading.Event(), OpenTabs(server)
-    threading.Thread(
+    presenter = threading.Thread(
         target=_present,
         args=(server, runner, open_tabs, closed, on_first_tab),
         name="viewer",
         daemon=True,
-    ).start()
+    )
+    presenter.start()
     try:
         yield f"http://{_LOOPBACK}:{server.get_port()}"
     finally:
         closed.set()
         open_tabs.wake()
+        presenter.join(_LAST_REFRESH)  # or it would write to connections that have closed
         stopper = threading.Thread(target=server.stop, daemon=True)
         stopper.start()
         stopper.join(_GOODBYE)

@@ -3,6 +3,7 @@
 import http.client
 import signal
 import socket
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -47,3 +48,18 @@ def test_running_out_of_ports_is_refused(serve, monkeypatch):
         server.viewing(serve(pace=HELD).runner, taken.getsockname()[1]),
     ):
         pass
+
+
+def test_the_last_refresh_ends_before_the_server_stops(serve, monkeypatch):
+    events, stop = [], server._LocalServer.stop
+
+    def present(_server, _runner, _tabs, closed, _pace):
+        closed.wait()
+        time.sleep(0.2)
+        events.append("refreshed")
+
+    monkeypatch.setattr(server, "_present", present)
+    monkeypatch.setattr(server._LocalServer, "stop", lambda it: (events.append("stop"), stop(it)))
+    with server.viewing(serve(pace=HELD).runner, 0):
+        pass
+    assert events == ["refreshed", "stop"]
