@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from kachaka_isaac_sim.control import robot_control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
 from kachaka_isaac_sim.geometry import Pose, Pose3
-from kachaka_isaac_sim.scene.body import Body
+from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.models.parcels import carried_along, is_on_shelf
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
@@ -40,6 +40,8 @@ def switch_map(
     if shelf_id and shelf_id not in (shelf.id for shelf in level.site.shelves):
         raise RobotError(ErrorCode.UNKNOWN_SHELF, f"that map has no {shelf_id}")
     before = simulation.bodies_now()
+    if shelf_id:
+        world = _without_load(world, shelf_id)
     world = _with_arrivals(world, {robot.name, shelf_id}, pose, level.elevation)
     parcels: dict[str, Pose3] = {}
     if shelf_id:
@@ -69,12 +71,19 @@ def _with_arrivals(world: World, names: Collection[str], pose: Pose, z: float) -
     return dataclasses.replace(world, bodies=tuple(bodies.values()))
 
 
+def _without_load(world: World, shelf_id: str) -> World:
+    """The shelf that arrives brings its own."""
+    shelf = world.body(shelf_id)
+    kept = tuple(body for body in world.bodies if not is_on_shelf(body, shelf))
+    return dataclasses.replace(world, bodies=kept)
+
+
 def _with_load(world: World, shelf: Body, others: Iterable[Body]) -> World:
     """Gives `shelf`'s namesake in `world` its payload, and those of `others` that are on it."""
     bodies = {body.name: body for body in world.bodies}
     moved = bodies[shelf.name] = dataclasses.replace(bodies[shelf.name], payload=shelf.payload)
     for parcel in (each for each in others if is_on_shelf(each, shelf)):
-        if parcel.name in bodies:
+        if bodies.get(parcel.name, parcel).kind is not Kind.PARCEL:
             raise RobotError(ErrorCode.INVALID_REQUEST, f"that map has a {parcel.name} of its own")
         bodies[parcel.name] = carried_along(parcel, shelf, moved)
     return dataclasses.replace(world, bodies=tuple(bodies.values()))

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from tests.driver import ON_CHARGER, after, call_control, failure
 from tests.frontends.grpc.images import pixels_of
 from tests.frontends.grpc.maps import exported, import_bundle, import_image, saved, two_rooms
+from tests.layouts import write_layout
 from tests.poses import assert_near, assert_shelf_near
 from tests.process import started
 
@@ -118,14 +119,21 @@ def test_a_docked_shelf_comes_along_if_asked_and_known_there(simulate):
     assert client.get_moving_shelf_id() == ""
 
 
-def test_a_shelf_that_comes_along_keeps_its_parcels(simulate):
-    sim = simulate(realtime="max")
+def test_a_shelf_that_comes_along_keeps_its_parcels(simulate, tmp_path):
+    text = """
+robots: [{at: [-2, 0, 0]}]
+locations: [{id: L01, at: [1, -1, 0]}]
+shelves: [{id: S01, at: [0, -1, 0]}]
+parcels: [{id: carried, on: S01}, {id: delivered, on: S01}]
+"""
+    sim = simulate(world=write_layout(tmp_path, text), realtime="max")
     client, pose = sim.client, {"x": -1, "y": 0, "theta": 1}
-    twin = import_bundle(sim, exported(sim)).map_id
+    first = client.get_current_map_id()
+    twin = import_bundle(sim, exported(sim, first)).map_id
     client.move_shelf("S01", "L01")
-    call_control(sim.address, "AddParcel", name="carried", on="S01")
-    call_control(sim.address, "AddParcel", name="left", at=[0, 0])
-    for map_id in (twin, "room"):
+    call_control(sim.address, "Remove", name="delivered")
+    call_control(sim.address, "AddParcel", name="left", at=[2, 2])
+    for map_id in (twin, first):
         switch = client.switch_map(map_id, pose=pose, inherit_docking_state_and_docked_shelf=True)
         assert switch.success
         assert client.move_forward(0.3).success
