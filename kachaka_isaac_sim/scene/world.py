@@ -84,6 +84,9 @@ class World:
         """Whether it is so low that robots treat it as floor: a sill, a mat or a thin rug."""
         return self.is_low(body) and self.height_of(body) <= config.body.max_sill_height + _ROUNDING
 
+    def sills(self, config: Config) -> set[str]:
+        return {body.name for body in self.bodies if self.is_sill(body, config)}
+
     def is_low(self, body: Body) -> bool:
         """Whether it is furniture that other things stand on, and people step over."""
         is_furniture = body.kind is Kind.FURNITURE and not body.can_move

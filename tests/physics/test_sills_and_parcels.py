@@ -70,6 +70,26 @@ def test_a_delivery_leads_over_a_sill_that_is_on_the_map(hall, engine, payload):
 
 
 @on_each_engine
+def test_a_loaded_shelf_is_pushed_slowly_over_a_slanted_sill(hall, engine):
+    shelf = "shelves: [{id: S01, at: [-0.6, 0], payload: 30}]"
+    sim = hall(sill(0.003, 0.5) + shelf, engine=engine, towing=True)
+    assert sim.do("move_forward", 1.1, 0.1) is None
+    assert sim.pose.distance_to(Pose(0.5, 0, 0)) < 0.02
+
+
+@on_each_engine
+@pytest.mark.parametrize(("x", "yaw"), [(0.0, 0.0), (0.1, 0.8), (-0.07, -0.6)])
+def test_a_loaded_shelf_is_placed_and_turned_on_a_sill(hall, engine, x, yaw):
+    shelf = "shelves: [{id: S01, at: [-0.6, 0], payload: 30}]"
+    sim = hall(sill(0.003, yaw) + shelf, engine=engine, towing=True)
+    assert sim.do("move_to_pose", x, 0, 0) is None
+    assert sim.shelf_pose("S01").distance_to(Pose(x, 0, 0)) < 0.02
+    assert sim.do("rotate_in_place", 2.0) is None
+    assert sim.pose.yaw == pytest.approx(2.0, abs=0.1)
+    assert sim.collisions == 0
+
+
+@on_each_engine
 def test_the_imu_shows_a_sill_the_more_the_higher_it_is(hall, engine):
     def peak_pitch_rate(more):
         sim = hall(more, engine=engine)

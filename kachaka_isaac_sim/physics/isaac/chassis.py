@@ -15,6 +15,7 @@ from kachaka_isaac_sim.scene.body import Body, mass_properties
 from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor
 
 _ENABLED = "physics:jointEnabled"
+_CASTERS = 4  # of a shelf
 _DOWN = np.array([[0.0, 0.0, -1.0]])
 
 
@@ -88,13 +89,20 @@ class StageChassis:
     def couple(self, shelf: str, flipped: bool) -> None:
         self._joint, self._shelf = self._readings.paths.pin_joint(self._name, shelf, flipped), shelf
         self._runtime.set_attribute(self._joint, _ENABLED, True)
+        self._enable_skids(True)
         self.coupled = shelf, flipped
 
     def release(self) -> None:
         if self._joint:
             self._runtime.set_attribute(self._joint, _ENABLED, False)
+            self._enable_skids(False)
         self._joint = self._shelf = ""
         self.coupled = None
+
+    def _enable_skids(self, on: bool) -> None:
+        for caster in range(_CASTERS if self._readings.sills else 0):
+            path = self._readings.paths.skid(self._shelf, caster)
+            self._runtime.set_attribute(path, "physics:collisionEnabled", on)
 
     def _is_obstacle(self, name: str) -> bool:
         if parcel := self._readings.parcels.get(name):

@@ -56,6 +56,12 @@ class StagePaths:
         way = "flipped" if flipped else "aligned"
         return f"{ROOT}/pins/{self._prim_names[robot]}/{self._prim_names[shelf]}/{way}"
 
+    def skids(self, shelf: str) -> str:
+        return f"{self.frame(shelf)}/skids"
+
+    def skid(self, shelf: str, caster: int) -> str:
+        return f"{self.skids(shelf)}/skid_{caster}"
+
     def body_index(self, path: str) -> int:
         """In `World.bodies`, of the body that a prim belongs to; or -1."""
         if not path.startswith(f"{_BODIES}/"):

@@ -23,7 +23,7 @@ class Readings:
         others = (body for body in world.bodies if body.can_move and body.kind is not Kind.ROBOT)
         self.bodies = {body.name: row for row, body in enumerate(others)}
         self.parcels = {body.name: body for body in world.bodies_of(Kind.PARCEL)}
-        self.sills = {body.name for body in world.bodies if world.is_sill(body, config)}
+        self.sills = world.sills(config)
         self._names: dict[int, str] = {}
         self._tables: dict[Column, Floats] = {}
         self._contacts: Contacts | None = None

@@ -11,8 +11,9 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats
 from kachaka_isaac_sim.physics.engine import ChassisState
 from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, planar_pose
-from kachaka_isaac_sim.physics.mujoco.physics_model import LIDAR_GROUP, SIDES
+from kachaka_isaac_sim.physics.mujoco.physics_model import LIDAR_GROUP, SIDES, set_skids
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.models.bodies import pin_preload
 from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor
 from kachaka_isaac_sim.scene.world import World
 
@@ -29,7 +30,7 @@ class MujocoChassis:
     def bind(self, model: Any, data: Any, world: World) -> None:
         """Call before use, and again with each new model."""
         self._model, self._data, name = model, data, self._name
-        self._world = world
+        self._world, self._has_sills = world, bool(world.sills(self._config))
         self._body: int = model.body(name).id
         self._weld: int | None = None
         self.coupled: tuple[str, bool] | None = None
@@ -128,6 +129,7 @@ class MujocoChassis:
         self._weld = self._model.equality(f"{self._name}/{shelf}").id
         self._model.eq_data[self._weld, _WELD_ROTATION] = (0, 0, 0, 1) if flipped else (1, 0, 0, 0)
         self._data.eq_active[self._weld] = True
+        self._help_over_sills(shelf, on=True)
         self.coupled = shelf, flipped
         self._shelf_body = self._model.body(shelf).id
         self._shelf_contacts = self._sensor(f"{shelf}/contacts")
@@ -135,5 +137,14 @@ class MujocoChassis:
     def release(self) -> None:
         if self._weld is not None:
             self._data.eq_active[self._weld] = False
+        if self.coupled:
+            self._help_over_sills(self.coupled[0], on=False)
         self._weld = self._shelf_body = self.coupled = None
         self._shelf_contacts = self._hull_contacts
+
+    def _help_over_sills(self, shelf: str, on: bool) -> None:
+        if self._has_sills:
+            model = self._model
+            set_skids(model, shelf, on)
+            slide = model.jnt_qposadr[model.body(f"{self._name}/pin").jntadr[0]]
+            model.qpos_spring[slide] = on * pin_preload(self._world.body(shelf))

@@ -9,7 +9,12 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.physics.mujoco.geoms import placement, shape_of, wxyz
 from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Belt, Body, Joint, Kind, Part, Role
-from kachaka_isaac_sim.scene.models.bodies import caster_balls, robot_wheels
+from kachaka_isaac_sim.scene.models.bodies import (
+    PIN_STIFFNESS,
+    caster_balls,
+    caster_skids,
+    robot_wheels,
+)
 from kachaka_isaac_sim.scene.world import World
 
 SIDES = ("left", "right")
@@ -17,7 +22,7 @@ SIDES = ("left", "right")
 LIDAR_GROUP, SOLID_GROUP, _ROLLER_GROUP = 0, 1, 2
 
 # Collision bits. Wheels and casters meet only what bears them, which keeps the pairs to test few.
-_FLOOR, _STRUCTURE = 1, 2
+_FLOOR, _STRUCTURE, _SILL = 1, 2, 4
 _RAY_HEADROOM = 0.02  # m above the LiDAR
 _COUPLING_TIME = 0.03  # s in which the pin draws a shelf onto its centre
 _SPRING_DAMPING = 15.0  # 1/s
@@ -46,7 +51,15 @@ def build_physics_model(world: World, config: Config) -> Any:
     for robot in () if world.is_flat else world.bodies_of(Kind.ROBOT):
         # A constraint is as soft as its bodies are light, and the pin has the robot behind it.
         model.body(f"{robot.name}/pin").invweight0 = model.body(robot.name).invweight0
+    for shelf in world.bodies_of(Kind.SHELF) if world.sills(config) else ():
+        set_skids(model, shelf.name, on=False)
     return model
+
+
+def set_skids(model: Any, shelf: str, on: bool) -> None:
+    """Whether a shelf's `caster_skids` meet sills. It has none in a world without sills."""
+    body = model.body(f"{shelf}/skids").id
+    model.body_contype[body] = model.geom_contype[model.geom_bodyid == body] = _SILL * on
 
 
 def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
@@ -64,6 +77,7 @@ class _Builder:
     def __init__(self, spec: Any, world: World, config: Config) -> None:
         self._spec, self._world, self._config = spec, world, config
         self._has_belts = any(isinstance(body.motion, Belt) for body in world.bodies)
+        self._sills = world.sills(config)
         self._scan_height = config.lidar.position[2] + _RAY_HEADROOM
         self._highest_floor = _highest_floor(world)
 
@@ -77,6 +91,8 @@ class _Builder:
         elif body.kind is Kind.SHELF:
             shelf = self._config.shelf
             self._add_rolling(frame, body, shelf.mass + body.payload, shelf.rolling_resistance)
+            if self._sills:
+                self._add_skids(frame, body)
         elif body.kind is Kind.PARCEL:
             self._add_parcel(frame, body)
         elif isinstance(body.motion, Joint):
@@ -87,7 +103,7 @@ class _Builder:
 
     def _add_structure(self, frame: Any, body: Body) -> None:
         world, loose = self._world, body.is_free or body.kind is Kind.ROBOT
-        may_bear = not world.is_flat
+        may_bear, sill = not world.is_flat, _SILL * (body.name in self._sills)
         # What moves can come to the LiDAR's height, but a robot and a shelf stay upright.
         anywhere = body.owner or body.kind is Kind.PARCEL or isinstance(body.motion, Joint)
         highest = self._scan_height + (0.0 if loose else self._highest_floor - body.z)
@@ -97,7 +113,7 @@ class _Builder:
                 frame.add_geom(
                     **shape_of(part),
                     contype=_FLOOR | _STRUCTURE if loose and collides else 0,
-                    conaffinity=(_FLOOR * bears | _STRUCTURE) if collides else 0,
+                    conaffinity=(_FLOOR * bears | _STRUCTURE | sill) if collides else 0,
                     group=LIDAR_GROUP if anywhere or part.bottom < highest else SOLID_GROUP,
                     friction=[SURFACE_FRICTION, 0, 0],
                     mass=math.prod(part.size) if collides else 0.0,  # a volume, to be scaled
@@ -146,6 +162,25 @@ class _Builder:
             intprm=[1 << int(mujoco.mjtConDataField.mjCONDATA_FOUND), 0, 1],
         )
         return casters
+
+    def _add_skids(self, frame: Any, shelf: Body) -> None:
+        skids = frame.add_body(name=f"{shelf.name}/skids")
+        friction = self._config.shelf.rolling_resistance
+        for number, corners in enumerate(caster_skids(shelf, self._config)):
+            name = f"{skids.name}/{number}"
+            self._spec.add_mesh(name=name, uservert=[each for corner in corners for each in corner])
+            skids.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_MESH,
+                meshname=name,
+                rgba=[0, 0, 0, 0],  # so that step sensors see through it
+                mass=0.0,
+                contype=_SILL,
+                conaffinity=0,
+                group=_ROLLER_GROUP,
+                priority=2,
+                condim=3 if friction else 1,
+                friction=[friction, 0, 0],
+            )
 
     def _add_robot(self, frame: Any, body: Body) -> None:
         spec, config = self._spec, self._config
@@ -202,7 +237,9 @@ def _add_suspension(frame: Any, casters: Any, config: Config) -> str:
     )
     pin.ipos = [0, 0, 0]
     # Weak springs centre it while it holds no shelf.
-    pin.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1], stiffness=200, damping=3)
+    pin.add_joint(
+        type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 0, 1], stiffness=PIN_STIFFNESS, damping=3
+    )
     for axis in ([1, 0, 0], [0, 1, 0]):
         pin.add_joint(axis=axis, stiffness=1, damping=0.02)
     return str(pin.name)

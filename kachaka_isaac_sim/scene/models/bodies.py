@@ -14,6 +14,15 @@ _REFERENCE_HEIGHT = 1.70  # m: the person whose sizes the config gives
 KNEE_HEIGHT = 0.48  # m
 _BOARD_THICKNESS = 0.02  # m
 
+# A skid's rings: m from its tip, and m above the highest sill. The inner one sets a slope up which
+# the wheels can turn 40 kg. The outer one clears a sill when the shelf tilts, and is small enough
+# to stay out from under the robot's step sensors.
+_SKID_RINGS = ((0.11, 0.0), (0.135, 0.004))
+_SKID_SIDES = 16
+_LIFT_PER_PAYLOAD = 2.0  # N/kg, estimate: a fifth of its weight
+_MOST_LIFT = 60.0  # N, estimate: with more, the wheels themselves climb less easily
+PIN_STIFFNESS = 200.0  # N/m along its axis: so weak that a sill hardly changes its lift
+
 _PROUD = 0.001  # m by which a marking stands off its surface
 
 
@@ -75,6 +84,33 @@ def caster_balls(body: Body, config: Config, is_flat: bool) -> list[Part]:
         ball((*part.centre[:2], part.bottom + radius), 2 * radius, part.material, part.role)
         for part in casters
     ]
+
+
+def caster_skids(shelf: Body, config: Config) -> list[list[Vector3]]:
+    """The corners of a shallow cone for each caster, with its tip where that touches the ground.
+
+    The robot is too light to push a loaded shelf's rigid balls slowly onto an edge. The cones stand
+    in for the give of real casters and frames, by spreading the climb over a longer way. They meet
+    only sills, and only while the shelf is towed, because a parked one would slide down them.
+    """
+    sill = config.body.max_sill_height
+    angles = [math.tau * side / _SKID_SIDES for side in range(_SKID_SIDES)]
+    rings = [(r * math.cos(a), r * math.sin(a), sill + z) for r, z in _SKID_RINGS for a in angles]
+    corners = [(0.0, 0.0, 0.0), *rings]
+    return [
+        [(part.centre[0] + x, part.centre[1] + y, part.bottom + z) for x, y, z in corners]
+        for part in shelf.parts
+        if part.role is Role.CASTER
+    ]
+
+
+def pin_preload(shelf: Body) -> float:
+    """How far the pin's spring is compressed under a shelf, in metres, in a world with sills.
+
+    It puts some of the payload on the wheels. With one of them on a sill, the other would have too
+    little grip to steer a loaded shelf.
+    """
+    return min(_LIFT_PER_PAYLOAD * shelf.payload, _MOST_LIFT) / PIN_STIFFNESS
 
 
 def robot_pin(config: Config) -> Part:

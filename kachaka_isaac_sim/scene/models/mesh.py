@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import Floats, Pose, Vector3
 from kachaka_isaac_sim.scene.body import Part
 
 # A box's faces, each as its outward normal and its texture's rightward and upward axes.
@@ -30,6 +31,15 @@ class Mesh(NamedTuple):
     normals: Floats  # (n, 3)
     texture_points: Floats  # (n, 2): rightward and upward, in repeats of the texture
     triangles: NDArray[np.int64]  # (m, 3), counter-clockwise from outside
+
+
+def hull_mesh(corners: Sequence[Vector3]) -> Mesh:
+    """The convex hull, for a collider: it has no true normals and no texture."""
+    points = np.array(corners)
+    triangles = scipy.spatial.ConvexHull(points).simplices.astype(np.int64)
+    is_inward = np.linalg.det(points[triangles] - points.mean(axis=0)) < 0
+    triangles[is_inward] = triangles[is_inward, ::-1]
+    return Mesh(points, np.zeros_like(points), np.zeros((len(points), 2)), triangles)
 
 
 def box_mesh(boxes: Sequence[Part], tile: float | None) -> Mesh:

@@ -17,7 +17,12 @@ from kachaka_isaac_sim.physics.isaac.stage.mechanics import Mechanics, add_physi
 from kachaka_isaac_sim.physics.isaac.stage.prims import stand
 from kachaka_isaac_sim.physics.isaac.stage.scene import add_scene, has_lights, scene_bounds
 from kachaka_isaac_sim.scene.body import Belt, Body, Joint, Kind
-from kachaka_isaac_sim.scene.models.bodies import MAP_WALLS_NAME, robot_pin, robot_wheels
+from kachaka_isaac_sim.scene.models.bodies import (
+    MAP_WALLS_NAME,
+    pin_preload,
+    robot_pin,
+    robot_wheels,
+)
 from kachaka_isaac_sim.scene.world import Scene, World
 
 _LAST_TIME_CODE = 1e8  # with none, Isaac Sim's timeline loops over a single frame
@@ -71,7 +76,7 @@ def _new_stage(config: Config) -> Any:
 class _Builder:
     def __init__(self, stage: Any, world: World, config: Config, textures: Path) -> None:
         self._stage, self._world, self._config = stage, world, config
-        self.paths = StagePaths(world)
+        self.paths, self._has_sills = StagePaths(world), bool(world.sills(config))
         self._looks, self._colliders = Looks(stage, textures), Colliders(stage, config)
         self._mechanics = Mechanics(stage, self.paths, self._colliders, config, world.is_flat)
 
@@ -99,6 +104,8 @@ class _Builder:
             self._mechanics.add_scripted(body)
         elif body.kind is Kind.SHELF:
             self._mechanics.add_shelf(body)
+            if self._has_sills:
+                self._colliders.add_skids(body, self.paths)
         elif body.kind is Kind.ROBOT:
             self._add_robot(body)
 
@@ -111,4 +118,5 @@ class _Builder:
         cameras.add_robot_cameras(self._stage, self.paths, body.name, self._config)
         self._mechanics.add_robot(body)
         for shelf in self._world.bodies_of(Kind.SHELF):
-            self._mechanics.add_pin_joints(body.name, shelf.name)
+            preload = pin_preload(shelf) if self._has_sills else 0.0
+            self._mechanics.add_pin_joints(body.name, shelf.name, preload)

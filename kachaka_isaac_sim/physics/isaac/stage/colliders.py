@@ -6,22 +6,26 @@ from typing import Any, Literal
 from pxr import UsdGeom, UsdPhysics, UsdShade
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.physics.isaac.paths import ROOT
+from kachaka_isaac_sim.physics.isaac.paths import ROOT, StagePaths
 from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, define_mesh, define_part
 from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Body, Kind, Part
-from kachaka_isaac_sim.scene.models.mesh import box_mesh
+from kachaka_isaac_sim.scene.models.bodies import caster_skids
+from kachaka_isaac_sim.scene.models.mesh import box_mesh, hull_mesh
 from kachaka_isaac_sim.scene.world import World
 
 Surface = Literal["floor", "solid", "board", "parcel", "wheel", "slider", "sprung", "shelf_caster"]
-Group = Literal["ground", "structure", "loose", "rollers"]
+Group = Literal["ground", "sills", "structure", "loose", "thin", "rollers", "skids"]
 
 # As in the other engine, wheels, casters and covers meet only the ground, and what is on a joint
 # passes through all that is fixed.
 _IGNORED: dict[Group, tuple[Group, ...]] = {
-    "ground": ("ground", "structure"),
+    "ground": ("ground", "sills", "structure"),
+    "sills": ("sills", "structure"),
     "structure": ("structure",),
     "loose": (),
+    "thin": (),
     "rollers": ("structure", "loose", "rollers"),
+    "skids": ("ground", "structure", "loose", "thin", "rollers", "skids"),
 }
 _CONTACT_OFFSET = 0.004  # m; a wider one makes wheels bump on the seams of the floor
 _SQUARE_FRICTION = 0.9  # tuned: PhysX bounds friction on each axis, so a caster drags too much
@@ -31,7 +35,7 @@ _MOST_CUBES = 200  # in one body; more become a mesh, which loads far faster
 
 class Colliders:
     def __init__(self, stage: Any, config: Config) -> None:
-        self._stage = stage
+        self._stage, self._config = stage, config
         UsdGeom.Scope.Define(stage, f"{ROOT}/physics")
         self._frictions: dict[Surface, float] = {
             "floor": 1.0,  # multiplied with the other's, so that the other's counts
@@ -67,13 +71,15 @@ class Colliders:
     def add_solids(self, frame: str, body: Body, world: World) -> None:
         if body.kind is Kind.PARCEL:
             is_thin = world.bears_wheels(body, body.solids[0])
-            self.add(frame, body.solids, "parcel", None if is_thin else "loose")
+            self.add(frame, body.solids, "parcel", "thin" if is_thin else "loose")
         elif body.kind in (Kind.ROBOT, Kind.SHELF):
             self.add(frame, body.solids, "board" if body.is_free else "solid", "loose")
         else:
             low = [part for part in body.solids if world.bears_wheels(body, part)]
             high = [part for part in body.solids if not world.bears_wheels(body, part)]
-            self.add(frame, low, "floor", "ground")
+            self.add(
+                frame, low, "floor", "sills" if world.is_sill(body, self._config) else "ground"
+            )
             self.add(frame, high, "solid", "structure")
 
     def add(
@@ -81,27 +87,34 @@ class Colliders:
         parent: str,
         parts: Sequence[Part],
         surface: Surface,
-        group: Group | None,
+        group: Group,
         grip: float = 1.0,
     ) -> None:
-        """With no group, they meet everything."""
         if not parts:
             return
         path = f"{parent}/{surface}"
-        holder = UsdGeom.Scope.Define(self._stage, path)
-        holder.CreatePurposeAttr(UsdGeom.Tokens.guide)  # not drawn
-        if group:
-            self._groups[group].GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
+        self._add_holder(path, group)
         material = self._materials[surface]
         if grip != 1:
             material = self._material(
                 f"{parent}/slippery", surface, grip * self._frictions[surface]
             )
         for prim in self._shapes(path, parts):
-            UsdPhysics.CollisionAPI.Apply(prim)
-            apply_physx(prim, "PhysxCollisionAPI", "physxCollision", contactOffset=_CONTACT_OFFSET)
-            binding = UsdShade.MaterialBindingAPI.Apply(prim)
-            binding.Bind(material, materialPurpose="physics")
+            _make_collide(prim, material)
+
+    def add_skids(self, shelf: Body, paths: StagePaths) -> None:
+        """Docking enables them."""
+        self._add_holder(paths.skids(shelf.name), "skids")
+        for number, corners in enumerate(caster_skids(shelf, self._config)):
+            prim = define_mesh(self._stage, paths.skid(shelf.name, number), hull_mesh(corners))
+            _make_collide(prim, self._materials["shelf_caster"])
+            UsdPhysics.CollisionAPI(prim).CreateCollisionEnabledAttr(False)
+            UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr("convexHull")
+
+    def _add_holder(self, path: str, group: Group) -> None:
+        holder = UsdGeom.Scope.Define(self._stage, path)
+        holder.CreatePurposeAttr(UsdGeom.Tokens.guide)  # not drawn
+        self._groups[group].GetCollidersCollectionAPI().CreateIncludesRel().AddTarget(path)
 
     def _shapes(self, path: str, parts: Sequence[Part]) -> list[Any]:
         shapes, boxes = [], [part for part in parts if part.shape == "box"]
@@ -123,3 +136,9 @@ class Colliders:
             material.GetPrim(), "PhysxMaterialAPI", "physxMaterial", frictionCombineMode=mode
         )
         return material
+
+
+def _make_collide(prim: Any, material: Any) -> None:
+    UsdPhysics.CollisionAPI.Apply(prim)
+    apply_physx(prim, "PhysxCollisionAPI", "physxCollision", contactOffset=_CONTACT_OFFSET)
+    UsdShade.MaterialBindingAPI.Apply(prim).Bind(material, materialPurpose="physics")

@@ -12,7 +12,7 @@ from kachaka_isaac_sim.physics.isaac.paths import BELT_VELOCITY, DRIVES, ROOT, S
 from kachaka_isaac_sim.physics.isaac.stage.colliders import Colliders
 from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, place, rotation
 from kachaka_isaac_sim.scene.body import Belt, Body, Joint, Part, Role, ball, mass_properties
-from kachaka_isaac_sim.scene.models.bodies import caster_balls, robot_wheels
+from kachaka_isaac_sim.scene.models.bodies import PIN_STIFFNESS, caster_balls, robot_wheels
 
 _ITERATIONS = {"solverPositionIterationCount": 48, "solverVelocityIterationCount": 4}
 
@@ -105,8 +105,11 @@ class Mechanics:
         for side, wheel in zip(SIDES, robot_wheels(self._config.body), strict=True):
             self._add_wheel(body, side, wheel)
 
-    def add_pin_joints(self, robot: str, shelf: str) -> None:
-        """One for each way round. Docking enables one, which holds the shelf only in the plane."""
+    def add_pin_joints(self, robot: str, shelf: str, preload: float) -> None:
+        """One for each way round. Docking enables one, which holds the shelf only in the plane.
+
+        `preload` is the compression, in metres, of a spring with which it lifts the shelf.
+        """
         for flipped in (False, True):
             joint = UsdPhysics.Joint.Define(
                 self._stage, self._paths.pin_joint(robot, shelf, flipped)
@@ -121,6 +124,11 @@ class Mechanics:
                 limit = UsdPhysics.LimitAPI.Apply(joint.GetPrim(), axis)
                 limit.CreateLowAttr(1.0)  # low above high locks an axis
                 limit.CreateHighAttr(-1.0)
+            if preload:
+                spring = UsdPhysics.DriveAPI.Apply(joint.GetPrim(), "transZ")
+                spring.CreateTypeAttr("force")
+                spring.CreateStiffnessAttr(PIN_STIFFNESS)
+                spring.CreateTargetPositionAttr(preload)
 
     def _make_dynamic(self, body: Body, mass: float) -> Any:
         prim = self._make_rigid(body, mass)
