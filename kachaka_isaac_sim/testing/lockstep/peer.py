@@ -60,10 +60,10 @@ class Peer:
         except OSError:
             self.close()
 
-    def answer(self, now: int, **more: str) -> None:
+    def answer(self, **news: object) -> None:
         """It may then run."""
         replies, self.replies, self.waiting_since = self.replies, [], None
-        self.send({"now": now, "replies": replies, **more})
+        self.send({"replies": replies, **news})
 
     def close(self) -> None:
         if self.is_open:

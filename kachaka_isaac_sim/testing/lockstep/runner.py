@@ -6,7 +6,6 @@ simulated one. So the order of everything is fixed, and a run repeats.
 
 import contextlib
 import datetime
-import itertools
 import logging
 import math
 import socket
@@ -48,10 +47,9 @@ class LockstepRunner(Runner):
         self.epoch = round(start.timestamp() * 1e6) * 1000 if start else int(time.time()) * 10**9
         self.stops_at_the_end = True  # or the application is told, and goes on
         self.verdict = ""  # why the run could not go on
-        self.was_joined = False
+        self._joined = 0  # processes so far
         self._loop, self._time_limit = SimulatedLoop(), time_limit
         self._peers: list[Peer] = []
-        self._names = (f"lockstep:{number}" for number in itertools.count(1))
         self._alone_since = (time.monotonic(), 0)  # wall s, simulated ns
         self._is_real_time = False
         self._last_period = -math.inf  # wall s
@@ -93,24 +91,27 @@ class LockstepRunner(Runner):
     def end(self, reason: str) -> None:
         """On the simulation thread: asks the application where it stands, and then stops."""
         for peer in self._peers:
-            peer.answer(self._loop.now, end=reason)
+            peer.answer(end=reason, **self._news())
         if self.stops_at_the_end:
             self.verdict = reason
             self._give_up_at = time.monotonic() + _PATIENCE * bool(self._peers)
 
     def say_if_never_joined(self) -> None:
-        if not self.was_joined and not self._is_real_time:
+        if not self._joined and not self._is_real_time:
             _log.warning(
                 "no Python 3.10 or later joined the simulator's clock, so it runs at real time"
             )
 
     def _accept(self, listener: socket.socket) -> None:
-        cost, now = self.simulation.config.lockstep.call_cost, self._loop.now
-        peer = Peer(next(self._names), listener.accept()[0], self._server, cost, self._on_report)
+        self._joined, self._is_real_time = self._joined + 1, False
+        cost, name = self.simulation.config.lockstep.call_cost, f"lockstep:{self._joined}"
+        peer = Peer(name, listener.accept()[0], self._server, cost, self._on_report)
         self._peers.append(peer)
-        self.was_joined, self._is_real_time = True, False
-        clock = {"now": now, "epoch": self.epoch, "call_cost": round(cost * 1e9)}
+        clock = self._news() | {"epoch": self.epoch, "call_cost": round(cost * 1e9)}
         peer.send(clock | {"seed": self.simulation.seed, "addresses": self._server.addresses})
+
+    def _news(self) -> dict[str, object]:
+        return {"now": self._loop.now, "joined": self._joined, "alone": len(self._peers) == 1}
 
     def _on_report(self, report: str) -> None:
         self.verdict = report
@@ -166,7 +167,7 @@ class LockstepRunner(Runner):
                 if is_due:
                     self._quiet_since = wall, now
                 if is_due or wall > peer.waiting_since + _SLICE:
-                    peer.answer(now)
+                    peer.answer(**self._news())
         return any(peer.waiting_since is None for peer in self._peers)
 
     def _is_settled(self) -> bool:

@@ -1,6 +1,7 @@
 """An application in the test's own process, on simulated time."""
 
 import asyncio
+import contextlib
 import datetime
 import queue
 import socket
@@ -243,3 +244,42 @@ def test_the_marker_chooses_lockstep_and_pytests_durations_stay_real(pytester):
     assert [report.outcome for report in reports] == ["passed"] * 3
     assert all(abs(report.stop - time.time()) < 3600 for report in reports)
     assert all(0 <= report.duration < 3600 for report in reports)
+
+
+def test_a_loop_that_catches_every_error_cannot_outlast_the_time_limit():
+    def retry_for_ever():
+        while True:
+            with contextlib.suppress(Exception):
+                sleep(1)
+
+    with Simulator(realtime="lockstep", time_limit=2), pytest.raises(BaseException, match="limit"):
+        retry_for_ever()
+
+
+def test_a_pool_that_outlives_one_simulator_is_on_the_next_ones_clock():
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(2):
+            with Simulator(realtime="lockstep") as sim:
+                pool.submit(sleep, 3).result()
+                assert sim.time == pytest.approx(3, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", [queue.Queue, queue.SimpleQueue])
+def test_a_loop_that_looks_into_a_queue_gets_on(sim, kind):
+    items, found = kind(), []
+    threading.Timer(0.01, items.put, ["it"]).start()
+    while not found:
+        with contextlib.suppress(queue.Empty):
+            found.append(items.get(block=False))
+    assert found == ["it"]
+
+
+def test_the_applications_own_grpc_service_works_at_another_date(sim):
+    echo = {"Echo": grpc.unary_unary_rpc_method_handler(lambda request, _: request)}
+    with ThreadPoolExecutor(1) as pool:
+        server = grpc.server(pool, [grpc.method_handlers_generic_handler("own", echo)])
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
+        with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
+            assert channel.unary_unary("/own/Echo")(b"hello", timeout=60) == b"hello"
+        server.stop(None).wait()

@@ -186,3 +186,20 @@ def test_a_scenarios_program_runs_in_lockstep(tmp_path):
     late = result_of(tmp_path, f"{text}time_limit: 5")
     assert late.status != "passed"
     assert "waits for a sleep, until 8.00 s" in " ".join(late.problems)
+
+
+def test_child_processes_share_the_clock_from_their_start():
+    source = """
+        import subprocess, sys, time
+        def start(code):
+            return subprocess.Popen([sys.executable, "-uc", f"import random, time; {code}"])
+        idle = start("import threading; threading.Event().wait()")
+        for _ in range(2):
+            start("time.sleep(2); print(time.strftime('%T'), random.random())")
+        time.sleep(20)
+        idle.kill()
+    """
+    done = run_with("--start", "06:30", "--", *python(source))
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("06:30:02") == 2
+    assert len(set(re.findall(r"0\.\d{6}", done.stdout))) == 2

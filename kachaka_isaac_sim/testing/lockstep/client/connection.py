@@ -76,6 +76,8 @@ class Connection:
         self.call_cost: int = greeting["call_cost"]
         self.seed: int = greeting["seed"]
         self.addresses: list[str] = greeting["addresses"]
+        self.joined: int = greeting["joined"]  # processes so far, this one included
+        self.is_alone = False
 
     def start_call(
         self,
@@ -107,7 +109,7 @@ class Connection:
         outgoing = [self.outbox.popleft() for _ in range(len(self.outbox))]
         self.send({"until": until, "outgoing": outgoing})
         answer = self.receive()
-        self.now = answer["now"]
+        self.now, self.joined, self.is_alone = answer["now"], answer["joined"], answer["alone"]
         for reply in answer["replies"]:
             if call := self.calls.get(reply["call"]):
                 call.receive(reply)

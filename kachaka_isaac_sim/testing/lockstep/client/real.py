@@ -6,7 +6,7 @@ import time
 from .native import copy_of
 
 monotonic, monotonic_ns = copy_of(time.monotonic), copy_of(time.monotonic_ns)
-sleep = copy_of(time.sleep)
+sleep, date = copy_of(time.sleep), copy_of(time.time)
 acquire = _thread.LockType.acquire
 
 

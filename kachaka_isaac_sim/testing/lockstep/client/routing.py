@@ -3,10 +3,12 @@
 import importlib.abc
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from . import real
 from .connection import Connection
 from .native import Undo, replace
 
@@ -25,6 +27,8 @@ class Router:
         patches: dict[str, Callable[[ModuleType], None]] = {
             "grpc._channel": self._patch_channels,
             "grpc.aio._channel": self._patch_channels,
+            "grpc._cython.cygrpc": self._keep_real_date,
+            "grpc._server": self._keep_real_date,
             "kachaka_api.base": self._patch_name_lookup,
             "kachaka_api.aio.base": self._patch_name_lookup,
         }
@@ -68,6 +72,13 @@ class Router:
             return AioChannel(line, (more[2] if len(more) > 2 else named.get("interceptors")) or ())
 
         self._undos.append(replace(module, "Channel", channel))
+        self._keep_real_date(module)
+
+    def _keep_real_date(self, module: ModuleType) -> None:
+        """For the application's other services: gRPC's core compares deadlines with that."""
+        if getattr(module, "time", None) is time:
+            real_time = SimpleNamespace(**vars(time) | {"time": real.date})
+            self._undos.append(replace(module, "time", real_time))
 
     def _patch_name_lookup(self, module: ModuleType) -> None:
         """The official client would first ask the network for the robot's name, and fail."""

@@ -9,6 +9,7 @@ import functools
 from collections.abc import Callable
 
 from . import real
+from .children import Launch
 from .connection import Connection
 from .report import describe
 from .threads import Thread, Wait
@@ -48,6 +49,7 @@ class Scheduler:
         self._owed, self._owed_at, self._is_paying = 0, 0, False  # for waits outside; ns
         self._stuck_since: float | None = None
         self._is_closing = False
+        self.launches: list[Launch] = []
         _thread.start_new_thread(self._run, ())
 
     @property
@@ -80,7 +82,7 @@ class Scheduler:
             self._bell.ring()
             self._closed.wait()
 
-    def interrupt_first(self, error: Exception) -> None:
+    def interrupt_first(self, error: BaseException) -> None:
         """On the scheduler's thread: raises `error` in the first thread's wait."""
         for wait in [each for each in self._waits if each.thread is self.first][-1:]:
             wait.error = error
@@ -183,7 +185,9 @@ class Scheduler:
             until = self._at_wall_speed(until)
         else:
             self._owed_at, self._is_paying = 0, False
-            if until is None and not connection.calls:
+            if self._is_child_starting():
+                until = before
+            elif until is None and not connection.calls and connection.is_alone:
                 if self._is_deadlocked():
                     return self._end(NEVER_WOKEN)
                 until = before
@@ -205,6 +209,13 @@ class Scheduler:
         self._is_paying = self._is_paying or self._owed >= _OUTSIDE_GRACE
         allowed = self.now + self._owed * self._is_paying
         return allowed if until is None else min(until, allowed)
+
+    def _is_child_starting(self) -> bool:
+        """The clock waits for it, or it would miss as much time as the machine can simulate."""
+        self.launches[:] = [each for each in self.launches if each.is_starting(self.connection)]
+        if self.launches:
+            self._bell.wait(_LOOK_PERIOD / 5)
+        return bool(self.launches)
 
     def _is_deadlocked(self) -> bool:
         self._stuck_since = self._stuck_since or real.monotonic()

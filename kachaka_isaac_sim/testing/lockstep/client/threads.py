@@ -11,7 +11,9 @@ from typing import Protocol
 from . import real
 
 _SPINS = 1000  # looks at the clock with no wait between them, which then cost as much as a call
+_SIGNAL_PERIOD = 0.25  # s of wall time: a signal that comes just before a wait does not end it
 _own = _thread._local()
+open_clocks: list["Clock"] = []  # one at most
 
 
 class Wait:
@@ -28,7 +30,7 @@ class Wait:
         self.thread, self.what, self.is_ready = thread, what, is_ready
         self.deadline, self.is_outside = deadline, is_outside
         self.bell = real.Bell()
-        self.error: Exception | None = None  # to be raised in the thread
+        self.error: BaseException | None = None  # to be raised in the thread
 
 
 class Clock(Protocol):
@@ -54,8 +56,9 @@ class Clock(Protocol):
 
 
 class Thread:
-    def __init__(self, clock: Clock, name: str) -> None:
-        self.clock, self.name = clock, name
+    def __init__(self, clock: Clock, name: str, is_lasting: bool = False) -> None:
+        """A lasting thread goes on to the next simulator's clock, as a pool's worker must."""
+        self.clock, self.name, self.is_lasting = clock, name, is_lasting
         self.ident = self._native_id = 0
         self.is_exempt = False  # for now it is on real time, though no other thread may run
         self.is_outside = False  # it was found blocked on something unknown, and runs free
@@ -87,7 +90,8 @@ class Thread:
         wait = Wait(self, what, is_ready, deadline, is_outside)
         try:
             clock.began(wait)
-            wait.bell.wait()
+            while not wait.bell.wait(_SIGNAL_PERIOD):
+                pass
         except BaseException:  # from a signal's handler
             clock.abandoned(wait)
             raise
@@ -125,6 +129,8 @@ def never() -> bool:
 def governed() -> Thread | None:
     """The calling thread, if it is on simulated time now."""
     thread: Thread | None = getattr(_own, "thread", None)
+    if thread and not thread.clock.is_open and open_clocks and thread.is_lasting:
+        thread.clock, thread.is_outside = open_clocks[0], False
     return thread if thread and thread.clock.is_open and not thread.is_exempt else None
 
 

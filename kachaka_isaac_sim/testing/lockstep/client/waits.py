@@ -33,7 +33,7 @@ def patch_waits() -> Iterator[Undo]:
         (threading.Event, "is_set"),
         (queue.Queue, "empty"),
         (queue.Queue, "qsize"),
-        (queue.Queue, "get_nowait"),
+        (queue.Queue, "get"),
         (concurrent.futures.Future, "done"),
     ):
         yield replace(owner, name, _counted(getattr(owner, name)))
@@ -65,10 +65,10 @@ def _sleep(seconds: float) -> None:
 
 
 def _counted(original: Callable[..., Any]) -> Callable[..., Any]:
-    def look(*arguments: Any) -> Any:
+    def look(*arguments: Any, **named: Any) -> Any:
         if thread := governed():
             thread.spin()
-        return original(*arguments)
+        return original(*arguments, **named)
 
     return look
 
@@ -120,7 +120,8 @@ def _patch_simple_queue() -> Iterator[Undo]:
             timeout = thread.wait("SimpleQueue.get", lambda: not items.empty(), timeout)
         return original(items, block and timeout != 0, timeout)
 
-    yield override(queue.SimpleQueue, "get", get)
+    yield override(queue.SimpleQueue, "get", _counted(get))
+    yield override(queue.SimpleQueue, "get_nowait", _counted(vars(queue.SimpleQueue)["get_nowait"]))
 
 
 def _patch_threads() -> Iterator[Undo]:
@@ -133,7 +134,7 @@ def _patch_threads() -> Iterator[Undo]:
         if not parent or self in _started or self.ident or is_pytests:
             return original_start(self)
         clock, body = parent.clock, self._bootstrap_inner
-        child = _started[self] = Thread(clock, self.name)
+        child = _started[self] = Thread(clock, self.name, is_lasting=True)
         turn = Wait(child, "its start", lambda: True)
 
         def run_in_turn() -> None:
@@ -144,7 +145,7 @@ def _patch_threads() -> Iterator[Undo]:
                 body()
             finally:
                 child.is_exempt = True
-                clock.ended(child)
+                child.clock.ended(child)
 
         self._bootstrap_inner = run_in_turn
         clock.began(turn)  # from here, so that the order does not depend on the system
