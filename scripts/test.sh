@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs lint, types, import rules and tests.
+#   --slow      also run the long tests
 #   --browser   also work the viewer in the Chromium that is on PATH
 #   --install   also install the package into new environments, and use it there
 #   --physx     also run the tests of the USD stage, with NVIDIA's PhysX in .venv-physx (1.2 GB),
@@ -13,6 +14,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/venv.sh"
 cd "$root"
 export OPENBLAS_NUM_THREADS=1 # the tests run in parallel already
+unset PYTHONDONTWRITEBYTECODE # or every process that a test starts would compile the package
 
 with_physx=false with_ray=false with_ros=false with_torch=false
 pytest_arguments=()
@@ -45,7 +47,7 @@ if $with_physx; then
             --upgrade --target "$sources" --requirement scripts/isaac_sources.txt
         cp scripts/isaac_sources.txt "$sources/wheels.txt"
     fi
-    "$venv/bin/pytest" --numprocesses auto --dist worksteal --physx -m physx
+    "$venv/bin/pytest" --numprocesses auto --dist worksteal --slow --physx -m physx
     ros_arguments=(--physx)
 fi
 

@@ -12,8 +12,9 @@ from tests.layouts import write_room
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Suites that need more than the base install. Each is a marker and an option of the same name.
+# Suites that take long, or need more than the base install. Each is a marker and an option.
 SUITES = {
+    "slow": "run long drives, or many processes",
     "browser": "work the viewer in the Chromium that is on PATH",
     "install": "build the package and install it into new environments",
     "physx": "build the USD stage and run it on PhysX",

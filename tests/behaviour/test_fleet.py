@@ -38,6 +38,7 @@ def assert_all_arrive(sim, goals, watch=lambda: None):
 
 @pytest.mark.parametrize(("seed", "radius"), [(0, 2.0), (1, 1.0), (2, 1.5), (3, 2.4)])
 @pytest.mark.parametrize("count", [2, 4, 7])
+@pytest.mark.slow
 def test_robots_swap_places_across_a_room(simulate, tmp_path, count, radius, seed):
     spawns = [Pose(yaw=math.tau * n / count + seed / 3).ahead(-radius) for n in range(count)]
     sim = simulate(world=fleet(tmp_path, spawns), seed=seed)

@@ -127,6 +127,7 @@ def test_the_robot_passes_under_a_table_that_its_shelf_would_hit_and_both_under_
 
 @pytest.mark.parametrize("profile", ["spec", "measured"])
 @pytest.mark.parametrize("world", ["room", "home", "office"])
+@pytest.mark.slow
 def test_the_main_job_runs_bit_for_bit_the_same_under_the_gate_or_while_it_is_asked(
     simulate, world, profile
 ):

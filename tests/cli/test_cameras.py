@@ -22,6 +22,7 @@ def environment(**changes):
     } | changes
 
 
+@pytest.mark.slow
 def test_the_detection_demo_saves_a_turn(tmp_path):
     with started("--realtime", "auto", "--set", "object_detection.miss_rate=0") as (_, address):
         demo = run(

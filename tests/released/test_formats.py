@@ -124,6 +124,7 @@ def assert_says_the_same(now, then, key=""):
         assert now == then, key
 
 
+@pytest.mark.slow
 def test_every_scenario_step_runs_and_the_results_keep_their_keys_and_meanings(tmp_path):
     folder = SAMPLES / "scenarios"
     files = (folder / "every_step.yaml", folder / "refused.yaml")

@@ -72,6 +72,7 @@ def test_every_fault_takes_its_released_keys(simulate):
     assert sim.state()["faults"] == []
 
 
+@pytest.mark.slow
 def test_the_control_service_keeps_its_methods_and_their_keys(simulate):
     sim = simulate(world=SAMPLES / "layout.yaml")
 

@@ -65,6 +65,7 @@ def test_a_robot_of_another_level_is_not_in_the_way(simulation):
     assert do(simulation, 0, model.MoveToPose(1, 0, 0)) is None
 
 
+@pytest.mark.slow
 def test_a_switch_to_the_wrong_level_moves_nothing_and_misleads_only_that_robot(simulation):
     simulation.apply(simulator.teleport(-1, 1), 1)
     simulation.apply(maps.switch_map(simulation.world, "upper", Pose(), keep_shelf=False), 0)

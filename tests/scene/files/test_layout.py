@@ -60,6 +60,7 @@ def test_the_shipped_schema_is_current():
 
 
 @pytest.mark.parametrize("name", SHIPPED_LAYOUTS)
+@pytest.mark.slow
 def test_every_place_and_shelf_of_a_shipped_layout_can_be_used(name):
     rig = Rig(world=name)
     site = rig.engine.world.ground.site

@@ -106,6 +106,7 @@ def least_clearance(rig, move):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_what_collides_is_refused_and_what_has_room_is_not(seed):
     generator = np.random.default_rng(seed)
     room, counts = cluttered_room(generator), collections.Counter()

@@ -138,6 +138,7 @@ STUBBORN = """
         ("application", signal.SIGSEGV, 139, "ended by signal 11"),
     ],
 )
+@pytest.mark.slow
 def test_every_ending_says_why_and_leaves_no_process(victim, number, status, words):
     with running(STUBBORN, "--headless") as process:
         application = int(process.stdout.readline())
@@ -147,6 +148,7 @@ def test_every_ending_says_why_and_leaves_no_process(victim, number, status, wor
     assert words in said
 
 
+@pytest.mark.slow
 def test_the_application_reads_the_terminal_and_gets_its_ctrl_c():
     source = """
         import time
@@ -169,6 +171,7 @@ def test_the_application_reads_the_terminal_and_gets_its_ctrl_c():
     os.close(ours)
 
 
+@pytest.mark.slow
 def test_the_viewer_is_served_beside_the_application():
     with running("input()", "--viewer-port", "0") as process:
         address = next(line for line in process.stderr if "viewer at" in line).split()[-1]
