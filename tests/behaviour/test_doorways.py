@@ -23,6 +23,7 @@ def doorway(folder, width, slant, shelf=None):
 @pytest.mark.parametrize("slant", [0.0, 0.45])
 @pytest.mark.parametrize("degrees", [-75, -50, -25, 0, 35, 60, 75])
 @pytest.mark.parametrize(("towing", "width"), [(True, 0.8), (False, 0.5)])
+@pytest.mark.slow
 def test_it_gets_through_from_any_side(simulate, tmp_path, towing, width, degrees, slant):
     angle, frame = math.radians(degrees), Pose(yaw=slant)
     start = frame.compose(Pose(yaw=angle).ahead(-1.8))

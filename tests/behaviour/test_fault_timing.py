@@ -69,6 +69,7 @@ def usual_ending():
 
 
 @pytest.mark.parametrize("name", RELEASED["faults"])
+@pytest.mark.slow
 def test_after_a_reset_no_fault_leaves_a_trace(simulate, usual_ending, name):
     sim = simulate()
     if name == "shelf_dropped":
@@ -81,6 +82,7 @@ def test_after_a_reset_no_fault_leaves_a_trace(simulate, usual_ending, name):
 
 @pytest.mark.parametrize("delay", [1.0, 1.5, 2.0, 2.5, 3.0, 4.0])
 @pytest.mark.parametrize("then", [("move_shelf", "S01", "L01"), ("return_home",)])
+@pytest.mark.slow
 def test_the_robot_recovers_from_a_shelf_dropped_in_a_turn(simulate, delay, then):
     sim = simulate()
     sim.fault("shelf_dropped", on="docked", delay=delay)

@@ -47,6 +47,7 @@ def test_robots_swap_places_across_a_room(simulate, tmp_path, count, radius, see
 
 @pytest.mark.parametrize("bay", [-1.6, -0.5, 0.8])
 @pytest.mark.parametrize("towing", [False, True])
+@pytest.mark.slow
 def test_two_that_meet_in_a_corridor_use_its_passing_place(simulate, tmp_path, bay, towing):
     more = CORRIDOR % (bay, bay, bay + 1, bay + 1) + "shelves: [{id: S01, at: [-2, 0]}]" * towing
     sim = simulate(world=fleet(tmp_path, [(-2, 0, 0), (2, 0, 3.14)], more), towing=towing)

@@ -25,6 +25,7 @@ def assert_reaches(sim, *goal):
 
 
 @pytest.mark.parametrize("seed", range(1000, 1006))
+@pytest.mark.slow
 def test_seeded_errands(seed):
     report = run_errand(seed)
     assert (report.failure, report.collisions) == ("", 0)

@@ -76,6 +76,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_a_refusal_changes_nothing_and_the_command_runs_once_the_way_is_clear(simulate, case):
     towing, at, thing, command, part = CASES[case]
     if "type" in thing:
@@ -171,6 +172,7 @@ def test_what_the_lidar_will_show_in_time_does_not_refuse_a_route(simulate):
 )
 @pytest.mark.parametrize("towing", [False, True])
 @pytest.mark.parametrize("x", [1.0, 1.02, 1.04, 1.06])
+@pytest.mark.slow
 def test_what_appears_in_the_way_stops_the_robot_short_of_it(simulate, command, towing, x):
     sim = simulate(towing=towing, spawn=(-2, 0, 0), sweep_gate=True)
     sim.start(*command)

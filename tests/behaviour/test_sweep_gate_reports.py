@@ -9,6 +9,7 @@ from tests.testing.scenarios.files import write
 from tests.testing.scenarios.sweeps import swept
 
 
+@pytest.mark.slow
 def test_the_client_gets_the_code_and_the_log_and_ctl_the_report(tmp_path):
     log = tmp_path / "run.jsonl"
     with started("--sweep-gate", "--no-cameras", "--x", "2.7", "--log", log) as (process, address):
@@ -62,6 +63,7 @@ def test_the_fixture_takes_the_gate(kachaka_sim):
 
 
 @pytest.mark.parametrize(("key", "flags"), [("sweep_gate: true\n", []), ("", ["--sweep-gate"])])
+@pytest.mark.slow
 def test_a_scenario_reports_each_refusal(tmp_path, key, flags):
     scenario = write(tmp_path, key + "steps: [{move_forward: 5, expect: -16}]")
     assert swept(tmp_path, scenario, *flags)[0] == 0

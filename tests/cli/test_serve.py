@@ -44,6 +44,7 @@ def test_a_log_that_nobody_reads_does_not_stop_it():
         assert process.wait() == 0
 
 
+@pytest.mark.slow
 def test_the_options_shape_the_world_and_ctl_controls_it(tmp_path):
     (config := tmp_path / "mine.yaml").write_text("battery: {initial_level: 40}")
     options = "--x 9 --x -1 --y -0.5 --yaw -1e-1 --shelf 1 1 0 --shelf -1 1 -1 --no-people"
@@ -70,6 +71,7 @@ def test_the_options_shape_the_world_and_ctl_controls_it(tmp_path):
         assert ctl(address, "state")["pose"] == pytest.approx([-1, -0.5, -0.1], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_fleet_has_a_line_and_a_port_for_each_robot_and_ctl_faults_one():
     with started("--robots", "2", "--no-cameras") as (process, first):
         second = process.stdout.readline().split()[-1]
@@ -105,6 +107,7 @@ def test_a_fleet_has_a_line_and_a_port_for_each_robot_and_ctl_faults_one():
         ("ctl teleport 1", "teleport takes x, y, yaw"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_gives_status_2_and_one_line(arguments, words):
     assert_refused(run(*arguments.split()), words)
 

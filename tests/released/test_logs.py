@@ -11,6 +11,7 @@ PRINTED = json.loads((SAMPLES / "logs" / "results.json").read_text())
 
 
 @pytest.mark.parametrize("name", PRINTED)
+@pytest.mark.slow
 def test_a_released_log_replays_with_the_same_results(tmp_path, name):
     log = tmp_path / "run.jsonl"
     log.write_bytes(gzip.decompress((SAMPLES / "logs" / f"{name}.jsonl.gz").read_bytes()))

@@ -47,6 +47,7 @@ def test_its_bundle_and_its_data_folder_open(tmp_path):
             assert [shelf.id for shelf in client.get_shelves()] == ["S01"]
 
 
+@pytest.mark.slow
 def test_its_scenario_passes(tmp_path):
     status, printed = swept(tmp_path, COPY / "scenario.yaml")
     assert status == 0, printed

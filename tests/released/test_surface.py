@@ -106,6 +106,7 @@ def test_the_control_service_keeps_its_methods_and_their_keys(simulate):
     assert refused.value.code() == grpc.StatusCode.INVALID_ARGUMENT
 
 
+@pytest.mark.slow
 def test_each_ctl_verb_still_does_its_job(simulate):
     sim = simulate(world=SAMPLES / "layout.yaml")
 

@@ -41,6 +41,7 @@ def extended(tmp_path):
     return {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
 
 
+@pytest.mark.slow
 def test_a_new_device_and_a_new_control_work_everywhere_and_replay(extended, tmp_path):
     done = run("-c", FROM_PYTHON, command=[sys.executable], **extended)
     assert done.stdout == "22.0 40 Set the battery's level, in percent.\n20.0\n", done.stderr

@@ -53,6 +53,7 @@ def test_boxes_stay_inside_the_image():
 
 
 @pytest.mark.parametrize(("world", "low", "high"), [("room", -2.5, 2.5), ("office", 1, 9)])
+@pytest.mark.slow
 def test_the_window_loses_nothing_of_the_whole_picture(world, low, high):
     rig, generator, count = (
         Rig("object_detection.box_noise=0", world=world),

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from tests.process import ROOT, run
@@ -30,6 +31,7 @@ def test_失敗(kachaka_sim):
 """
 
 
+@pytest.mark.slow
 def test_under_xdist_a_failure_tells_its_seed_and_leaves_a_picture_and_a_log(pytester):
     pytester.makepyfile(TESTS)
     result = pytester.runpytest_subprocess("-n", "2")

@@ -36,6 +36,7 @@ def test_scans_vary_in_length_and_have_dropouts(simulate):
 
 
 @pytest.mark.parametrize(("at", "scans"), [((0, 0, 0), 70), (ON_CHARGER, 0)])
+@pytest.mark.slow
 def test_the_lidar_sleeps_after_standing_or_on_the_charger_until_it_is_needed(simulate, at, scans):
     sim = simulate("auto_homing.enabled=false", profile="measured", spawn=at)
     assert len(scans_in(sim, 20)) == scans

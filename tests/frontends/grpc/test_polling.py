@@ -31,6 +31,7 @@ def test_one_counter_serves_all_feeds_across_a_reset(simulate):
     assert min(later) > max(before)
 
 
+@pytest.mark.slow
 def test_keepalive_pings_do_not_end_a_quiet_poll(simulate):
     options = [
         ("grpc.keepalive_time_ms", 20),

@@ -24,6 +24,7 @@ SPAWN = Pose(0.3, -0.2, 0.4)
         ("tof", [(0.6, 0.3, 0.7), (0.9, -0.3, 0.3)]),
     ],
 )
+@pytest.mark.slow
 def test_a_known_point_projects_onto_its_pixel(serve, profile, name, offsets):
     points = [(*SPAWN.compose(Pose(x, y))[:2], z) for x, y, z in offsets]
     balls = tuple(ball(point, 0.04, "status_light", Role.TRIM) for point in points)

@@ -35,6 +35,7 @@ def tour(rig, stops, shelf, destination, unreachable):
 
 @needs_shared
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_tour_of_the_real_apartment(seed):
     rig = Rig(world=SHARED / "apartment", profile="measured", seed=seed)
     beyond_s03 = [model.MoveToLocation("L64"), model.MoveToPose(-4.0, 1.3, 0)]

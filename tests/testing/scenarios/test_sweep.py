@@ -23,6 +23,7 @@ from tests.testing.scenarios.sweeps import (
 )
 
 
+@pytest.mark.slow
 def test_every_file_is_the_same_with_any_number_of_workers(tmp_path):
     options = (write(tmp_path, SHORT_DRIVE), "--seeds", "3", "--record", "--workers")
     for count in "12":
@@ -37,6 +38,7 @@ def test_every_file_is_the_same_with_any_number_of_workers(tmp_path):
     assert len({each["robots"][0]["distance"] for each in runs}) == 3
 
 
+@pytest.mark.slow
 def test_a_crashed_or_endless_run_is_told_and_the_rest_go_on(tmp_path):
     texts = {"crash": KILLS_ITS_SIMULATOR, "endless": ENDLESS, "fine": "steps: [{wait: 0}]"}
     files = [write(tmp_path, text, name) for name, text in texts.items()]
@@ -57,6 +59,7 @@ def test_a_simulator_that_hangs_is_ended(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["Ctrl-C", "killed"])
+@pytest.mark.slow
 def test_a_stopped_sweep_keeps_what_has_finished_and_leaves_no_process(tmp_path, how):
     texts = {"done": SHORT_DRIVE, "busy": LINGERING, "never": SHORT_DRIVE}
     files = [write(tmp_path, text, name) for name, text in texts.items()]
