@@ -52,6 +52,7 @@ class ErrorCode(enum.IntEnum):
     VOLUME_OUT_OF_RANGE = 13302, "Error", "The volume must be 0 to 10", "音量が範囲外です"
     SHELF_ON_CHARGER = 14605, "Error", "A shelf may not stand at the charger", "充電ドック上です"
     NO_SHELF_DOCKED = 14606, "Error", "No shelf is docked", "載せている家具がありません"
+    HEAD_FIRST_FAILED = 15602, "Error", "Could not dock head first", "前向きに載せられません"
     UNREACHABLE = 19001, "Error", "There is no way to the destination", "目的地へ行けません"
     LIDAR_FAULT = 21004, "Fatal", "The LiDAR has failed; restart", "LiDAR の異常です"
     PAUSED = 21051, "Warn", "Kachaka is paused", "一時停止しています"
@@ -84,9 +85,12 @@ class ErrorCode(enum.IntEnum):
 class RobotError(KachakaSimError):
     """The robot refuses a request, or a command fails."""
 
-    def __init__(self, code: ErrorCode, detail: str = "") -> None:
+    def __init__(
+        self, code: ErrorCode, detail: str = "", place: tuple[float, float] | None = None
+    ) -> None:
+        """`place` is where on the map the trouble lies, if it lies somewhere."""
         super().__init__(f"{code.title_en}: {detail}" if detail else code.title_en)
-        self.code = code
+        self.code, self.detail, self.place = code, detail, place
 
 
 def require_within(name: str, value: float, lowest: float, highest: float) -> None:

@@ -168,6 +168,11 @@ class NavigationConfig(Section):
     patience: NonNegative
 
 
+class FleetConfig(Section):
+    managed: bool
+    patience: NonNegative
+
+
 class Nav2Config(Section):
     discovery_time: Positive
     silence: Positive
@@ -306,6 +311,7 @@ class Config(Section):
     localization: LocalizationConfig
     sighting: SightingConfig
     navigation: NavigationConfig
+    fleet: FleetConfig
     nav2: Nav2Config
     docking: DockingConfig
     commands: CommandsConfig

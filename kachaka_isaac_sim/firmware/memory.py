@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
+from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
 from kachaka_isaac_sim.scene.site import Location, Shelf, Site
 
 Named = TypeVar("Named", Location, Shelf)
@@ -16,6 +16,7 @@ Named = TypeVar("Named", Location, Shelf)
 class TaughtMap(NamedTuple):
     site: Site
     floor_plan: OccupancyMap  # what the navigator plans on
+    outlines: tuple[Outline, ...] = ()  # of things on it, where they are known exactly
 
 
 class RememberedShelves(NamedTuple):
@@ -43,7 +44,7 @@ class Memory:
         return map_id in self._maps
 
     def select(self, map_id: str) -> None:
-        site, self.floor_plan = self._maps[map_id]
+        site, self.floor_plan, self.outlines = self._maps[map_id]
         self.chargers = site.chargers
         self.charger = self.chargers[self._number % len(self.chargers)]  # its own
         self.map_id.update(map_id)

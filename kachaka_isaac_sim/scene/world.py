@@ -12,7 +12,7 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Belt, Body, Kind, Part, Role, box
-from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
+from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
 from kachaka_isaac_sim.scene.outlines import overlap, part_outline
 from kachaka_isaac_sim.scene.site import Site
 
@@ -36,6 +36,7 @@ class Level:
     floor: Rect
     drops: tuple[Rect, ...] = ()
     elevation: float = 0.0  # m
+    outlines: tuple[Outline, ...] = ()  # of things on the floor plan, whose cells overstate them
 
     def floor_slabs(self, drop_depth: float) -> list[Part]:
         """The floor, and the bottom of each drop."""

@@ -77,7 +77,7 @@ class Robot:
 
 
 def taught_maps(world: World) -> list[TaughtMap]:
-    return [TaughtMap(level.site, level.floor_plan) for level in world.levels]
+    return [TaughtMap(level.site, level.floor_plan, level.outlines) for level in world.levels]
 
 
 class Simulation(LiveWorld):
@@ -101,7 +101,8 @@ class Simulation(LiveWorld):
             for number, hardware in enumerate(bodies.hardware.values())
         ]
         for robot in self.robots:
-            robot.base.join(each.base.broadcast for each in self.robots)
+            if config.fleet.managed:
+                robot.base.join(each.base.broadcast for each in self.robots)
             robot.hardware.watch()
         self.systems[Robots] = bodies
         self.systems |= {kind: kind(self) for kind in system_classes()}

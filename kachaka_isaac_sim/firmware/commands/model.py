@@ -253,3 +253,4 @@ class Outcome(NamedTuple):
     message: str
     start_time: float
     is_lost: bool = False  # a fault keeps it from those who wait for it
+    place: tuple[float, float] | None = None  # where on the map the trouble lay

@@ -254,9 +254,9 @@ class CommandServer:
         self._failure = None
 
     def _report(self, job: _Job, error: RobotError | None, start_time: float) -> None:
-        code, message = (error.code, str(error)) if error else (None, "")
+        code, message, place = (error.code, str(error), error.place) if error else (None, "", None)
         is_lost = self.results_to_lose > 0
         self.results_to_lose -= is_lost
-        outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost)
+        outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost, place)
         self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
         self.finished.emit(outcome)

@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.config.encoding import Cells
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
-from kachaka_isaac_sim.scene.body import Body, Span
+from kachaka_isaac_sim.scene.body import Body, Part, Span
 from kachaka_isaac_sim.scene.outlines import part_outline
 
 _BORDER = 0.25  # m of unknown space around the floor
 
 _SAMPLES = [(x, y) for x in (0.2, 0.8) for y in (0.2, 0.8)]  # within a cell
+
+
+Outline = tuple[Pose, Rect]  # a rectangle, and the frame that it is given in
 
 
 class Cell(enum.IntEnum):
@@ -86,30 +89,44 @@ def above_sills(config: Config) -> float:
 
 def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) -> OccupancyMap:
     """The surfaces of what reaches into `heights` become walls, and their insides unknown."""
-    resolution, (low, high) = occupancy.resolution, heights
+    resolution = occupancy.resolution
     ys, xs = (
         start + (np.arange(count) + 0.5) * resolution
         for start, count in zip(occupancy.origin[::-1], occupancy.cells.shape, strict=True)
     )
     solid = np.zeros(occupancy.cells.shape, dtype=bool)
-    for body in bodies:
-        for part in body.parts:
-            if part.collides and body.z + part.bottom <= high and low <= body.z + part.top:
-                # Grown by just under half a cell, the outline covers the centre of every cell
-                # that it cuts, so no thin leg falls between two centres.
-                outline = part_outline(part, body.pose).buffer(
-                    0.499 * resolution, join_style="mitre"
-                )
-                x_min, y_min, x_max, y_max = outline.bounds
-                across = slice(*np.searchsorted(xs, (x_min, x_max)))
-                up = slice(*np.searchsorted(ys, (y_min, y_max)))
-                solid[up, across] |= shapely.contains_xy(outline, xs[across], ys[up, np.newaxis])
+    for pose, part in _parts_within(bodies, heights):
+        # Grown by just under half a cell, the outline covers the centre of every cell that it
+        # cuts, so no thin leg falls between two centres.
+        outline = part_outline(part, pose).buffer(0.499 * resolution, join_style="mitre")
+        x_min, y_min, x_max, y_max = outline.bounds
+        across = slice(*np.searchsorted(xs, (x_min, x_max)))
+        up = slice(*np.searchsorted(ys, (y_min, y_max)))
+        solid[up, across] |= shapely.contains_xy(outline, xs[across], ys[up, np.newaxis])
 
     cells = occupancy.cells.copy()
     cells[solid] = Cell.UNKNOWN
     cells[solid & scipy.ndimage.maximum_filter(cells == Cell.FREE, size=5)] = Cell.WALL
     cells.flags.writeable = False
     return dataclasses.replace(occupancy, cells=cells)
+
+
+def box_outlines(bodies: Iterable[Body], heights: Span) -> tuple[Outline, ...]:
+    """The exact shape of each box that `with_bodies` draws."""
+    outlines = (
+        (pose.compose(Pose(*part.centre[:2], part.rpy[2])), Rect.centred(0, 0, *part.size[:2]))
+        for pose, part in _parts_within(bodies, heights)
+        if part.shape == "box"
+    )
+    return tuple(dict.fromkeys(outlines))
+
+
+def _parts_within(bodies: Iterable[Body], heights: Span) -> Iterator[tuple[Pose, Part]]:
+    low, high = heights
+    for body in bodies:
+        for part in body.parts:
+            if part.collides and body.z + part.bottom <= high and low <= body.z + part.top:
+                yield body.pose, part
 
 
 class TurnedMap(NamedTuple):

@@ -27,6 +27,7 @@ from kachaka_isaac_sim.scene.maps.occupancy import (
     DrawnMap,
     OccupancyMap,
     above_sills,
+    box_outlines,
     draw_map,
     with_bodies,
 )
@@ -116,12 +117,14 @@ class _LayoutReader:
         )
 
         fixed, scan_height = [*self._walls, *mapped, *charger_bodies], config.lidar.position[2]
+        # Its users would teach a real robot to keep out from under a table.
+        in_the_way = (above_sills(config), config.shelf.height)
         level = Level(
             dataclasses.replace(site, map=with_bodies(site.map, fixed, (scan_height, scan_height))),
-            # Its users would teach a real robot to keep out from under a table.
-            with_bodies(plan, fixed, (above_sills(config), config.shelf.height)),
+            with_bodies(plan, fixed, in_the_way),
             floor,
             self._drops,
+            outlines=box_outlines(fixed, in_the_way),
         )
         world = World((level,), (*shell, *(body for _, body in entries)))
         layout_checks.check_places(document, world, placed)
