@@ -17,6 +17,7 @@ from kachaka_isaac_sim.firmware.navigation.navigator import Navigator
 from kachaka_isaac_sim.firmware.navigation.remote import RemoteNavigator
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import Hardware, Relocation
+from kachaka_isaac_sim.scene.site import reported_size
 
 
 class Firmware:
@@ -33,7 +34,8 @@ class Firmware:
         remote: bool = False,
     ) -> None:
         """`number` counts a fleet from 0. `remote`: other processes navigate and localise."""
-        self.base = base = MobileBase(name, config, hardware, clock, Memory(maps, number), remote)
+        memory = Memory(maps, number, reported_size(config.shelf))
+        self.base = base = MobileBase(name, config, hardware, clock, memory, remote)
         self.serial_number = _serial_number(config.identity.serial_number, number)
         self.remote_navigator = RemoteNavigator(base) if remote else None
         self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(base)

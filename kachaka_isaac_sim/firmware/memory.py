@@ -1,14 +1,15 @@
 """The robot's maps with their locations, and where it last knew each shelf to be."""
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event, Feed
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Pose, Vector3
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
-from kachaka_isaac_sim.scene.site import Location, Shelf, Site
+from kachaka_isaac_sim.scene.site import Location, Shelf, Site, home_of
 
 Named = TypeVar("Named", Location, Shelf)
 
@@ -22,22 +23,32 @@ class TaughtMap(NamedTuple):
 class RememberedShelves(NamedTuple):
     map_id: str
     shelves: tuple[Shelf, ...]
+    homes: tuple[Location, ...] = ()  # of those that were registered during the run
 
 
 class Memory:
-    def __init__(self, maps: Sequence[TaughtMap], number: int = 0) -> None:
-        """`number` is the robot's place in its fleet, from 0, which gives it its charger."""
-        self._number, site = number, maps[0].site
+    def __init__(
+        self, maps: Sequence[TaughtMap], number: int = 0, shelf_size: Vector3 = (0.0, 0.0, 0.0)
+    ) -> None:
+        """`number` is the robot's place in its fleet, from 0, which gives it its charger.
+
+        `shelf_size` is what it reports of a shelf that it has registered.
+        """
+        self._number, self._shelf_size, site = number, shelf_size, maps[0].site
+        self._shelves: dict[str, tuple[Shelf, ...]] = {}  # by the map's id
+        self._homes: dict[str, tuple[Location, ...]] = {}  # those that registration has added
         self.remembered: Event[RememberedShelves] = Event()  # it has itself found a shelf
         self.map_id, self.map = Feed(site.id), Feed(site.map)
         self.locations, self.shelves = Feed(site.locations), Feed(site.shelves)
         self._adopted: OccupancyMap | None = None
         self.learn(maps, site.id)
 
-    def learn(self, maps: Sequence[TaughtMap], map_id: str) -> None:
+    def learn(self, maps: Sequence[TaughtMap], map_id: str, keep_registered: bool = False) -> None:
         """Forget all that came before, and start on one of these maps."""
+        if not keep_registered:
+            self._shelves, self._homes = {}, {}
         self._maps = {each.site.id: each for each in maps}
-        self._shelves = {each.site.id: each.site.shelves for each in maps}
+        self._shelves |= {each.site.id: self.with_registered(each.site).shelves for each in maps}
         self.select(map_id)
 
     def knows(self, map_id: str) -> bool:
@@ -49,14 +60,13 @@ class Memory:
         self.charger = self.chargers[self._number % len(self.chargers)]  # its own
         self.map_id.update(map_id)
         self.map.update(self._adopted or site.map)
-        self.locations.update(site.locations)
-        self.shelves.update(self._shelves[map_id])
+        self._publish(map_id)
 
     def take_in(self, news: RememberedShelves) -> None:
         """From this robot, or from another of its fleet."""
-        self._shelves[news.map_id] = news.shelves
+        self._shelves[news.map_id], self._homes[news.map_id] = news.shelves, news.homes
         if news.map_id == self.map_id.value:
-            self.shelves.update(news.shelves)
+            self._publish(news.map_id)
 
     def adopt_map(self, occupancy: OccupancyMap) -> None:
         """From now on, show the map of a mapper outside the robot."""
@@ -67,6 +77,15 @@ class Memory:
         """With the shelves where they are now remembered."""
         return Site(self.map_id.value, self.map.value, self.locations.value, self.shelves.value)
 
+    def with_registered(self, taught: Site) -> Site:
+        """With the shelves that have been registered on that map since, and their homes."""
+        homes = self._homes.get(taught.id, ())
+        home_ids = {home.id for home in homes}
+        added = (each for each in self._shelves.get(taught.id, ()) if each.home_id in home_ids)
+        return dataclasses.replace(
+            taught, locations=(*taught.locations, *homes), shelves=(*taught.shelves, *added)
+        )
+
     def location(
         self, location_id: str, unknown: ErrorCode = ErrorCode.UNKNOWN_LOCATION
     ) -> Location:
@@ -75,13 +94,40 @@ class Memory:
     def shelf(self, shelf_id: str) -> Shelf:
         return _find(self.shelves.value, shelf_id, ErrorCode.UNKNOWN_SHELF)
 
+    def knows_shelf(self, shelf_id: str) -> bool:
+        """On its current map."""
+        return any(shelf.id == shelf_id for shelf in self.shelves.value)
+
+    def register_shelf(self, shelf_id: str, pose: Pose) -> None:
+        """With a new home at `pose`. A shelf that it knows already is left as it is."""
+        if self.knows_shelf(shelf_id):
+            return
+        taken = {each.id for each in self.locations.value} | {s.id for s in self.shelves.value}
+        ids = (f"{shelf_id}_home{number if number > 1 else ''}" for number in itertools.count(1))
+        home_id = next(each for each in ids if each not in taken)
+        shelf = Shelf(shelf_id, shelf_id, pose, home_id, self._shelf_size)
+        self._tell((*self.shelves.value, shelf), home_of(shelf))
+
     def remember_shelf_at(self, shelf_id: str, pose: Pose) -> None:
+        """A shelf that it does not know stays unknown."""
+        if not self.knows_shelf(shelf_id):
+            return
         shelves = tuple(
             dataclasses.replace(shelf, pose=pose) if shelf.id == shelf_id else shelf
             for shelf in self.shelves.value
         )
-        self.take_in(news := RememberedShelves(self.map_id.value, shelves))
+        self._tell(shelves)
+
+    def _tell(self, shelves: tuple[Shelf, ...], *new_homes: Location) -> None:
+        map_id = self.map_id.value
+        news = RememberedShelves(map_id, shelves, (*self._homes.get(map_id, ()), *new_homes))
+        self.take_in(news)
         self.remembered.emit(news)
+
+    def _publish(self, map_id: str) -> None:
+        """The locations first, so that whoever reads of a shelf finds its home."""
+        self.locations.update((*self._maps[map_id].site.locations, *self._homes.get(map_id, ())))
+        self.shelves.update(self._shelves[map_id])
 
 
 def _find(items: tuple[Named, ...], wanted: str, unknown: ErrorCode) -> Named:

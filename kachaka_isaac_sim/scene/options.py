@@ -144,6 +144,7 @@ def _with_chargers(world: World, config: Config, count: int, spawns: list[Pose])
     in_the_way = [body for body in world.bodies if body.kind not in (Kind.ROBOT, Kind.WALL)]
     floor = OpenFloor.among(world.ground.floor_plan, in_the_way, world.ground.drops, config)
     taken = [*spawns, *(each.pose for each in site.locations), *(s.pose for s in site.shelves)]
+    taken += [shelf.pose for shelf in world.unregistered_shelves]
     ids = {each.id for each in site.locations} | {body.name for body in world.bodies}
     names = (charger_location(Pose(), number) for number in itertools.count(old + 1))
     added: list[Location] = []

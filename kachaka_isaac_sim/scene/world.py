@@ -118,6 +118,12 @@ class World:
     def bodies_of(self, *kinds: Kind) -> list[Body]:
         return [body for body in self.bodies if body.kind in kinds]
 
+    @functools.cached_property
+    def unregistered_shelves(self) -> list[Body]:
+        """Those that no robot is taught."""
+        taught = {shelf.id for level in self.levels for shelf in level.site.shelves}
+        return [body for body in self.bodies_of(Kind.SHELF) if body.name not in taught]
+
     @property
     def movers(self) -> list[Body]:
         return [body for body in self.bodies if body.is_scripted]

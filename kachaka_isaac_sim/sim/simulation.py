@@ -60,7 +60,9 @@ class Robot:
 
     def enter_world(self) -> None:
         """Another world has been loaded."""
-        self.firmware.enter_world(self._arrive())
+        self.firmware.enter_world(self._arrive(keep_registered=True))
+        for shelf in self._live.world.unregistered_shelves:  # each is back where it started
+            self.base.memory.remember_shelf_at(shelf.name, shelf.pose)
         self.hardware.watch()
 
     def reset(self, clear_map: bool) -> None:
@@ -69,10 +71,10 @@ class Robot:
         self.firmware.reset(self._arrive(), clear_map)
         self.hardware.watch()
 
-    def _arrive(self) -> Relocation:
+    def _arrive(self, keep_registered: bool = False) -> Relocation:
         """It starts with the map of the level that it stands on."""
-        live = self._live
-        self.base.memory.learn(taught_maps(live.world), live.level_of(self.name).site.id)
+        live, map_id = self._live, self._live.level_of(self.name).site.id
+        self.base.memory.learn(taught_maps(live.world), map_id, keep_registered)
         return self.hardware.relocated()
 
 

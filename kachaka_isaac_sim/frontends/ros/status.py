@@ -111,6 +111,7 @@ _Placed = dict[str, tuple[str, Pose]]  # by id: the frame, and the pose in it
 class ShelfMarkers:
     def __init__(self, handle: RobotNode) -> None:
         self._robot, self._own_frame = handle.base, handle.frame(frames.FOOTPRINT)
+        self._simulation = handle.simulation
         self._parts = [p for p in shelf_body(handle.config.shelf, "", Pose()).parts if p.collides]
         self._publisher = handle.node.create_publisher(
             MarkerArray, "/shelf_markers", messages.LATCHED
@@ -120,11 +121,13 @@ class ShelfMarkers:
     def publish(self, exposure: Exposure) -> None:
         """A towed shelf is fixed to the robot's frame, so it needs no news until it is let go."""
         towed, placed = self._robot.carried, {}
-        for shelf in self._robot.memory.shelves.value:
-            if shelf.id == towed:
-                placed[shelf.id] = (self._own_frame, Pose())
-            elif pose := exposure.poses.get(shelf.id):
-                placed[shelf.id] = (frames.MAP, Pose(*(round(value, 3) for value in pose.planar)))
+        shelves = [shelf.id for shelf in self._robot.memory.shelves.value]
+        shelves += [body.name for body in self._simulation.world.unregistered_shelves]
+        for shelf_id in shelves:
+            if shelf_id == towed:
+                placed[shelf_id] = (self._own_frame, Pose())
+            elif pose := exposure.poses.get(shelf_id):
+                placed[shelf_id] = (frames.MAP, Pose(*(round(value, 3) for value in pose.planar)))
         if placed == self._shown:
             return
         self._shown = placed

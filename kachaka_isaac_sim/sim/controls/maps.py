@@ -37,7 +37,8 @@ def switch_map(
     if len(simulation.robots) > 1:
         raise RobotError(ErrorCode.INVALID_REQUEST, "other robots share this world")
     shelf_id = robot.hardware.shelf.value if keep_shelf else ""
-    if shelf_id and shelf_id not in (shelf.id for shelf in level.site.shelves):
+    shelves = (body.name for body in world.bodies_of(Kind.SHELF) if world.level_at(body.z) is level)
+    if shelf_id and shelf_id not in shelves:
         raise RobotError(ErrorCode.UNKNOWN_SHELF, f"that map has no {shelf_id}")
     before = simulation.bodies_now()
     if shelf_id:

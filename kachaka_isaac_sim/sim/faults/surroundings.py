@@ -33,8 +33,12 @@ class ShelfMoved(Fault):
     to: Position | None = None
 
     def start(self, simulation: Simulation, robot: Robot) -> None:
-        shelves = robot.base.memory.shelves.value
-        shelf = robot.base.memory.shelf(self.shelf or (shelves[0].id if shelves else "")).id
+        memory = robot.base.memory
+        shelves = [each.id for each in memory.shelves.value]
+        shelves += [body.name for body in simulation.world.unregistered_shelves]
+        shelf = self.shelf or next(iter(shelves), "")
+        if shelf not in shelves:
+            memory.shelf(shelf)  # raises, and lists those that it knows
         if self.to:
             validate_pose(*self.to)
             simulation.run(Props.move(shelf, *self.to), robot)

@@ -129,7 +129,7 @@ def _check_expectations(document: Document, expect: Expectations, world: World) 
     locations = [each.id for each in world.ground.site.locations]
     subjects: dict[str, list[object]] = {
         "robots": [*range(1, len(world.bodies_of(Kind.ROBOT)) + 1)],
-        "shelves": [shelf.id for shelf in world.ground.site.shelves],
+        "shelves": [body.name for body in world.bodies_of(Kind.SHELF)],
     }
     for group, known in subjects.items():
         for subject, goal in (getattr(expect, group) or {}).items():

@@ -13,7 +13,7 @@ from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.firmware.commands.by_name import command_named
-from kachaka_isaac_sim.firmware.commands.model import COMMANDS, Order
+from kachaka_isaac_sim.firmware.commands.model import COMMANDS, DockAnyShelfWithRegistration, Order
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
 from kachaka_isaac_sim.firmware.memory import Memory
 from kachaka_isaac_sim.scene.body import Kind
@@ -61,6 +61,9 @@ class StepReader:
         action = self._action(name, value)
         if (order := _order_of(action)) and expected in ("success", "any"):
             self._check(order)  # one that expects an error may well ask for nonsense
+        if order and isinstance(order.command, DockAnyShelfWithRegistration):
+            for shelf in self._world.unregistered_shelves:  # later steps may name any of them
+                self._memory.register_shelf(shelf.name, shelf.pose)
         return Step(
             name if value is None else f"{name} {reprlib.repr(value)}", robot, action, expected
         )
@@ -71,7 +74,8 @@ class StepReader:
         require(isinstance(name, str), "should name its fault, as in {fault: low_battery, at: 5}")
         try:
             fault = parse_fault(name, keys)[0]
-            if shelf := keys.get("shelf"):
+            unregistered = [body.name for body in self._world.unregistered_shelves]
+            if (shelf := keys.get("shelf")) and shelf not in unregistered:
                 self._memory.shelf(shelf)
         except KachakaSimError as error:
             raise ValueError(str(error)) from None

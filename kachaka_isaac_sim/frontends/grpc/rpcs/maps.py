@@ -84,7 +84,8 @@ class MapRpcs:
         try:
             site = await self._endpoint.call_async(current_site)
             if request.map_id != site.id:
-                site = await asyncio.to_thread(self._site, request.map_id)
+                taught = await asyncio.to_thread(self._site, request.map_id)
+                site = await self._endpoint.call_async(lambda: self._memory.with_registered(taught))
             data = await asyncio.to_thread(bundle.encode_bundle, site)
         except RobotError as error:
             result = refusal("ExportMap", error)

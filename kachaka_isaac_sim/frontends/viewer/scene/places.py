@@ -30,13 +30,14 @@ class Places:
 
     def show(self, state: SceneState, robot: RobotState, named: bool) -> None:
         if state.world is not self._world or robot.locations != self._locations:
-            self._build(state, robot.locations)
+            self._build(state, robot)
         for name, label in self._carried_labels.items():
             label.position = (*state.placements[name].position[:2], label.position[2])
         for label in self._labels:
             label.visible = named
 
-    def _build(self, state: SceneState, locations: tuple[Location, ...]) -> None:
+    def _build(self, state: SceneState, robot: RobotState) -> None:
+        locations, known = robot.locations, {shelf.id for shelf in robot.shelves}
         self._scene.remove_by_name(_PLACES)
         self._world, self._locations, self._labels = state.world, locations, []
         self._mark(locations)
@@ -46,8 +47,10 @@ class Places:
                     each.name or each.id, (each.pose.x, each.pose.y - _LABEL_GAP, 0.0), "top-center"
                 )
         names = {shelf.id: shelf.name or shelf.id for shelf in state.world.ground.site.shelves}
+        for name in (body.name for body in state.world.unregistered_shelves):
+            names[name] = name if name in known else f"{name} (not registered)"
         if len(state.robots) > 1:
-            names |= {robot.name: robot.name for robot in state.robots}
+            names |= {each.name: each.name for each in state.robots}
         self._carried_labels = {}
         for body, name in names.items():
             top = max(part.top for part in state.world.body(body).parts)

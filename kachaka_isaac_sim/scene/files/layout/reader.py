@@ -1,6 +1,7 @@
 """Makes a world of a layout file."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -85,7 +86,7 @@ class _LayoutReader:
             "site",
             drawn.upright,
             tuple(each for _, each in locations),
-            tuple(self._shelves),
+            tuple(itertools.compress(self._shelves, (each.registered for each in layout.shelves))),
             drawn.turned,
         )
         plan, walls = drawn.upright, self._walls
@@ -163,6 +164,8 @@ class _LayoutReader:
         return DrawnMap(draw_map(name, floor, (), 0.0, resolution), None), floor
 
     def _walls_of_map(self, site: Site) -> tuple[OccupancyMap, Body]:
+        """The map may show the legs of any shelf, registered or not."""
+        site = dataclasses.replace(site, shelves=tuple(self._shelves))
         for index, shelf in enumerate(site.shelves):
             if is_in_a_wall(site.map, shelf.pose):
                 raise self._document.complaint(["shelves", index], f"{shelf.id} is in a wall")
@@ -221,7 +224,12 @@ class _LayoutReader:
             for shelf, entry in zip(self._shelves, layout.shelves, strict=True)
         ]
         groups = {"locations": plain, "shelves": homes, "chargers": chargers}
-        return [((key, index), each) for key in groups for index, each in enumerate(groups[key])]
+        return [
+            ((key, index), each)
+            for key in groups
+            for index, each in enumerate(groups[key])
+            if key != "shelves" or layout.shelves[index].registered
+        ]
 
 
 def _entries(key: str, made: Sequence[Body]) -> list[Entry]:

@@ -96,6 +96,15 @@ class Location(Section):
 class Shelf(Location):
     home: At | None = Field(default=None, description="Where it belongs, if not where it stands")
     payload: Payload = Field(default=0.0, description="kg that it holds, besides any parcels")
+    registered: bool = Field(default=True, description="false: the robots do not know this shelf")
+
+    @model_validator(mode="after")
+    def _has_a_home_only_if_registered(self) -> Self:
+        require(
+            self.registered or self.home is None,
+            "a shelf with registered: false has no home until a robot registers it; remove home",
+        )
+        return self
 
 
 class Parcel(Section):
