@@ -13,6 +13,7 @@ from kachaka_isaac_sim.hardware import Relocation
 from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.adaptive_clock import AdaptiveClock
+from kachaka_isaac_sim.sim.failures import LastFailure
 from kachaka_isaac_sim.sim.registry import all_controls, system_classes
 from kachaka_isaac_sim.systems.robot.robots import Robots, SimulatedHardware
 from kachaka_isaac_sim.systems.system import LiveWorld, System
@@ -47,6 +48,7 @@ class Robot:
         )
         self.base, self.commands = self.firmware.base, self.firmware.commands
         self.network = Feed(Network())
+        self.failure = LastFailure(live, self.firmware)  # it hears of an outcome before the story
         self.firmware.boot(self._arrive())
 
     @property

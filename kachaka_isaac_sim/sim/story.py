@@ -47,7 +47,8 @@ def _follow(robot: Robot, remarks: Event[Remark]) -> None:
             say(f"{running.id} started: {running.command}")
 
     def on_finished(outcome: Outcome) -> None:
-        failure = outcome.error and f"failed with {outcome.error:d}: {outcome.message}"
+        text = robot.failure.text_of(outcome)
+        failure = outcome.error and f"failed with {outcome.error:d}: {text}"
         say(f"{outcome.id} {failure or 'succeeded'}")
 
     def on_errors(errors: tuple[ErrorCode, ...]) -> None:

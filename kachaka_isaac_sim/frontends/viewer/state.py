@@ -63,6 +63,7 @@ class RobotState(NamedTuple):
     running: Running | None
     queued: tuple[Running, ...]
     outcome: Outcome | None  # the latest
+    failure_place: tuple[float, float] | None  # until the next command starts
     errors: tuple[ErrorCode, ...]
     manual: bool
     battery: BatteryState
@@ -96,7 +97,7 @@ def capture(simulation: Simulation, tracks: Sequence[Track]) -> SceneState:
 
 def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotState:
     base, hardware, commands = robot.base, robot.hardware, robot.commands
-    history = commands.history.value
+    last = commands.history.value[-1] if commands.history.value else None
     return RobotState(
         name=robot.name,
         pose=robot.pose,
@@ -110,7 +111,8 @@ def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotS
         carried=base.carried,
         running=commands.running.value,
         queued=tuple(commands.queued),
-        outcome=history[-1] if history else None,
+        outcome=last and last._replace(message=robot.failure.text_of(last)),
+        failure_place=robot.failure.place,
         errors=base.safety.errors.value,
         manual=base.manual.enabled.value,
         battery=hardware.battery.state.value,

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.geometry import Pose, Rect
@@ -243,6 +244,19 @@ def test_a_fault_is_caused_shown_and_cleared(serve, view, open_tab):
     assert served.client.get_error() == [21004]
     tab.press("Clear all")
     expect(tab.row("Errors")).to_have_text("none")
+
+
+def test_a_failure_is_told_and_marked_until_the_next_command(serve, view, open_tab):
+    served = serve(BLIND, pace=HELD, unmapped=[block(Rect(1, -0.3, 1.5, 0.3), 0.5, "<b>crate")])
+    error = RobotError(ErrorCode(19001), "something blocks the way at (1.00, 0.00)", (1.0, 0.0))
+    served.post("start_command", model.Order(model.RotateInPlace(1.0))).result()
+    served.runner.call(lambda: served.robot.commands.fail_move(error)).result()
+    served.run(1.0)
+    tab = open_tab(view(served.runner), sharpness=1)
+    expect(tab.row("Last result")).to_contain_text("at (1.00, 0.00) (<b>crate)")
+    eventually(lambda: tab.find(theme.FAILURE))
+    tab.press("Home")
+    eventually(lambda: not tab.find(theme.FAILURE))
 
 
 def test_a_refusal_is_marked_until_the_robot_may_move(serve, view, open_tab):

@@ -11,8 +11,9 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.frontends.viewer.panel.camera import BOX_COLOURS, depth_in_colour, with_boxes
 from kachaka_isaac_sim.frontends.viewer.panel.status import describe, status_html
 from kachaka_isaac_sim.frontends.viewer.state import Track, capture
+from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.systems.robot.detection import Detection, Label
-from tests.rig import Rig
+from tests.rig import Rig, block
 
 MARKUP = "<b>棚</b>"
 
@@ -52,6 +53,22 @@ def test_a_failure_is_told_with_its_code():
     rig.do(model.MoveToPose(50, 50, 0))
     assert "There is no way to the destination" in status(rig)
     assert "(19001)" in status(rig)
+
+
+def test_a_failure_names_its_body_as_text_and_keeps_its_place_until_the_robot_moves_on():
+    rig = Rig(unmapped=[block(Rect(1, -0.5, 1.5, 0.5), name=MARKUP)])
+
+    def marked():
+        return capture(rig.simulation, [Track(rig.robot)]).robots[0].failure_place
+
+    for move_on in (lambda: rig.control("reset"), lambda: rig.start(model.Speak("On we go"))):
+        rig.start(model.RotateInPlace(1.0))
+        rig.commands.fail_move(RobotError(ErrorCode(19001), "it is blocked", (1.0, 0.0)))
+        rig.finish()
+        assert f"it is blocked ({html.escape(MARKUP)})" in status(rig)
+        assert marked() == (1.0, 0.0)
+        move_on()
+        assert marked() is None
 
 
 def test_a_trail_follows_the_robot_until_a_teleport_or_a_stop():

@@ -1,6 +1,7 @@
-"""What is drawn around a robot: its ring, scan, route and trail, and a refused move."""
+"""What is drawn around a robot: its ring, scan, route and trail, a failure and a refused move."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,14 @@ import viser
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.scene.meshes import merged_meshes
-from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, Line, place, pointer, raised
+from kachaka_isaac_sim.frontends.viewer.scene.nodes import (
+    WORLD,
+    Line,
+    place,
+    pointer,
+    raised,
+    segments,
+)
 from kachaka_isaac_sim.frontends.viewer.state import RobotState
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 from kachaka_isaac_sim.hardware import Scan
@@ -17,6 +25,9 @@ from kachaka_isaac_sim.scene.body import Kind, Part
 from kachaka_isaac_sim.sim.gate.report import Hit
 
 _RING = pointer(0.34)
+_ANGLES = np.linspace(0, math.tau, 33)
+_FAILURE_RING = 0.3 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_FAILURE_POST = 1.2  # m high, so that it shows above what may hide the ring
 _STALE_SCAN = 1.0  # s, after which the LiDAR is taken to be asleep
 _POINT_SIZE = 0.028  # m
 
@@ -30,6 +41,14 @@ class RobotOverlay:
         self._trail = Line(scene, f"{name}/trail", theme.TRAIL, pixels=2.0, height=0.012)
         self._route = Line(scene, f"{name}/route", theme.ROUTE, pixels=4.0, height=0.02)
         self._ring = Line(scene, f"{name}/ring", theme.ROUTE, pixels=2.5, height=0.02)
+        self._failure = scene.add_line_segments(
+            f"{name}/failure",
+            np.concatenate([segments(_FAILURE_RING, 0.025), [[(0, 0, 0), (0, 0, _FAILURE_POST)]]]),
+            theme.FAILURE,
+            thickness=4.0,
+            thickness_units="screen",
+            visible=False,
+        )
         self._scan_height = config.lidar.position[2]
         self._scan: Scan | None = None
         self._cloud = scene.add_point_cloud(
@@ -47,6 +66,9 @@ class RobotOverlay:
         self._route.show(_still_ahead(robot.route, robot.pose))
         self._ring.show(_RING if chosen else NO_POINTS)
         place(self._ring.node, robot.pose)
+        self._failure.visible = robot.failure_place is not None
+        if robot.failure_place:
+            place(self._failure, Pose(*robot.failure_place))
         scan = robot.scan
         self._cloud.visible = chosen and len(scan.points) > 0 and time - scan.time < _STALE_SCAN
         if self._cloud.visible and scan is not self._scan:
