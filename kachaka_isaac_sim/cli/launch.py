@@ -83,6 +83,7 @@ def launched(
                     "warning: the API has no login, so anyone who can reach %s controls this robot",
                     options.host,
                 )
+            setup.warn_of_cut_off_places()
             if config.cameras.enabled:
                 threading.Thread(target=_warn_if_blind, args=[engine], daemon=True).start()
             narrate(simulation)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from kachaka_isaac_sim.config.schema import ShelfConfig
 from kachaka_isaac_sim.geometry import Pose, Vector3
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, TurnedMap
+from kachaka_isaac_sim.scene.maps.stopping_places import StoppingPlace
 
 
 class LocationType(enum.IntEnum):
@@ -80,6 +81,13 @@ class Site:
     @property
     def chargers(self) -> list[Location]:
         return [each for each in self.locations if each.type is LocationType.CHARGER]
+
+    @property
+    def stopping_places(self) -> list[StoppingPlace]:
+        return [
+            StoppingPlace(each.id, each.pose, each.type is LocationType.SHELF_HOME)
+            for each in self.locations
+        ]
 
     @property
     def charger(self) -> Location:

@@ -145,6 +145,7 @@ class Simulator(SimulatedRobot):
         options = WorldOptions(spawns=None if spawn is None else [Pose(*spawn)], robots=robots)
         built = load_world(os.fspath(world), loaded, options)
         setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
+        setup.warn_of_cut_off_places()
         self.seed = seed
         with on_real_time():  # its threads must not be on another simulator's clock
             self._start(setup, pace, port, date, time_limit)
