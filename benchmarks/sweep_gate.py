@@ -11,6 +11,7 @@ import numpy as np
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.firmware.legs import Follow, Hold, Leg, Spin, Straight
+from kachaka_isaac_sim.firmware.navigation.navigator import Goal
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, box
 from kachaka_isaac_sim.scene.files.loading import load_world
@@ -31,7 +32,9 @@ def _cluttered_warehouse(towing: bool) -> tuple[Simulation, Follow]:
     world = load_world("warehouse", config, WorldOptions([_START], shelves=[_START] * towing))
     simulation = Setup(world, config, 0).start()
     robot = simulation.robots[0]
-    route = robot.firmware.navigator.preview(_START, _GOAL, robot.hardware.raise_pin())
+    way = robot.firmware.navigator.preview(_START, [Goal(_GOAL)], robot.hardware.raise_pin())
+    assert way, "the warehouse has changed"
+    route = way[1]
     places = generator.uniform(world.ground.floor[:2], world.ground.floor[2:], (2 * _PIECES, 2))
     away = np.linalg.norm(places[:, np.newaxis] - route[:, :2], axis=2).min(axis=1)
     posts = [box(Rect.centred(x, y, 0.05, 0.05), 0, 1, "wall") for x, y in places[away > _LANE]]

@@ -48,7 +48,7 @@ def replay(file: Path, headless: bool, speed: str, viewer_port: int) -> None:
             return "the replay ended exactly as the run did"
         reason = "it needs the same code, libraries and kind of processor"
         if log.release != this_release():
-            reason = f"release {log.release} wrote the log, and the physics has changed since"
+            reason = f"release {log.release} wrote the log, and the simulator has changed since"
         return f"the replay ended otherwise: {'; '.join(runner.differences)}; {reason}"
 
     with background_log(), contextlib.closing(simulation.engine), contextlib.ExitStack() as stack:

@@ -111,6 +111,10 @@ class MobileBase:
             or self.manual.enabled.value
             or self._remote_localization
         )
+        if self.peers:
+            self.broadcast.is_paused = self.safety.paused
+            if not self.at_rest or (under_command and self.intent.heard_at < 0):
+                self.intent.progress_at = self.clock.tick
         if scan := self.lidar.read(in_use):
             self.front_stop.observe(scan)
             self.surroundings.note(self.localization.local_pose, scan)

@@ -12,7 +12,6 @@ from kachaka_isaac_sim.firmware.commands.auto_homing import AutoHoming
 from kachaka_isaac_sim.firmware.commands.by_name import shortcut_commands
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
 from kachaka_isaac_sim.firmware.memory import Memory, TaughtMap
-from kachaka_isaac_sim.firmware.navigation.builtin import BuiltinNavigator
 from kachaka_isaac_sim.firmware.navigation.navigator import Navigator
 from kachaka_isaac_sim.firmware.navigation.remote import RemoteNavigator
 from kachaka_isaac_sim.geometry import Pose
@@ -38,7 +37,7 @@ class Firmware:
         self.base = base = MobileBase(name, config, hardware, clock, memory, remote)
         self.serial_number = _serial_number(config.identity.serial_number, number)
         self.remote_navigator = RemoteNavigator(base) if remote else None
-        self.navigator: Navigator = self.remote_navigator or BuiltinNavigator(base)
+        self.navigator: Navigator = self.remote_navigator or _builtin_navigator(base)
         self.commands = CommandServer(base, self.navigator)
         self.auto_homing = AutoHoming(base, self.commands)
         self.shortcuts = shortcut_commands(config.shortcuts)
@@ -94,6 +93,13 @@ class Firmware:
     def _on_lidar(self, failed: bool) -> None:
         if failed:
             self.commands.fail_move(RobotError(ErrorCode.FATAL_FAULT))
+
+
+def _builtin_navigator(base: MobileBase) -> Navigator:
+    # Its compiled code takes most of a second to load, which `ctl` has no need to wait for.
+    from kachaka_isaac_sim.firmware.navigation.builtin import BuiltinNavigator
+
+    return BuiltinNavigator(base)
 
 
 def _serial_number(first: str, index: int) -> str:

@@ -1,4 +1,4 @@
-"""What the robots of a fleet tell each other."""
+"""What the robots of a managed fleet tell each other."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,23 +7,30 @@ import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.firmware.memory import Memory
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, place_points
+from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
+
+NO_POSES: Floats = np.empty((0, 3))
 
 
 @dataclass
 class Intent:
+    """Ways are poses (n, 3) in the map frame, and times are ticks."""
+
     shelf: str = ""  # the one that it is fetching
     underway: bool = False  # its navigator is at work
-    held: bool = False  # and stands, for want of a way
-    giving_way_to: str = ""
-    route: Floats = field(default_factory=lambda: NO_POINTS)  # the way that it would like to go
-    claim: Floats = field(default_factory=lambda: np.empty((0, 3)))  # discs (x, y, radius) ahead
-    claim_until: int = 0  # tick
-
-    @property
-    def is_driving(self) -> bool:
-        return self.underway and not self.held
+    heard_at: float = -math.inf  # when it last took part in traffic; what follows then holds
+    set_out_at: int = 0
+    rank: float = 0.0  # one with a higher rank clears the way for one with a lower
+    wish: Floats = field(default_factory=lambda: NO_POSES)  # a way that it cannot book yet
+    errand: Floats = field(default_factory=lambda: NO_POSES)  # its last way to its goal
+    is_held_up: bool = False  # it has not booked that way, or has given it up again
+    ticket: int = 0  # of its booking, or 0; a lower one passes first
+    route: Floats = field(default_factory=lambda: NO_POSES)  # what is left of its booking
+    claim: Floats = field(default_factory=lambda: NO_POSES)  # the part that it alone may use
+    claim_until: int = 0
+    waits_turn: bool = False  # it stands for other robots, which are getting on
+    progress_at: float = -math.inf  # when it last moved, or all that it waits for did
 
 
 class Broadcast:
@@ -33,26 +40,18 @@ class Broadcast:
         self.name, self.intent = name, Intent()
         self.pose = Pose()  # as it believes
         self.carried = ""  # a shelf's id
+        self.is_paused = False
         self.map_id, self.shelves_seen = memory.map_id, memory.remembered
         body, shelf = robot_outline(config.body), shelf_outline(config.shelf)
-        third, (depth, width) = body.size[0] / 3, shelf.size
-        radius = math.hypot(third, body.size[1]) / 2
-        alone = [(body.x_min + (index + 0.5) * third, 0.0, radius) for index in range(3)]
-        sides = [(0.0, side * width / 4, math.hypot(depth, width / 2) / 2) for side in (1, -1)]
-        self._alone, self._towing = np.array(alone), np.array([alone[-1], *sides])
-        self._discs: Floats = np.empty((0, 3))
-        self._discs_for: tuple[Pose, str] | None = None
+        self._outlines = ((body,), (body, shelf))
+        self._arrays = tuple(np.array(rects) for rects in self._outlines)
 
     @property
-    def discs(self) -> Floats:
-        """Rows of x, y and radius that cover it now. They are worked out once for all readers."""
-        if self._discs_for != (now := (self.pose, self.carried)):
-            self._discs, self._discs_for = self.discs_at(np.array([self.pose]))[0], now
-        return self._discs
+    def rects(self) -> tuple[Rect, ...]:
+        """What it covers, in its own frame."""
+        return self._outlines[bool(self.carried)]
 
-    def discs_at(self, poses: Floats) -> Floats:
-        """The same at each of the poses (n, 3)."""
-        shape = self._towing if self.carried else self._alone
-        discs = np.empty((len(poses), len(shape), 3))
-        discs[..., :2], discs[..., 2] = place_points(poses, shape[:, :2]), shape[:, 2]
-        return discs
+    @property
+    def shape(self) -> Floats:
+        """The same as rows."""
+        return self._arrays[bool(self.carried)]

@@ -5,35 +5,14 @@ import math
 import pytest
 from kachaka_api import pb2
 
-from tests.layouts import write_layout
-from tests.poses import Pose, assert_near, assert_shelf_near
+from tests.fleets import assert_all_arrive, do_all, fleet
+from tests.poses import Pose, assert_shelf_near
 
 # 0.9 m wide, between rooms at x < -2.5 and x > 2.5, with a bay in its north side.
 CORRIDOR = """  - [[-2.5, -3], [-2.5, -0.5], [2.5, -0.5], [2.5, -3]]
   - [[-2.5, 3], [-2.5, 0.5], [%s, 0.5], [%s, 1.4], [%s, 1.4], [%s, 0.5], [2.5, 0.5], [2.5, 3]]
 chargers: [{at: [-3.72, 2.3]}, {at: [3.72, 2.3, 3.1416]}]
 """
-
-
-def fleet(folder, spawns, more=""):
-    robots = ", ".join(f"{{at: {list(spawn)}}}" for spawn in spawns)
-    return write_layout(folder, f"{more}\nrobots: [{robots}]\n")
-
-
-def do_all(sim, commands, watch=lambda: None):
-    """Starts them at once, a robot each, and returns their errors."""
-    robots = sim.robots[: len(commands)]
-    for robot, command in zip(robots, commands, strict=True):
-        robot.start(*command)
-    sim.until(lambda: watch() or not any(robot.is_busy for robot in robots), every=0.5)
-    assert [robot.collisions for robot in robots] == [0] * len(robots)
-    return [robot.results[-1] for robot in robots]
-
-
-def assert_all_arrive(sim, goals, watch=lambda: None):
-    assert do_all(sim, [("move_to_pose", *goal) for goal in goals], watch) == [None] * len(goals)
-    for robot, goal in zip(sim.robots, goals, strict=True):
-        assert_near(robot.pose, goal)
 
 
 @pytest.mark.parametrize(("seed", "radius"), [(0, 2.0), (1, 1.0), (2, 1.5), (3, 2.4)])
@@ -50,7 +29,7 @@ def test_robots_swap_places_across_a_room(simulate, tmp_path, count, radius, see
 @pytest.mark.slow
 def test_two_that_meet_in_a_corridor_use_its_passing_place(simulate, tmp_path, bay, towing):
     more = CORRIDOR % (bay, bay, bay + 1, bay + 1) + "shelves: [{id: S01, at: [-2, 0]}]" * towing
-    sim = simulate(world=fleet(tmp_path, [(-2, 0, 0), (2, 0, 3.14)], more), towing=towing)
+    sim = simulate(world=fleet(tmp_path, [(-2, 0, 0), (bay + 1, 0, 3.14)], more), towing=towing)
     wayside = []
 
     def watch():

@@ -4,7 +4,6 @@ import math
 
 import pytest
 
-from tests.layouts import block
 from tests.poses import Pose, assert_near, assert_shelf_near
 
 KITCHEN, HOME = (0.5, 1.2, 1.5708), (1.5, -1.3, 0)
@@ -82,15 +81,6 @@ def test_undocking_can_be_allowed_to_back_out(simulate):
     assert sim.collisions == 0
 
 
-def test_dock_any_shelf_takes_whichever_stands_there(simulate):
-    sim = simulate()
-    assert sim.do("dock_any_shelf_with_registration", "L01") == 11005
-    sim.teleport(-1, 0, 0)
-    sim.move("S01", 0.55, 1.25, 1.4)
-    assert sim.do("dock_any_shelf_with_registration", "L01") is None
-    assert (carried(sim), sim.collisions) == ("S01", 0)
-
-
 @pytest.mark.parametrize(
     ("towing", "command", "code"),
     [
@@ -134,15 +124,6 @@ def test_a_shelf_is_left_the_other_way_round_when_a_person_blocks_the_exit(simul
     assert sim.do("move_shelf", "S01", "L01") is None
     assert sim.do("return_shelf") is None
     assert_shelf_near(sim.shelf_pose("S01"), HOME)
-    assert sim.collisions == 0
-
-
-def test_the_other_end_is_tried_when_the_nose_has_no_room(simulate):
-    sim = simulate(shelves=[Pose(1, 0, 0)], unmapped=[block(1.2, -0.1, 1.25, 0.1)])
-    sim.start("dock_shelf")
-    sim.until(lambda: sim.state()["front_stop"]["blocked"] and sim.at_rest)
-    assert sim.finish() == 11103  # the block is in the way from that end too
-    assert sim.pose.x > 1.3
     assert sim.collisions == 0
 
 

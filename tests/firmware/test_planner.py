@@ -4,8 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.firmware.navigation import effort
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
-from kachaka_isaac_sim.firmware.navigation.footprint import ROOMY, Fit, robot_footprint
+from kachaka_isaac_sim.firmware.navigation.effort import Effort, at_once
+from kachaka_isaac_sim.firmware.navigation.fit import Fit
+from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
+from kachaka_isaac_sim.firmware.navigation.grid_search import Leanings
+from kachaka_isaac_sim.firmware.navigation.kernels import ROOMY
 from kachaka_isaac_sim.firmware.navigation.planner import Planner
 from kachaka_isaac_sim.firmware.navigation.route import shape_route
 from kachaka_isaac_sim.geometry import Pose, Rect
@@ -37,9 +42,28 @@ def test_clearance_agrees_with_exact_geometry(footprint, pose):
 def test_a_route_joins_its_ends_and_touches_nothing(footprint, start, goal):
     if min(exact_clearance(footprint, end) for end in (start, goal)) < 0.08:
         return
-    moves, fit = Planner(FIELD, footprint, 0.04, 0.25).plan(start, goal)
+    moves, fit = at_once(
+        Planner(FIELD, footprint, 0.04, Leanings(0.25), Effort()).plan(start, goal)
+    )
     route = np.concatenate([leg.poses for leg in shape_route(fit, start, moves, goal.yaw)])
     chain = np.concatenate(([start], route, [goal]))
     assert np.hypot(*np.diff(chain[:, :2], axis=0).T).max() < 0.031
     assert np.abs(np.diff(np.unwrap(chain[:, 2]))).max() < 0.31
     assert min(exact_clearance(footprint, pose) for pose in route) > 0.025
+
+
+def test_a_hopeless_search_gives_way_often_and_ends(monkeypatch):
+    # Wide enough everywhere, but the bend behind the door is too sharp.
+    dogleg = [Rect(-0.5, -2, 0, -0.15), Rect(-0.5, 0.15, 0, 2), Rect(0.3, -1, 0.4, 1)]
+    field = ClearanceField.of_map(draw_map("", FLOOR, map(block, dogleg), 0.1, 0.01))
+
+    def search():
+        planner = Planner(field, FOOTPRINTS[0], 0.02, Leanings(0.25), Effort())
+        assert (yield from planner.plan(Pose(-1.2, 0, 0), Pose(1.2, 0, 0))) is None
+
+    def periods(total):
+        monkeypatch.setattr(effort, "_SHARE", 5_000)
+        monkeypatch.setattr(effort, "_TOTAL", total)
+        return len(list(search()))
+
+    assert 5 <= periods(50_000) <= 10 < periods(500_000)

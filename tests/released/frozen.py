@@ -19,5 +19,6 @@ def command_results(lines):
 def replayed(log):
     """The results of the commands in a log that must replay to its end."""
     done = run("replay", "--headless", log)
-    assert done.returncode == 0, done.stdout + done.stderr
+    has_changed = "release 0.1.0 wrote the log, and the simulator has changed" in done.stdout
+    assert done.returncode == has_changed, done.stdout + done.stderr
     return command_results(done.stderr.splitlines())

@@ -4,13 +4,14 @@ A command is written once, as a generator over `Actions`. The `Driver` carries t
 yields velocities. The `Preview` only predicts them, and yields the legs that the sweep gate judges.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol, TypeVar
 
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.legs import Hold, Spin, Straight
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.firmware.navigation.navigator import Goal
+from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.scene.site import Location
 
 Y = TypeVar("Y")
@@ -23,7 +24,7 @@ class Actions(Protocol[Y_co]):
 
     @property
     def base(self) -> MobileBase:
-        """For its config and its memory. What changes on the way is in the next three."""
+        """For its config and its memory. What changes on the way is in the next four."""
 
     @property
     def pose(self) -> Pose: ...
@@ -34,6 +35,10 @@ class Actions(Protocol[Y_co]):
     @property
     def charging(self) -> bool: ...
 
+    @property
+    def obstacles(self) -> Floats:
+        """Points (n, 2) at which it has seen something that the map does not show."""
+
     def stop(self) -> Steps[Y_co]: ...
 
     def await_scan(self) -> Steps[Y_co]: ...
@@ -41,7 +46,14 @@ class Actions(Protocol[Y_co]):
     def drive(self, leg: Straight | Spin | Hold) -> Steps[Y_co]:
         """With no look for a way around things."""
 
-    def navigate(self, goal: Pose) -> Steps[Y_co]: ...
+    def pull_out(self, leg: Straight) -> Steps[Y_co]:
+        """The same, but only when the other robots of its fleet have left room."""
+
+    def check_way(self, start: Pose, goals: Sequence[Goal], shelf_id: str) -> Steps[Y_co]:
+        """Fails, without moving, if the map rules out every goal when it tows that shelf."""
+
+    def navigate(self, goals: Sequence[Goal]) -> Generator[Y_co, None, Goal]:
+        """To the first to which there is a way."""
 
     def square_up(self) -> Steps[Y_co]:
         """Under a shelf that has come off, turn along its axis: the only way in or out."""
@@ -50,8 +62,14 @@ class Actions(Protocol[Y_co]):
 
     def shelf_at(self, location: Location) -> str: ...
 
+    def look_at(self, shelf_id: str) -> Generator[Y_co, None, Pose]:
+        """Where a shelf close by stands."""
+
     def dock_shelf(self, shelf_id: str) -> Steps[Y_co]:
-        """From somewhere close before it."""
+        """Straight in, forward or back, right after a look at it."""
+
+    def register_shelf(self) -> None:
+        """The carried one, unless it is known."""
 
     def undock_shelf(self) -> Steps[Y_co]: ...
 

@@ -2,24 +2,21 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.base import MobileBase
-from kachaka_isaac_sim.firmware.commands import errands
 from kachaka_isaac_sim.firmware.commands.shelf_lane import ShelfLane
 from kachaka_isaac_sim.firmware.legs import Dock, Hold, Spin, Straight
 from kachaka_isaac_sim.firmware.navigation import moves
-from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.firmware.navigation.navigator import Navigator, Task
+from kachaka_isaac_sim.firmware.navigation.navigator import Goal, Navigator, Task
 from kachaka_isaac_sim.firmware.teleop import STILL
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.scene.site import Location
 
 _SIGHTING_WEIGHT = 0.15  # of each new sighting in the running mean
 _LOOKS = 10  # sightings that are averaged before acting on them
-_LINE_UP_TRIES = 3
 _AT_LOCATION = 0.5  # m within which a shelf counts as standing at a location
 _NEAR_CHARGER = 0.3  # m from the docked pose, within which a shelf would block the charger
 
@@ -46,7 +43,7 @@ class Driver:
         self.base, self._navigator, self._hardware = base, navigator, base.hardware
         self._docking, self._half_depth = base.config.docking, base.config.shelf.depth / 2
         self._lane = ShelfLane(base)
-        self._footprints = {flag: robot_footprint(base.config, flag) for flag in (False, True)}
+        self._shelf = _Tracked(base, lambda: None, Pose())  # the one that it looked at last
 
     @property
     def pose(self) -> Pose:
@@ -59,6 +56,10 @@ class Driver:
     @property
     def charging(self) -> bool:
         return self.base.charging
+
+    @property
+    def obstacles(self) -> Floats:
+        return self._navigator.obstacles()
 
     def stop(self) -> Task[None]:
         return moves.stop(self.base)
@@ -78,9 +79,14 @@ class Driver:
                 yield leg.linear, leg.angular
             yield from self.stop()
 
-    def navigate(self, goal: Pose) -> Task[None]:
-        base = self.base
-        return self._navigator.go_to(goal, self._footprints[base.towing], base.drive.top_speed)
+    def pull_out(self, leg: Straight) -> Task[None]:
+        return self._navigator.straight_on(leg.distance, self.drive(leg))
+
+    def check_way(self, start: Pose, goals: Sequence[Goal], shelf_id: str) -> Task[None]:
+        return self._navigator.check_way(start, goals, shelf_id)
+
+    def navigate(self, goals: Sequence[Goal]) -> Task[Goal]:
+        return self._navigator.go_to(goals)
 
     def square_up(self) -> Task[None]:
         base, here = self.base, self.pose
@@ -88,8 +94,8 @@ class Driver:
             is_above = here.distance_to(shelf.pose) < self._half_depth
             if is_above and self._hardware.see_shelf(shelf.id):
                 yield from self.stop()
-                tracked = yield from self._look(shelf.id)
-                skew = tracked().relative_to(base.localization.local_pose).yaw
+                yield from self.look_at(shelf.id)
+                skew = self._shelf().relative_to(base.localization.local_pose).yaw
                 yield from moves.turn(base, skew, base.config.drive.max_angular_vel / 2)
                 yield from self.stop()
 
@@ -98,7 +104,10 @@ class Driver:
         ahead = {name: pose for name, pose in seen.items() if pose.x > -self._half_depth}
         if not ahead:
             raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "there is no shelf ahead")
-        return min(ahead, key=lambda name: ahead[name].distance_to(Pose()))
+        nearest = min(ahead, key=lambda name: ahead[name].distance_to(Pose()))
+        if not self.base.memory.knows_shelf(nearest):
+            raise RobotError(ErrorCode.UNKNOWN_SHELF, "the shelf ahead is not registered")
+        return nearest
 
     def shelf_at(self, location: Location) -> str:
         away = {
@@ -109,18 +118,37 @@ class Driver:
             raise RobotError(ErrorCode.SHELF_NOT_FOUND, f"no shelf stands at {location.id}")
         return min(away, key=away.__getitem__)
 
+    def look_at(self, shelf_id: str) -> Task[Pose]:
+        """Stands, and remembers where the shelf is."""
+        base, look = self.base, functools.partial(self._hardware.see_shelf, shelf_id)
+        first = look()
+        if first is None:
+            place = (
+                base.memory.shelf(shelf_id).pose[:2] if base.memory.knows_shelf(shelf_id) else None
+            )
+            raise RobotError(ErrorCode.SHELF_NOT_FOUND, shelf_id, place)
+        self._shelf = _Tracked(base, look, first.facing_like(0.0))
+        for _ in range(_LOOKS):
+            seen = self._shelf().relative_to(base.localization.local_pose)
+            yield STILL
+        pose = self.pose.compose(seen.facing_like(first.yaw))
+        base.memory.remember_shelf_at(shelf_id, pose)
+        return pose
+
     def dock_shelf(self, shelf_id: str) -> Task[None]:
-        """From the nearest end or, if that is blocked, from the other."""
-        tracked = yield from self._line_up(shelf_id)
+        base = self.base
         try:
-            yield from self._drive_in(shelf_id, tracked)
-        except RobotError:
-            shelf = self.base.memory.shelf(shelf_id).pose.facing_like(self.pose.yaw)
-            try:
-                yield from errands.go_to(self, shelf.flipped().ahead(-self._docking.shelf_approach))
-            except RobotError:
-                raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the way in is blocked") from None
-            yield from self._drive_in(shelf_id, (yield from self._line_up(shelf_id)))
+            yield from self._drive_onto(self._shelf, shelf_id)
+        except RobotError as error:
+            problem = error.detail or "the way in is blocked"
+            place = error.place or self.pose.ahead(base.config.body.front)[:2]
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, problem, place) from None
+        yield from moves.wait(base, base.config.pin.travel_time)
+        if self._hardware.raise_pin() != shelf_id:
+            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the pin missed the socket")
+
+    def register_shelf(self) -> None:
+        self.base.memory.register_shelf(self.carried, self.pose)
 
     def undock_shelf(self) -> Task[None]:
         base, shelf_id = self.base, self.carried
@@ -128,18 +156,17 @@ class Driver:
         if any(self.pose.distance_to(each.pose) < _NEAR_CHARGER for each in base.memory.chargers):
             raise RobotError(ErrorCode.SHELF_ON_CHARGER)
         yield from moves.wait(base, base.config.pin.travel_time)
-        base.announce(way := self._lane.way_out())
-        yield from self._look(shelf_id)
+        base.announce(way := self._lane.way_out(self.obstacles))
+        yield from self.look_at(shelf_id)
         self._hardware.lower_pin()
-        yield from moves.drive_straight(base, way.distance, way.speed)
+        out = moves.drive_straight(base, way.distance, way.speed)
+        yield from self._navigator.straight_on(way.distance, out)
 
     def dock_charger(self, docked: Pose) -> Task[None]:
         seen = self._hardware.see_charger()
         if seen is None:
             raise RobotError(ErrorCode.CHARGER_DOCKING_FAILED, "it is not in sight")
-        self.base.announce(Dock(seen))
-        target = _Tracked(self.base, self._hardware.see_charger, seen)
-        yield from moves.drive_onto(self.base, target, self._docking.speed)
+        yield from self._drive_onto(_Tracked(self.base, self._hardware.see_charger, seen))
 
     def relocalize(self) -> None:
         self.base.localization.recover()
@@ -159,35 +186,9 @@ class Driver:
         finally:
             intent.shelf = ""
 
-    def _look(self, shelf_id: str) -> Task[_Tracked]:
-        """Stand and sight a shelf, and remember where it is."""
-        base, look = self.base, functools.partial(self._hardware.see_shelf, shelf_id)
-        first = look()
-        if first is None:
-            raise RobotError(ErrorCode.SHELF_NOT_FOUND, shelf_id)
-        tracked = _Tracked(base, look, first.facing_like(0.0))
-        for _ in range(_LOOKS):
-            seen = tracked().relative_to(base.localization.local_pose)
-            yield STILL
-        base.memory.remember_shelf_at(shelf_id, self.pose.compose(seen.facing_like(first.yaw)))
-        return tracked
-
-    def _line_up(self, shelf_id: str) -> Task[_Tracked]:
-        for _ in range(_LINE_UP_TRIES):
-            tracked = yield from self._look(shelf_id)
-            if self._lane.is_lined_up(tracked().relative_to(self.base.localization.local_pose)):
-                return tracked
-            shelf = self.base.memory.shelf(shelf_id).pose
-            yield from errands.go_to_any(self, self._lane.approaches(shelf, self.pose))
-        raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "could not line up with it")
-
-    def _drive_in(self, shelf_id: str, tracked: _Tracked) -> Task[None]:
+    def _drive_onto(self, target: _Tracked, shelf_id: str = "") -> Task[None]:
+        """A shelf, or with no id a charger."""
         base = self.base
-        base.announce(Dock(tracked.pose.relative_to(base.localization.local_pose), shelf_id))
-        try:
-            yield from moves.drive_onto(base, tracked, self._docking.speed)
-        except RobotError:
-            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the way in is blocked") from None
-        yield from moves.wait(base, base.config.pin.travel_time)
-        if self._hardware.raise_pin() != shelf_id:
-            raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "the pin missed the socket")
+        base.announce(leg := Dock(target.pose.relative_to(base.localization.local_pose), shelf_id))
+        move = moves.drive_onto(base, target, self._docking.speed)
+        return self._navigator.straight_on(leg.target.x, move)

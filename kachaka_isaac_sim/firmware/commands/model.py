@@ -15,7 +15,8 @@ from kachaka_isaac_sim.error_codes import (
 )
 from kachaka_isaac_sim.firmware.commands import errands
 from kachaka_isaac_sim.firmware.commands.actions import Actions, Steps, Y
-from kachaka_isaac_sim.firmware.commands.shelf_lane import ANY_SIDE, ShelfLane
+from kachaka_isaac_sim.firmware.commands.docking import dock
+from kachaka_isaac_sim.firmware.commands.travel import leave_charger
 from kachaka_isaac_sim.firmware.legs import Hold, Spin, Straight
 from kachaka_isaac_sim.firmware.memory import Memory
 from kachaka_isaac_sim.geometry import Pose, wrap_angle
@@ -87,7 +88,7 @@ class DockShelf(Journey):
         errands.require_no_shelf(do)
         yield from do.stop()
         with do.shelf_claimed(shelf_id := do.shelf_ahead()):
-            yield from do.dock_shelf(shelf_id)
+            yield from dock(do, shelf_id)
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,7 @@ class DockAnyShelfWithRegistration(Journey):
     def steps(self, do: Actions[Y]) -> Steps[Y]:
         errands.require_no_shelf(do)
         location = do.base.memory.location(self.target_location_id)
-        views = ShelfLane(do.base).approaches(location.pose, do.pose, ANY_SIDE)
-        yield from errands.go_to_any(do, views)
-        with do.shelf_claimed(shelf_id := do.shelf_at(location)):
-            yield from do.dock_shelf(shelf_id)
+        yield from errands.dock_any_shelf(do, location, self.dock_forward)
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ class ReturnHome(Journey):
 @dataclass(frozen=True)
 class DepartFromCharger(MovingCommand):
     def steps(self, do: Actions[Y]) -> Steps[Y]:
-        return errands.leave_charger(do)
+        return leave_charger(do)
 
 
 @dataclass(frozen=True)
@@ -173,7 +171,7 @@ class RotateInPlace(MovingCommand):
     def steps(self, do: Actions[Y]) -> Steps[Y]:
         yield from do.stop()
         if self.angle_radian:
-            yield from errands.leave_charger(do)  # or the tail would strike it
+            yield from leave_charger(do)  # or the tail would strike it
             yield from do.drive(Spin(self.angle_radian))
 
 

@@ -1,15 +1,15 @@
 """Predicts a command's actions as legs, as far as the robot can know them before it moves."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands.actions import Steps
 from kachaka_isaac_sim.firmware.commands.model import Command, MovingCommand
-from kachaka_isaac_sim.firmware.commands.shelf_lane import ShelfLane
+from kachaka_isaac_sim.firmware.commands.shelf_lane import Entry, ShelfLane
 from kachaka_isaac_sim.firmware.legs import Dock, Follow, Hold, Leg, Spin, Straight
-from kachaka_isaac_sim.firmware.navigation.navigator import Navigator
+from kachaka_isaac_sim.firmware.navigation.navigator import Goal, Navigator
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.site import Location
 
@@ -33,7 +33,7 @@ class Preview:
     def __init__(self, base: MobileBase, navigator: Navigator) -> None:
         self.base, self._navigator = base, navigator
         self.pose, self.carried, self.charging = base.localization.pose, base.carried, base.charging
-        self._has_moved = False
+        self.obstacles, self._has_moved = navigator.obstacles(), False
 
     def stop(self) -> Steps[Leg]:
         yield from ()
@@ -49,24 +49,39 @@ class Preview:
             yield leg
             raise _UnforeseeableError
 
-    def navigate(self, goal: Pose) -> Steps[Leg]:
-        poses, drive = (
-            self._navigator.preview(self.pose, goal, self.carried),
-            self.base.config.drive,
-        )
-        if not len(poses):
+    pull_out = drive
+
+    def check_way(self, start: Pose, goals: Sequence[Goal], shelf_id: str) -> Steps[Leg]:
+        for _ in self._navigator.check_way(start, goals, shelf_id):
+            yield from ()
+
+    def navigate(self, goals: Sequence[Goal]) -> Generator[Leg, None, Goal]:
+        if not (way := self._navigator.preview(self.pose, goals, self.carried)):
             raise RobotError(ErrorCode.UNREACHABLE, "the navigator has no route to show")
+        (goal, poses), drive = way, self.base.config.drive
         speed = drive.max_linear_vel_towing if self.carried else drive.max_linear_vel_auto
-        yield self._take(Follow(poses, speed), goal)
+        yield self._take(Follow(poses, speed), goal.pose)
+        return goal
 
     def shelf_ahead(self) -> str:
-        lane, shelves = ShelfLane(self.base), self.base.memory.shelves.value
-        for shelf in sorted(shelves, key=lambda each: self.pose.distance_to(each.pose)):
-            if lane.is_lined_up(shelf.pose.relative_to(self.pose)):
+        lane, approach = ShelfLane(self.base), self.base.config.docking.shelf_approach
+        for shelf in sorted(
+            self.base.memory.shelves.value, key=lambda s: self.pose.distance_to(s.pose)
+        ):
+            if lane.is_lined_up(
+                Entry(shelf.pose.facing_like(self.pose.yaw), False, approach), self.pose
+            ):
                 return shelf.id
         raise RobotError(ErrorCode.SHELF_DOCKING_FAILED, "it is lined up with no shelf")
 
     def shelf_at(self, location: Location) -> str:
+        raise _UnforeseeableError
+
+    def look_at(self, shelf_id: str) -> Generator[Leg, None, Pose]:
+        yield from ()
+        return self.base.memory.shelf(shelf_id).pose
+
+    def register_shelf(self) -> None:
         raise _UnforeseeableError
 
     def dock_shelf(self, shelf_id: str) -> Steps[Leg]:
@@ -76,7 +91,7 @@ class Preview:
 
     def undock_shelf(self) -> Steps[Leg]:
         if not self._has_moved:  # the way out depends on the scan from that place
-            yield ShelfLane(self.base).way_out()
+            yield ShelfLane(self.base).way_out(self.obstacles)
         raise _UnforeseeableError
 
     def dock_charger(self, docked: Pose) -> Steps[Leg]:

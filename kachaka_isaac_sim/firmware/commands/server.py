@@ -202,6 +202,7 @@ class CommandServer:
                     if clock.tick >= deadline:
                         raise RobotError(ErrorCode.TIME_LIMIT)
                     yield velocity
+                    deadline += self._robot.intent.waits_turn
                     if self.is_stuck:
                         deadline += yield from self._stay_stuck()
                     if self._failure:

@@ -9,18 +9,21 @@ import scipy
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation import moves
-from kachaka_isaac_sim.firmware.navigation.footprint import STEP
+from kachaka_isaac_sim.firmware.navigation.kernels import STEP
 from kachaka_isaac_sim.firmware.navigation.navigator import Task
-from kachaka_isaac_sim.firmware.navigation.route import Route, Run, Turn
+from kachaka_isaac_sim.firmware.navigation.route import Route, Run, Turn, poses_of
 from kachaka_isaac_sim.firmware.teleop import STILL
 from kachaka_isaac_sim.geometry import Floats, Pose, wrap_angle
 
 _TURN_RATE_SHARE = 0.75  # that a bend may use; the rest is for corrections
 _SLOWEST = 0.15  # m/s, with no clearance
 _SPEED_PER_CLEARANCE = 4.5  # 1/s
+_OVERDRAWN = -0.02  # m of clearance: straying slows the robot, but does not stop it
+_CORNER = 0.25  # m by which a corner strays for each radian of heading
 _BEND_SMOOTHING = 5  # samples, as the turn rate cannot jump where a line meets an arc
 _OFF_ROUTE = 0.15  # m
 _LOOSE_TURN = 0.02  # rad: the run that follows steers out the rest
+_CRAMPED = 0.035  # m of clearance, with which it has no room to
 
 
 class Follower:
@@ -30,21 +33,28 @@ class Follower:
         # As in Nav2, a speed limit lowers the turn rate in proportion.
         self._turn_rate = drive.max_angular_vel * min(speed_limit / drive.max_linear_vel_auto, 1.0)
         self._leg = self._sample = 0
-        self._poses = np.concatenate([leg.poses for leg in route])
+        self._poses = poses_of(route)
         self._clearance = np.concatenate([leg.clearance for leg in route])
         self._firsts = [0, *itertools.accumulate(len(leg.poses) for leg in route)]  # of each leg
         self._barrier = len(self._poses)  # the first pose that it may not enter
-        self.is_held = False
+        self.is_held, self._held_by = False, 0  # the second is the barrier that held it last
+
+    @property
+    def passed(self) -> int:
+        """How many of the route's poses are behind it."""
+        return self._firsts[self._leg] + self._sample
 
     def ahead(self) -> tuple[Floats, Floats]:
         """The poses still to come, and the clearance that each was planned with."""
-        at = self._firsts[self._leg] + self._sample
-        return self._poses[at:], self._clearance[at:]
+        return self._poses[self.passed :], self._clearance[self.passed :]
 
     def hold_after(self, count: int | None) -> None:
         """Stop after that many of the poses ahead, and wait. None frees it."""
-        at = self._firsts[self._leg] + self._sample
-        self._barrier = len(self._poses) if count is None else at + count
+        self._barrier = len(self._poses) if count is None else self.passed + count
+
+    def must_wait(self) -> bool:
+        """Whether it is held, and the barrier as it now stands will go on holding it."""
+        return self.is_held and self._barrier <= self._held_by
 
     def drive(self) -> Task[None]:
         """Fails with BLOCKED if the robot is held up or leaves the route."""
@@ -59,13 +69,13 @@ class Follower:
     def _turn(self, leg: Turn, last: bool) -> Task[None]:
         robot = self._robot
         while self._barrier < self._firsts[self._leg + 1]:
-            self.is_held = True
+            self.is_held, self._held_by = True, self._firsts[self._leg + 1] - 1
             yield STILL
         self.is_held = False
         first_yaw, last_yaw = leg.poses[[0, -1], 2].tolist()
         angle = last_yaw - first_yaw + wrap_angle(first_yaw - robot.localization.pose.yaw)
-        if last or abs(angle) > _LOOSE_TURN:
-            tolerance = moves.ANGLE_TOLERANCE if last else _LOOSE_TURN
+        tolerance = moves.ANGLE_TOLERANCE if last or leg.clearance[-1] < _CRAMPED else _LOOSE_TURN
+        if last or abs(angle) > tolerance:
             yield from moves.turn(robot, angle, self._turn_rate, tolerance)
 
     def _run(self, leg: Run) -> Task[None]:
@@ -77,6 +87,7 @@ class Follower:
         speeds = self._speeds(leg, bends, to_end).tolist()
         poses = [Pose(*pose) for pose in leg.poses.tolist()]
         remainders, half_steps, turns = to_end.tolist(), (steps / 2).tolist(), bends.tolist()
+        clearances = leg.clearance.tolist()
         stall, hold, last = moves.StallWatch(robot), moves.HoldWatch(robot), len(poses) - 1
 
         while True:
@@ -93,13 +104,16 @@ class Follower:
             soon = min(at + 1, last)
             stop_at = min(max(self._barrier - self._firsts[self._leg] - 1, 0), last)
             allowed = remaining - remainders[stop_at]
-            self.is_held = stop_at < last and allowed < STEP
+            self.is_held, self._held_by = stop_at < last and allowed < STEP, self._barrier
             speed_cap = 0.0 if self.is_held else moves.approach_speed(allowed, braking)
-            wanted = way * min(speeds[soon], speed_cap)
+            heading_error -= turns[at] * way * along
+            spare = clearances[soon] - abs(offset) - _CORNER * abs(heading_error)
+            wanted = way * min(
+                speeds[soon], speed_cap, _SLOWEST + _SPEED_PER_CLEARANCE * max(spare, _OVERDRAWN)
+            )
             speed = robot.drive.next_speed(wanted)
             hold.check(wanted)
             stall.check(remaining, speed)
-            heading_error -= turns[at] * way * along
             yield wanted, abs(speed) * turns[soon] + moves.steering(speed, offset, heading_error)
 
     @staticmethod
@@ -112,10 +126,13 @@ class Follower:
         config = self._robot.config
         top = min(self.speed_limit, config.docking.speed if leg.reverse else math.inf)
         radius = 1 / np.maximum(np.abs(bends), 1e-3)
+        # The turn rate changes by the square of the speed times this, which peaks in an S-bend.
+        winding = np.maximum(np.abs(np.gradient(bends, -to_end)), 1e-3)
         limits = np.minimum.reduce(
             (
                 np.sqrt(config.navigation.lateral_acceleration * radius),
                 _TURN_RATE_SHARE * self._turn_rate * radius,
+                np.sqrt(_TURN_RATE_SHARE * config.drive.angular_acceleration / winding),
                 _SLOWEST + _SPEED_PER_CLEARANCE * np.maximum(leg.clearance, 0.0),
             )
         ).clip(max=top)

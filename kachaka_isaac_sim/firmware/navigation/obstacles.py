@@ -1,7 +1,5 @@
-"""What the navigator plans around: the map, the parked shelves, and what the LiDAR has seen."""
+"""Remembers what the LiDAR has seen that the map does not explain."""
 
-import cmath
-import itertools
 import math
 
 import numpy as np
@@ -9,75 +7,44 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
+from kachaka_isaac_sim.firmware.navigation.compiled import compiled
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
-from kachaka_isaac_sim.firmware.navigation.traffic import Traffic
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect, as_complex, as_points
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats
 from kachaka_isaac_sim.hardware import Scan
-from kachaka_isaac_sim.scene.models.bodies import shelf_legs, shelf_outline
 
-_FIRST_DETOUR = 8.0  # m around the start and the goal in which a way is first sought
-_WIDENING = 4
-
-_CELL = 0.025  # m: one point is kept for each square of this size
-_EXPLAINED = 0.035  # m from a known obstacle
+_CAPACITY = 4000  # points; beyond it, those seen longest ago go
+_SPACING = 0.015  # m between the points that are kept
+_ERROR, _ERROR_PER_METRE = 0.014, 0.012  # m by which a return may miss its surface on the map
+_CLOSER = 0.7  # of the range from which a point was seen; from there, a new return replaces it
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
-_THREE_RAYS = np.array([[-1], [0], [1]])
-_OWN_OUTLINE = 0.01  # m beyond the footprint, for the noise of the scan
+_ON_A_PEER = 0.09  # m around another robot, whose pose is a period old
+_OWN_OUTLINE = (0.01, 0.025)  # m beyond the footprint, for the errors: alone, and with a shelf
+_RECALLED = 0.5  # m around a blind move
 
-
-class KnownMap:
-    """Looks at no more of the map than a journey needs, as a site can be vast."""
-
-    def __init__(self, robot: MobileBase) -> None:
-        self._robot, self._window = robot, Rect(0, 0, 0, 0)
-        self._detour = _FIRST_DETOUR
-        self._crop()
-
-    def survey(self, start: Pose, goal: Pose) -> None:
-        ends = np.array([start[:2], goal[:2]])
-        self._window, self._detour = Rect(*ends.min(axis=0), *ends.max(axis=0)), _FIRST_DETOUR
-        self._crop()
-
-    def widen(self) -> bool:
-        """False if the whole map is in view already."""
-        if self._field.values.shape == self._whole.values.shape:
-            return False
-        self._detour *= _WIDENING
-        self._crop()
-        return True
-
-    def field(self, footprint: Footprint, reach: float, pose: Pose, carried: str) -> ClearanceField:
-        """For a robot that stands at `pose` and tows the shelf `carried`, if any."""
-        robot, shelf_config = self._robot, self._robot.config.shelf
-        outline = shelf_outline(shelf_config)
-        body = pose.points_to_parent(footprint.disc_centres)
-        rects: list[tuple[Pose, Rect]] = []
-        towed = {carried, *(peer.carried for peer in robot.peers)}
-        for shelf in robot.memory.shelves.value:
-            if shelf.id not in towed:
-                # A shelf counts whole, unless the robot has to get out from under it.
-                under = outline.signed_distance(shelf.pose.points_from_parent(body)).min() < 0
-                pieces = shelf_legs(shelf_config) if under else [outline]
-                rects += [(shelf.pose, piece) for piece in pieces]
-        return self._field.with_obstacles(rects, np.empty((0, 2)), reach)
-
-    def _crop(self) -> None:
-        self._whole = ClearanceField.of_map(self._robot.memory.floor_plan)
-        self._field = self._whole.cropped(self._window.grown(self._detour))
+_X, _Y, _RANGE, _TICK = range(4)  # the columns of a point
 
 
 class ObstacleMemory:
-    def __init__(self, robot: MobileBase, traffic: Traffic) -> None:
-        self._robot, self._traffic = robot, traffic
-        self._range = robot.config.navigation.obstacle_range
+    """A point fades after a while, but is forgotten only when its place is seen to be free."""
+
+    def __init__(self, robot: MobileBase) -> None:
+        self._robot, self._range = robot, robot.config.navigation.obstacle_range
         self._last_scan: Scan | None = None
-        self._seen: dict[tuple[int, int], int] = {}  # the cell of each point: when last seen
-        self.points: Floats = NO_POINTS  # map frame
+        self._rows: Floats = np.empty((0, 4))
+        self._faded_until = -1  # tick
+
+    @property
+    def points(self) -> Floats:
+        """Those that have not faded, in the map frame."""
+        return np.asarray(self._rows[self._rows[:, _TICK] > self._faded_until, :2])
 
     def copy(self) -> "ObstacleMemory":
-        twin = ObstacleMemory(self._robot, self._traffic)
-        twin._seen, twin.points = dict(self._seen), self.points
+        twin = ObstacleMemory(self._robot)
+        twin._rows, twin._faded_until = self._rows.copy(), self._faded_until
         return twin
+
+    def clear(self) -> None:
+        self._rows, self._last_scan, self._faded_until = np.empty((0, 4)), None, -1
 
     def observe(self, known: ClearanceField) -> Floats:
         """Take in the latest scan, if it is new. Returns the points that it added."""
@@ -88,61 +55,119 @@ class ObstacleMemory:
 
     def take_in(self, scan: Scan, known: ClearanceField) -> Floats:
         """As if it had been taken from where the robot is now."""
-        self._last_scan, pose = scan, self._robot.localization.pose
-        if self._seen:
-            self._erase_seen_through(scan, pose.compose(self._robot.lidar.mount))
-        added = self._add(scan.points, known, self._range)
-        return np.array(added) if added else NO_POINTS
+        self._last_scan, robot = scan, self._robot
+        if len(self._rows):
+            laser = robot.localization.pose.compose(robot.lidar.mount)
+            count = _erase_seen_through(self._rows, scan.ranges.copy(), scan.masked.copy(), *laser)
+            self._rows = self._rows[:count]
+        return self._add(scan.points, known, self._range)
 
     def set_out(self, known: ClearanceField, footprint: Footprint, max_age: float) -> None:
-        """Before a journey: drop what is old, and recall what stands in the blind sector."""
+        """Before a journey: let what is old fade, and recall what stands in the blind sector."""
         robot = self._robot
-        self.forget_older_than(max_age)
-        self.observe(known)
-        self._add(robot.surroundings.points(robot.localization.local_pose), known)
-        # What was seen where the robot now stands has left, or is the shelf that it tows.
-        local = robot.localization.pose.points_from_parent(self.points)
-        self._drop(footprint.distance_to(local) < _OWN_OUTLINE)
-
-    def forget_older_than(self, seconds: float) -> None:
-        oldest = self._robot.clock.tick - self._robot.clock.ticks_in(seconds)
-        self._drop(np.array(list(self._seen.values())) <= oldest)
+        self._faded_until = robot.clock.tick - robot.clock.ticks_in(max_age)
         self._last_scan = None
+        self.observe(known)
+        self._add(robot.surroundings.points(robot.localization.local_pose), known, doubt=1.0)
+        # What was seen where the robot now stands has left, or is the shelf that it tows.
+        local = robot.localization.pose.points_from_parent(self._rows[:, :2])
+        self._rows = self._rows[footprint.distance_to(local) >= _OWN_OUTLINE[robot.towing]]
+
+    def recall_near(self, poses: Floats) -> bool:
+        """Before the robot backs along them. Returns whether any point had faded."""
+        rows = self._rows
+        faded = np.flatnonzero(rows[:, _TICK] <= self._faded_until)
+        offsets = rows[faded, np.newaxis, :2] - poses[::4, :2]
+        near = faded[(np.hypot(offsets[..., 0], offsets[..., 1]) < _RECALLED).any(axis=1)]
+        rows[near, _TICK] = self._faded_until + 1
+        return bool(len(near))
 
     def _add(
-        self, points: Floats, known: ClearanceField, reach: float = math.inf
-    ) -> list[tuple[float, float]]:
-        """`points` are in the robot's frame. Returns those of cells that were empty."""
-        (x, y, yaw), now, added = self._robot.localization.pose, self._robot.clock.tick, []
-        local = as_complex(points)
-        hits = local[abs(local) < reach] * cmath.rect(1, yaw) + complex(x, y)
-        hits = hits[known.at_complex(hits) > _EXPLAINED]
-        if self._robot.peers and len(hits):
-            hits = hits[~self._traffic.are_peers(as_points(hits), self._range)]
-        for hit in hits.tolist():
-            x, y = hit.real, hit.imag
-            cell = (math.floor(x / _CELL), math.floor(y / _CELL))
-            if cell not in self._seen:
-                added.append((x, y))
-            self._seen[cell] = now
-        if added:
-            self.points = np.concatenate((self.points, added))
-        return added
+        self, points: Floats, known: ClearanceField, reach: float = math.inf, doubt: float = 0.0
+    ) -> Floats:
+        """`points` are in the robot's frame; `doubt` is metres more that they were seen from."""
+        robot = self._robot
+        ranges = np.hypot(points[:, 0], points[:, 1]) + doubt
+        hits = robot.localization.pose.points_to_parent(points)
+        is_new = (ranges < reach) & (known.at(hits) > _ERROR + _ERROR_PER_METRE * ranges)
+        hits, ranges = hits[is_new], ranges[is_new]
+        if not len(hits):
+            return NO_POINTS
+        boxes = [
+            (*peer.pose, *rect)
+            for peer in robot.peers
+            if peer.pose.distance_to(robot.localization.pose) < self._range + 0.5
+            for rect in peer.rects
+        ]
+        rows = np.concatenate((self._rows, np.empty((len(hits), 4))))
+        peers, now = np.array(boxes, float).reshape(-1, 7), robot.clock.tick
+        count, added = _merge(rows, hits, ranges, peers, now, self._faded_until)
+        self._rows = rows[:count]
+        if count > _CAPACITY:
+            self._rows = self._rows[np.argsort(self._rows[:, _TICK], kind="stable")[-_CAPACITY:]]
+        return hits[:added]
 
-    def _drop(self, gone: NDArray[np.bool_]) -> None:
-        """`gone` has a flag for each of `points`."""
-        if np.count_nonzero(gone):
-            for cell in list(itertools.compress(self._seen, gone)):
-                del self._seen[cell]
-            self.points = self.points[~gone]
 
-    def _erase_seen_through(self, scan: Scan, laser: Pose) -> None:
-        points = (as_complex(self.points) - complex(*laser[:2])) * cmath.rect(1, -laser.yaw)
-        last = len(scan.ranges) - 1
-        bearings = np.arctan2(points.imag, points.real)
+@compiled("(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1], i8, i8)")
+def _merge(
+    rows: Floats, hits: Floats, ranges: Floats, peers: Floats, now: int, faded_until: int
+) -> tuple[int, int]:
+    """`rows` ends with room for `hits`. Returns how many are in use, and how many hits were news.
+
+    Those are moved to the front of `hits`. A row of `peers` is a pose and a rectangle in it.
+    """
+    count, added = len(rows) - len(hits), 0
+    for hit in range(len(hits)):
+        x, y, is_wanted = hits[hit, 0], hits[hit, 1], True
+        for peer in peers:
+            dx, dy = x - peer[0], y - peer[1]
+            if dx * dx + dy * dy < 0.25:
+                cos, sin = math.cos(peer[2]), math.sin(peer[2])
+                ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+                outside = max(peer[3] - ahead, peer[4] - left, ahead - peer[5], left - peer[6])
+                is_wanted &= outside > _ON_A_PEER
+        if not is_wanted:
+            continue
+        index, is_known = 0, False
+        while index < count:
+            dx, dy = rows[index, _X] - x, rows[index, _Y] - y
+            if dx * dx + dy * dy < 0.01:
+                apart, earlier = math.hypot(dx, dy), rows[index, _RANGE]
+                if ranges[hit] < _CLOSER * earlier and apart < _ERROR + _ERROR_PER_METRE * earlier:
+                    count -= 1
+                    for column in range(4):
+                        rows[index, column] = rows[count, column]
+                    continue
+                if apart < _SPACING:
+                    is_known |= rows[index, _TICK] > faded_until
+                    rows[index, _TICK], is_wanted = now, False
+            index += 1
+        if is_wanted:
+            rows[count, _X], rows[count, _Y] = x, y
+            rows[count, _RANGE], rows[count, _TICK] = ranges[hit], now
+            count += 1
+        if not is_known:
+            hits[added, 0], hits[added, 1] = x, y
+            added += 1
+    return count, added
+
+
+@compiled("(f8[:, ::1], f8[::1], b1[::1], f8, f8, f8)")
+def _erase_seen_through(
+    rows: Floats, ranges: Floats, masked: NDArray[np.bool_], x: float, y: float, yaw: float
+) -> int:
+    """Moves the rows that stay to the front, and returns their count. The pose is the laser's."""
+    count, last = 0, len(ranges) - 1
+    for index in range(len(rows)):
+        dx, dy = rows[index, _X] - x, rows[index, _Y] - y
+        middle = round((math.atan2(dy, dx) - yaw + math.pi) * last / math.tau)
+        beyond, is_through = math.sqrt(dx * dx + dy * dy) + _SEEN_THROUGH, True
         # The rays on both sides must agree, or the edge of a leg would flicker.
-        rays = (np.rint((bearings + math.pi) * (last / math.tau)).astype(int) + _THREE_RAYS) % last
-        reach = scan.ranges[rays]
-        has_no_echo = (reach == 0) & ~scan.masked[rays]
-        is_through = (reach > abs(points) + _SEEN_THROUGH) | has_no_echo
-        self._drop(is_through[0] & is_through[1] & is_through[2])
+        for ray in range(middle - 1, middle + 2):
+            reach = ranges[ray % last]
+            is_through &= reach > beyond or (reach == 0 and not masked[ray % last])
+        if not is_through:
+            for column in range(4):
+                rows[count, column] = rows[index, column]
+            count += 1
+    return count

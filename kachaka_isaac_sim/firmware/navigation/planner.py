@@ -5,23 +5,31 @@ only straightened. Each stretch without such room is handed to the manoeuvre sea
 """
 
 import itertools
+import math
 
 import numpy as np
 
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
-from kachaka_isaac_sim.firmware.navigation.footprint import Allowance, Fit, Footprint, Move
-from kachaka_isaac_sim.firmware.navigation.grid_search import COARSE, FINE, GridSearch
-from kachaka_isaac_sim.firmware.navigation.manoeuvre import End, direct_moves, find_manoeuvre
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.firmware.navigation.effort import Effort, Search
+from kachaka_isaac_sim.firmware.navigation.fit import Allowance, Fit, Move
+from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
+from kachaka_isaac_sim.firmware.navigation.grid_search import COARSE, FINE, GridSearch, Leanings
+from kachaka_isaac_sim.firmware.navigation.manoeuvre import End, Manoeuvres
+from kachaka_isaac_sim.geometry import Floats, Pose
 
-_LEAST_GOAL_CLEARANCE = 0.015  # m
+LEAST_GOAL_CLEARANCE = 0.01  # m
+
 _SHORT_HOP = 0.4  # m within which the grid is not consulted first
 _OPEN_EXTRA = 0.02  # m beyond the room to spin, so that lines between open cells have it too
 _CORNER_COST = 0.1  # m of detour worth driving to save a corner
 _LARGE_AREA = 100.0  # m²
-_GAPS_TO_TRY = 4
-_START_ALLOWANCE = 0.003  # m by which a cramped robot may get closer still
+_GAPS_TO_TRY = 6
+_END_ALLOWANCE = 0.004  # m by which a cramped robot may get closer still
+_ALONG_A_WALL = 0.3  # m that it takes to edge away from one, as each turn swings a corner nearer
 _DESPERATE_SHARE = 0.4  # of its clearance that it keeps if there is no other way out
+_SAFE = 0.04  # m: with a smaller margin, no shortcut may cost clearance
+_AROUND = np.linspace(0, math.tau, 16, endpoint=False)
+_NUDGES = 0.02 * np.column_stack((np.cos(_AROUND), np.sin(_AROUND), 0 * _AROUND))  # m
 
 
 class Planner:
@@ -30,62 +38,96 @@ class Planner:
         field: ClearanceField,
         footprint: Footprint,
         margin: float,
-        preferred: float,
-        along: Floats = NO_POINTS,
+        leanings: Leanings,
+        effort: Effort,
     ) -> None:
-        """With the points of an earlier route in `along`, it seeks only small detours from that."""
-        self._field, self._footprint, self._along = field, footprint, along
-        self._margin, self._preferred = margin, preferred
+        self._strict, self._leanings, self._effort = Fit(field, footprint, margin), leanings, effort
+        self.stuck_at: Pose | None = None  # the first gap that the footprint did not pass
+        self.range = math.inf  # m from the start, if it has turned out to be shut in there
 
-    def plan(self, start: Pose, goal: Pose) -> tuple[list[Move], Fit] | None:
-        """The moves, and the rules under which they fit."""
-        strict = Fit(self._field, self._footprint, self._margin)
+    def plan(
+        self, start: Pose, goal: Pose, desperate: bool = False
+    ) -> Search[tuple[list[Move], Fit] | None]:
+        """The moves, and the rules under which they fit.
+
+        `desperate`: a robot that starts with less than the margin may give up much of the rest,
+        and it may stop just beside a goal that is too tight.
+        """
+        strict = self._strict
+        if desperate and strict.clearance_at(goal) < LEAST_GOAL_CLEARANCE:
+            beside = goal + _NUDGES
+            goal = Pose(*beside[strict.clearance(beside).argmax()].tolist())
         at_start, at_goal = strict.clearance(np.array([start, goal])).tolist()
-        if at_goal < _LEAST_GOAL_CLEARANCE:
+        if at_goal < LEAST_GOAL_CLEARANCE:
             return None
-        floors = [at_start - _START_ALLOWANCE]
-        if _START_ALLOWANCE < floors[0] < self._margin:
+        floor, reach = at_start - _END_ALLOWANCE, _ALONG_A_WALL if desperate else 0.0
+        floors = [floor]
+        if desperate and 0 < at_start * _DESPERATE_SHARE < floor < strict.margin:
             floors.append(at_start * _DESPERATE_SHARE)
         for floor in floors:
-            allowances = (Allowance(start, floor), Allowance(goal, at_goal - _START_ALLOWANCE))
-            fit = Fit(self._field, self._footprint, self._margin, allowances)
-            if (moves := self._plan(fit, start, goal)) is not None:
+            ends = (
+                Allowance(*start[:2], floor, reach),
+                Allowance(*goal[:2], at_goal - _END_ALLOWANCE, reach),
+            )
+            fit = Fit(strict.field, strict.footprint, strict.margin, ends)
+            if (moves := (yield from self._plan(fit, start, goal))) is not None:
                 return moves, fit
         return None
 
-    def _plan(self, fit: Fit, start: Pose, goal: Pose) -> list[Move] | None:
+    def _plan(self, fit: Fit, start: Pose, goal: Pose) -> Search[list[Move] | None]:
+        self.range = math.inf
+        tight = Manoeuvres(fit, math.inf if fit.margin >= _SAFE else _SHORT_HOP, self._effort)
         if start.distance_to(goal) < _SHORT_HOP:
-            moves = direct_moves(fit, start, End(*goal))
+            moves = yield from tight.direct(start, goal)
             if moves is not None:
                 return moves
         # The coarse grid is four times as fast, but can miss a gap that the robot just fits.
         is_large = fit.field.values.size * fit.field.resolution**2 > _LARGE_AREA
         for cell in (COARSE, FINE) if is_large else (FINE,):
-            grid = GridSearch(fit, self._preferred, start, goal, self._along, cell)
-            if (moves := self._search(fit, grid, start, goal)) is not None:
-                return moves
+            grid = GridSearch(fit, self._leanings, (start, goal), cell, self._effort)
+            if (moves := (yield from self._search(fit, grid, tight, start, goal))) is not None:
+                return _merge(fit, grid, start, moves, goal.yaw)
         return None
 
-    def _search(self, fit: Fit, grid: GridSearch, start: Pose, goal: Pose) -> list[Move] | None:
+    def _search(
+        self, fit: Fit, grid: GridSearch, tight: Manoeuvres, start: Pose, goal: Pose
+    ) -> Search[list[Move] | None]:
+        ends = [start, goal]
+        leads: list[list[Move]] = [[], []]  # from the start to the first end, and from the second
         for _ in range(_GAPS_TO_TRY):
-            path = grid.path()
+            path = yield from grid.path(*ends)
             if path is None:
                 return None
-            found = _moves_along(fit, grid, path, start, goal)
+            found = yield from _moves_along(fit, grid, tight, path, *ends)
             if isinstance(found, list):
-                return _merge(fit, grid, start, found, goal.yaw)
-            if min(found.distance_to(start), found.distance_to(goal)) < fit.footprint.radius:
-                return None  # the trouble is at an end, and no other way avoids it
-            grid.close_gap(found.x, found.y)
+                return [*leads[0], *found, *leads[1]]
+            stretch = path[found]
+            narrowest = Pose(*stretch[fit.field.at(stretch).argmin()].tolist())
+            self.stuck_at = self.stuck_at or narrowest
+            # At a tight end, the way out may not be the grid's. Take any, and plan from there.
+            is_cramped = fit.field.at(stretch[[0, -1]]) < _open_clearance(fit)
+            for side in np.flatnonzero(is_cramped).tolist():
+                lead = yield from tight.with_open_floor(
+                    ends[side], _open_clearance(fit), time=1 - 2 * side
+                )
+                if lead is None:
+                    self.range = math.inf if side else tight.farthest + _SHORT_HOP
+                    return None
+                leads[side], ends[side] = lead
+            if not is_cramped.any():
+                grid.close_gap(narrowest.x, narrowest.y)
         return None
+
+
+def _open_clearance(fit: Fit) -> float:
+    return fit.spin_clearance + _OPEN_EXTRA
 
 
 def _moves_along(
-    fit: Fit, grid: GridSearch, path: Floats, start: Pose, goal: Pose
-) -> list[Move] | Pose:
-    """The moves, or the narrowest place of a stretch that cannot be passed."""
-    clearance = fit.field.at(path)
-    is_open = clearance >= fit.spin_clearance + _OPEN_EXTRA
+    fit: Fit, grid: GridSearch, tight: Manoeuvres, path: Floats, start: Pose, goal: Pose
+) -> Search[list[Move] | slice]:
+    """The moves, or the stretch of `path` that cannot be passed."""
+    is_open = (fit.field.at(path) >= _open_clearance(fit)).tolist()
     last = len(path) - 1
 
     def end_at(index: int) -> End:
@@ -100,9 +142,9 @@ def _moves_along(
         if in_open:
             moves += _straighten(fit, grid, path[first : final + 1])
             continue
-        manoeuvre = find_manoeuvre(fit, end_at(first), end_at(final), grid.cost_to_go)
+        manoeuvre = yield from tight.between(end_at(first), end_at(final), grid.guide)
         if manoeuvre is None:
-            return Pose(*path[first + clearance[first : final + 1].argmin()].tolist())
+            return slice(first, final + 1)
         moves += manoeuvre
     return moves
 
@@ -127,18 +169,23 @@ def _straighten(fit: Fit, grid: GridSearch, path: Floats) -> list[Move]:
 
 def _merge(fit: Fit, grid: GridSearch, start: Pose, moves: list[Move], yaw: float) -> list[Move]:
     """Drop each corner that the robot can cut at no real cost."""
+    points = [start[:2], *(move[:2] for move in moves)]
+    moves = [
+        move for move, at in zip(moves, points, strict=False) if math.dist(move[:2], at) > 1e-6
+    ]
     merged: list[Move] = []
-    for index, move in enumerate(moves[:-1]):
-        following = moves[index + 1]
+    for index, (move, following) in enumerate(itertools.pairwise(moves)):
         here, corner, there = (np.array(point[:2]) for point in (start, move, following))
-        if np.array_equal(here, corner):
-            continue
-        if move.reverse == following.reverse and not np.allclose(here, there):
+        if move.reverse == following.reverse and math.dist(here, there) > 1e-6:
             around = grid.line_cost(here, corner)[0] + grid.line_cost(corner, there)[0]
             if grid.line_cost(here, there)[0] <= around + _CORNER_COST:
                 end = following.end_pose(start)
                 onward = moves[index + 2].end_pose(end).yaw if index + 2 < len(moves) else yaw
-                if fit.allows(start, [following], onward):
+                clearance, slack = fit.along(start, [following], onward)
+                if slack >= 0 and (
+                    clearance >= _SAFE
+                    or clearance >= fit.along(start, [move, following], onward)[0] - 0.001
+                ):
                     continue
         merged.append(move)
         start = move.end_pose(start)

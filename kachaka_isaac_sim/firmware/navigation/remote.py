@@ -2,19 +2,19 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation import moves
-from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
-from kachaka_isaac_sim.firmware.navigation.navigator import Task
+from kachaka_isaac_sim.firmware.navigation.footprint import Footprint, robot_footprint
+from kachaka_isaac_sim.firmware.navigation.navigator import Goal, Task
 from kachaka_isaac_sim.firmware.teleop import STILL
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, clamp
 
+_GOALS_TO_TRY = 4
 _PROGRESS = 0.2  # m
 _NEARLY_THERE = 0.3  # m within which the robot finishes the way by itself
 
@@ -34,29 +34,54 @@ class RemoteNavigator:
     def reset(self) -> None:
         """The obstacles are in the other process, whose front end hears of resets itself."""
 
-    def preview(self, start: Pose, goal: Pose, shelf: str) -> Floats:
-        return np.empty((0, 3))
+    def preview(self, start: Pose, goals: Sequence[Goal], shelf: str) -> tuple[Goal, Floats] | None:
+        return None
+
+    def check_way(self, start: Pose, goals: Sequence[Goal], shelf: str) -> Task[None]:
+        """The other process has the map."""
+        yield from ()
+
+    def straight_on(self, distance: float, move: Task[None]) -> Task[None]:
+        return move
+
+    def obstacles(self) -> Floats:
+        localization = self._robot.localization
+        near = self._robot.surroundings.points(localization.local_pose)
+        return localization.pose.points_to_parent(near)
 
     def report(self, number: int, error: ErrorCode | None, reason: str) -> None:
         """How a goal ended. An answer for an earlier goal is ignored."""
         if self.goal.value and self.goal.value.number == number:
             self._answer = (error, reason)
 
-    def go_to(self, goal: Pose, footprint: Footprint, speed_limit: float) -> Task[None]:
+    def go_to(self, goals: Sequence[Goal]) -> Task[Goal]:
+        """Each goal can take long to fail, so only the best few are tried."""
+        *first, last = goals[:_GOALS_TO_TRY]
+        for goal in first:
+            try:
+                yield from self._go_to(goal.pose)
+                return goal
+            except RobotError as error:
+                if error.code is not ErrorCode.UNREACHABLE:
+                    raise
+        yield from self._go_to(last.pose)
+        return last
+
+    def _go_to(self, goal: Pose) -> Task[None]:
         robot = self._robot
         yield from moves.stop(robot)
         self._answer = None
         robot.remote_velocity.listen_again()
         self.goal.publish(RemoteGoal(next(self._numbers), goal))
         try:
-            error, reason = yield from self._follow(speed_limit)
+            error, reason = yield from self._follow(robot.drive.top_speed)
         finally:
             self.goal.publish(None)
             robot.remote_velocity.ignore_stragglers()
         if error:
             raise RobotError(error, reason)
         yield from moves.stop(robot)
-        yield from self._finish(goal, footprint)
+        yield from self._finish(goal, robot_footprint(robot.config, robot.towing))
 
     def _follow(self, speed_limit: float) -> Task[tuple[ErrorCode | None, str]]:
         robot, patience = self._robot, self._robot.config.nav2.patience

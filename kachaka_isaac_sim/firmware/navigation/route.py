@@ -6,14 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kachaka_isaac_sim.firmware.navigation.footprint import (
-    ROOMY,
-    STEP,
-    Fit,
-    Move,
-    line_poses,
-    turn_poses,
-)
+from kachaka_isaac_sim.firmware.navigation.fit import Fit, Move, line_poses, turn_poses
+from kachaka_isaac_sim.firmware.navigation.kernels import ROOMY, STEP
 from kachaka_isaac_sim.geometry import Floats, Pose, wrap_angle
 
 _WIDEST_ARC = 1.5  # m of radius
@@ -21,6 +15,8 @@ _TIGHTEST_ARC = 0.1
 _LAST_STRAIGHT = 0.2  # m kept before a stop, for the steering to settle
 _WORTH_DRIVING = 0.2  # m
 _ARC_CLEARANCE_SHARE = 0.75  # of the clearance of the sharp corner
+_STEERING_ERROR = 0.012  # m
+_SWING = 0.011  # m², over an arc's radius: how far a corner strays as the turn rate builds up
 
 
 class Turn(NamedTuple):
@@ -37,6 +33,10 @@ class Run(NamedTuple):
 
 
 Route = list[Turn | Run]
+
+
+def poses_of(route: Route) -> Floats:
+    return np.concatenate([leg.poses for leg in route])
 
 
 def shape_route(fit: Fit, start: Pose, moves: Sequence[Move], end_yaw: float) -> Route:
@@ -87,12 +87,10 @@ def _rounded(fit: Fit, corner: Pose, yaw: float, room: float, reverse: bool) -> 
         xs = entry.x + arm * (np.sin(headings) - math.sin(corner.yaw))
         ys = entry.y - arm * (np.cos(headings) - math.cos(corner.yaw))
         arc = np.stack((xs, ys, headings), axis=1)
-        clearance = fit.clearance(arc)
+        clearance, slack = fit.least(arc, forward=not reverse)
         sharp = fit.clearance(np.array([entry, corner, arc[-1]])).min()
-        if (
-            clearance.min() >= min(_ARC_CLEARANCE_SHARE * sharp, ROOMY)
-            and fit.slack(arc, clearance, forward=not reverse).min() >= 0
-        ):
+        needed = max(_ARC_CLEARANCE_SHARE * sharp, _STEERING_ERROR + _SWING / radius)
+        if slack >= 0 and clearance >= min(needed, ROOMY):
             return arc
         radius /= 2
     return None
@@ -105,7 +103,7 @@ def _without_repeats(poses: Floats) -> Floats:
 
 def route_short_of(route: Route, crowded: Fit, standoff: float) -> Route:
     """The part that ends `standoff` before the first place where `crowded` has less room."""
-    poses = np.concatenate([leg.poses for leg in route])
+    poses = poses_of(route)
     needed = np.minimum(np.concatenate([leg.clearance for leg in route]), ROOMY)
     driven = np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
     blocked = crowded.clearance(poses) < needed

@@ -1,157 +1,248 @@
-"""Keeps the robots of a fleet apart: each drives only over floor that it has claimed first."""
+"""Keeps a fleet's robots apart, and moving: prioritised planning with a fixed order of passage.
+
+A robot books a whole route and takes the next ticket. The route avoids the place where each other
+robot will stand when its turn comes. It never enters what is left of a route with an earlier
+ticket, so the earliest waits for no one, and each in turn becomes the earliest. No step of this
+depends on timing. Apart from all that, a robot drives only over floor that it has claimed.
+"""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 import numpy as np
-import scipy
-from numpy.typing import NDArray
 
 from kachaka_isaac_sim.firmware.base import MobileBase
-from kachaka_isaac_sim.firmware.fleet import Broadcast
+from kachaka_isaac_sim.firmware.fleet import NO_POSES, Broadcast
+from kachaka_isaac_sim.firmware.navigation.conflicts import (
+    Sweep,
+    conflicts,
+    first_conflict,
+    meets,
+    separation,
+)
 from kachaka_isaac_sim.firmware.navigation.follower import Follower
-from kachaka_isaac_sim.firmware.navigation.footprint import Fit, robot_footprint
-from kachaka_isaac_sim.firmware.navigation.grid_search import GridSearch
-from kachaka_isaac_sim.firmware.navigation.navigator import Task
-from kachaka_isaac_sim.firmware.teleop import STILL
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect, as_complex
+from kachaka_isaac_sim.firmware.navigation.navigator import T, Task
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.scene.maps.occupancy import Outline
 
-NEIGHBOURHOOD = 2.5  # m
-PLANNING_BERTH = 0.1  # m: more than a robot's discs stick out of its outline, and than `_GAP`
+# Gaps in metres. Each leaves room for the one before it, so no two rules can hold each other.
+BODY_GAP = 0.025  # from a robot that stands
+_CLAIM_GAP = 0.045  # from another's claim
+_BERTH = 0.06  # that plans add around a robot, besides their margin
+_ROUTE_GAP = 0.1  # from a route with an earlier ticket
 
-_GAP = 0.03  # m between two robots' claims
+_LEASE = 2.0  # s of silence after which a robot counts as standing, whatever it had booked
 _CLAIM_LENGTH = 1.0  # m: enough to stop in from top speed
 _CLAIM_TIME = 0.8  # s for which a claim outlasts its renewal, while the robot brakes
-_STANDOFF = 0.15  # m short of another's claim
-_SEEN_AS_PEER = 0.05  # m around another robot, within which a scan's point is that robot
-_NO_DISCS = np.empty((0, 3))
+_STANDOFF = 0.15  # m short of what is in the way
+_WIDEST = 0.7  # m that two robots' centres can be apart while they conflict
 
-_FARTHEST = 10.0  # m
-_SPARE = 0.02  # m beyond the room to spin
-
-_WORTH_MOVING = 0.25  # m
-_YIELD_RATE = 1.5  # m farther that a robot will go out of the way, for each try that has failed
-_PASSED = 0.8  # m by which the other has drawn away again
+# A pose of a route takes about as long to drive as to turn through, so counts stand for times.
+_LONGEST_CROSSING = 300  # poses
+_HEAD_START = 30  # poses by which a robot must be over a crossing before the other gets there
+_CLEAR_POSES = 5  # in which a robot can stop after a crossing
+_TRAFFIC_SPACING = 6  # poses
 
 
 class Traffic:
-    """Discs are rows of x, y and radius, in the map frame."""
-
     def __init__(self, robot: MobileBase) -> None:
-        self._robot = robot
+        self._robot, self._own = robot, robot.broadcast
+        self._lease = robot.clock.ticks_in(_LEASE)
+        self._granted = 0  # poses of the follower's route
 
-    def neighbours(self, reach: float = NEIGHBOURHOOD) -> list[Broadcast]:
-        x, y, _ = self._robot.localization.pose
-        return [
-            peer
-            for peer in self._robot.peers
-            if math.hypot(peer.pose.x - x, peer.pose.y - y) < reach
-        ]
+    def is_active(self, peer: Broadcast) -> bool:
+        return self._robot.clock.tick - peer.intent.heard_at <= self._lease
 
-    def standing(self) -> Floats:
-        """The robots to plan around. One that is only waiting, far off, may be gone in time."""
-        near = self.neighbours()
-        still = (peer for peer in self._robot.peers if not peer.intent.is_driving)
-        bodies = [peer.discs for peer in still if peer in near or not peer.intent.underway]
-        return np.concatenate([_NO_DISCS, *bodies])
+    def is_booked(self, peer: Broadcast) -> bool:
+        return bool(peer.intent.ticket) and self.is_active(peer)
 
-    def are_peers(self, points: Floats, reach: float) -> NDArray[np.bool_]:
-        """Which points of a scan, in the map frame and within `reach`, lie on other robots."""
-        discs = np.concatenate([_NO_DISCS, *(peer.discs for peer in self.neighbours(reach + 0.5))])
-        apart = (
-            np.abs(as_complex(points[..., :2])[:, np.newaxis] - as_complex(discs[..., :2]))
-            - discs[:, 2]
-        )
-        return np.asarray((apart < _SEEN_AS_PEER).any(axis=1))
+    def taking_part(self, task: Task[T]) -> Task[T]:
+        """Runs a task in which the robot books, waits or gives way. It ranks behind all others."""
+        robot, intent = self._robot, self._own.intent
+        intent.heard_at = intent.set_out_at = intent.progress_at = robot.clock.tick
+        intent.rank = math.floor(max((peer.intent.rank for peer in robot.peers), default=0)) + 1
+        try:
+            with closing(task):
+                while True:
+                    velocity = next(task)
+                    yield velocity
+                    if not self.is_active(self._own):
+                        self.cancel()
+                    intent.heard_at = robot.clock.tick
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        finally:
+            self.cancel()
+            intent.heard_at, intent.wish, intent.errand = -math.inf, NO_POSES, NO_POSES
+
+    def book(self, poses: Floats) -> None:
+        """A robot that has a ticket keeps it, so its new route must end where the old one did."""
+        intent, self._granted = self._own.intent, 0
+        tickets = (peer.intent.ticket for peer in self._robot.peers)
+        intent.ticket = intent.ticket or max(tickets, default=0) + 1
+        intent.route, intent.wish = poses, NO_POSES
+
+    def cancel(self) -> None:
+        intent = self._own.intent
+        intent.ticket, intent.route, intent.waits_turn = 0, NO_POSES, False
+
+    def stand_of(self, peer: Broadcast) -> Sweep:
+        """Where it will be when this robot's turn comes."""
+        intent = peer.intent
+        if self.is_booked(peer):
+            if self._goes_first(peer):
+                return Sweep(intent.route[-1:], peer.shape)
+            if len(claim := self._claim_of(peer)):
+                return Sweep(claim[-1:], peer.shape)
+        return body_of(peer)
+
+    def obstacles(self, peers: Iterable[Broadcast]) -> list[Outline]:
+        """Those robots, as a plan must avoid them."""
+        outlines, body = [], body_of(self._own)
+        for peer in peers:
+            stand = self.stand_of(peer)
+            # A berth that reached this robot would count as a collision from the start.
+            apart = separation(body.poses, 0, body.rects, stand.poses, 0, stand.rects)
+            berth = min(_BERTH, max(apart - 2 * BODY_GAP, BODY_GAP / 2))
+            pose = Pose(*stand.poses[0].tolist())
+            outlines += [(pose, rect.grown(berth)) for rect in peer.rects]
+        return outlines
+
+    def stands(self) -> Floats:
+        """The points at which the others will be when this robot's turn comes."""
+        return np.concatenate([self.stand_of(peer).poses[:, :2] for peer in self._robot.peers])
+
+    def lanes(self) -> Floats:
+        """Points where other robots will pass or stand, which a route had better keep off."""
+        points = [NO_POINTS]
+        for peer in self._robot.peers:
+            if self.is_booked(peer):
+                points.append(peer.intent.route[::-_TRAFFIC_SPACING, :2])
+            elif self.is_active(peer):
+                points.append(np.array([peer.pose[:2]]))
+        return np.concatenate(points)
+
+    def standing_on(self, poses: Floats) -> list[Broadcast]:
+        """Those that will be in the way when this robot's turn comes."""
+        own = Sweep(poses, self._own.shape)
+        peers = self._robot.peers
+        return [peer for peer in peers if meets(own, self.stand_of(peer), BODY_GAP, -math.inf)]
+
+    def passing_through(self) -> list[Broadcast]:
+        """Those whose bookings count on this robot's leaving. They will soon plan again."""
+        booked = filter(self.is_booked, self._robot.peers)
+        body = body_of(self._own)
+        return [peer for peer in booked if meets(route_of(peer), body, BODY_GAP, -math.inf)]
 
     def claim(self, follower: Follower) -> Broadcast | None:
         """Claims the free part of the way ahead, and holds `follower` to it.
 
         Returns the robot that is in the way, if one is.
         """
-        robot, poses = self._robot, follower.ahead()[0]
-        driven = np.cumsum(
-            np.abs(np.diff(as_complex(poses[..., :2]), prepend=as_complex(poses[:1, :2])))
+        poses, intent = follower.ahead()[0], self._own.intent
+        intent.route, granted = poses, max(self._granted - follower.passed, 0)
+        steps = np.diff(poses[: _LONGEST_CROSSING + 1, :2], axis=0, prepend=poses[:1, :2])
+        driven = np.cumsum(np.hypot(steps[:, 0], steps[:, 1]))
+        count = min(
+            max(int(np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF)), granted), len(driven)
         )
-        poses = poses[: np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF) + 1]
-        discs = robot.broadcast.discs_at(poses)
-        free, hinderer = self._first_clash(discs, self.neighbours(2 * _CLAIM_LENGTH + 1))
-        if hinderer:
-            short = max(driven[free] - _STANDOFF, 0.0)
-            free = min(free, int(np.searchsorted(driven, short, side="right")))
-        follower.hold_after(free if hinderer else None)
-        robot.intent.claim = discs[:free:2].reshape(-1, 3)
-        robot.intent.claim_until = robot.clock.deadline(_CLAIM_TIME)
+
+        free, hinderer = self._in_order(poses[:count], granted)
+        if hinderer and (crossing := self._crossing(poses[: len(driven)], driven, free)):
+            count, free, hinderer = crossing, crossing, None
+        elif hinderer:
+            free = max(_short_of(driven, free), granted)
+        clash, nearest = self._first_clash(poses[:count], driven[count - 1])
+        if nearest and _short_of(driven, clash) < free:
+            free, hinderer = _short_of(driven, clash), nearest
+        follower.hold_after(free if free < len(poses) else None)
+        if self._robot.at_rest and follower.must_wait():
+            free = 0  # or others would plan around a place that it never quite gets to
+        self._granted = follower.passed + free
+        self.hold_claim(poses[:free])
         return hinderer
 
-    def _first_clash(
-        self, discs: Floats, peers: Sequence[Broadcast]
-    ) -> tuple[int, Broadcast | None]:
-        """How many poses are free, of those that `discs` stand for; and who is at the next."""
-        if not peers:
-            return len(discs), None
-        now, groups = self._robot.clock.tick, []
-        for peer in peers:
-            groups += [
-                peer.discs,
-                peer.intent.claim[: None if peer.intent.claim_until > now else 0],
-            ]
-        theirs, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups)])[:-1:2]
-        apart = np.abs(as_complex(discs[..., :2])[..., np.newaxis] - as_complex(theirs[:, :2]))
-        gaps = np.minimum.reduceat(
-            (apart - discs[..., 2:] - theirs[:, 2]).min(axis=1), starts, axis=1
+    def claim_whole(self, poses: Floats) -> Broadcast | None:
+        """For a booked move that cannot stop on its way. Returns who keeps it from starting."""
+        hinderer = self._in_order(poses, 0, _CLAIM_GAP)[1]
+        hinderer = hinderer or self._first_clash(poses, math.dist(poses[0], poses[-1]))[1]
+        if not hinderer:
+            self.hold_claim(poses)
+        return hinderer
+
+    def hold_claim(self, poses: Floats) -> None:
+        intent = self._own.intent
+        intent.claim, intent.claim_until = poses, self._robot.clock.deadline(_CLAIM_TIME)
+
+    def _goes_first(self, peer: Broadcast) -> bool:
+        return peer.intent.ticket < (self._own.intent.ticket or math.inf)
+
+    def _earlier(self) -> Iterator[Broadcast]:
+        return (
+            each for each in self._robot.peers if self.is_booked(each) and self._goes_first(each)
         )
-        # A robot that is too near already may still move off.
-        clashes = np.argwhere(gaps < np.minimum(_GAP, gaps[0] - 0.002)).tolist()
-        return (clashes[0][0], peers[clashes[0][1]]) if clashes else (len(discs), None)
+
+    def _claim_of(self, peer: Broadcast) -> Floats:
+        return peer.intent.claim if peer.intent.claim_until > self._robot.clock.tick else NO_POSES
+
+    def _in_order(
+        self, poses: Floats, granted: int, gap: float = _ROUTE_GAP
+    ) -> tuple[int, Broadcast | None]:
+        """How many poses come before an earlier robot's route, and whose that is."""
+        first = max(granted - 1, 0)
+        free, hinderer, own = len(poses), None, Sweep(poses[first:], self._own.shape)
+        for peer in self._earlier():
+            if (count := first + first_conflict(own, route_of(peer), gap, BODY_GAP)) < free:
+                free, hinderer = count, peer
+        return free, hinderer
+
+    def _crossing(self, poses: Floats, driven: Floats, first: int) -> int:
+        """How many poses to claim at once, to cross earlier routes well before their robots come.
+
+        It is 0 if that cannot be done. The claim ends off those routes, so it is soon over.
+        """
+        own, earlier = Sweep(poses, self._own.shape), list(self._earlier())
+        marks = [conflicts(own, route_of(peer), _ROUTE_GAP) for peer in earlier]
+        # It cannot stop within a turn, so a turn is no way off them.
+        is_off = ~np.any(marks, axis=0) & (np.diff(driven, prepend=0.0) > 0)
+        runs = np.convolve(is_off[first:], np.ones(_CLEAR_POSES, int))[: len(poses) - first]
+        if runs.max(initial=0) < _CLEAR_POSES:
+            return 0
+        count = first + int(runs.argmax()) + 1
+        own = Sweep(poses[:count], self._own.shape)
+        for peer, marked in zip(earlier, marks, strict=True):
+            is_coming = marked[:count].any() and not peer.intent.waits_turn
+            if is_coming and first_conflict(route_of(peer), own, _ROUTE_GAP) < count + _HEAD_START:
+                return 0
+        return 0 if self._first_clash(own.poses, driven[count - 1])[1] else count
+
+    def _first_clash(self, poses: Floats, length: float) -> tuple[int, Broadcast | None]:
+        """How many poses are free of other robots and their claims, and who is at the next."""
+        free, hinderer, own = len(poses), None, Sweep(poses, self._own.shape)
+        here = self._own.pose
+        for peer in self._robot.peers:
+            count = free
+            if peer.pose.distance_to(here) < length + _WIDEST:
+                count = first_conflict(own, body_of(peer), BODY_GAP, -math.inf)
+            if len(claim := self._claim_of(peer)):
+                claimed = first_conflict(own, Sweep(claim, peer.shape), _CLAIM_GAP, 0.0)
+                count = min(count, claimed)
+            if count < free:
+                free, hinderer = count, peer
+        return free, hinderer
 
 
-def rival_of(robot: MobileBase, neighbours: Iterable[Broadcast]) -> Broadcast | None:
-    """The nearest that is held up too, and for which the robot is free to step aside."""
-    rivals = (
-        peer
-        for peer in neighbours
-        if peer.intent.underway
-        and peer.intent.held
-        and len(peer.intent.route)
-        and not (peer.intent.giving_way_to or robot.intent.giving_way_to)
-    )
-    here = robot.localization.pose
-    return min(rivals, key=lambda peer: here.distance_to(peer.pose), default=None)
+def body_of(robot: Broadcast) -> Sweep:
+    return Sweep(np.array([robot.pose], float), robot.shape)
 
 
-def refuge_from(robot: MobileBase, rival: Broadcast, fit: Fit, tries: int) -> Pose | None:
-    here, theirs = robot.localization.pose, rival.intent.route
-    theirs = theirs[np.hypot(*(theirs - rival.pose[:2]).T).argmin() :]
-    width = robot_footprint(robot.config, bool(rival.carried)).half_width
-    berth = fit.footprint.radius + width + 2 * PLANNING_BERTH + fit.margin
-    refuge = _nearest_refuge(fit, here, theirs, berth)
-    is_near = refuge and _WORTH_MOVING < here.distance_to(refuge) <= _YIELD_RATE * (tries + 1)
-    return refuge if is_near else None
+def route_of(robot: Broadcast) -> Sweep:
+    return Sweep(robot.intent.route, robot.shape)
 
 
-def await_passing(robot: MobileBase, rival: Broadcast) -> Task[None]:
-    nearest, patience = math.inf, robot.config.navigation.patience
-    robot.intent.held, deadline = True, robot.clock.deadline(patience)
-    while rival.intent.underway and robot.clock.tick < deadline:
-        away = robot.localization.pose.distance_to(rival.pose)
-        if away > nearest + _PASSED:
-            return
-        if rival.intent.is_driving:
-            deadline = robot.clock.deadline(patience)
-        nearest = min(nearest, away)
-        yield STILL
-
-
-def _nearest_refuge(fit: Fit, here: Pose, their_route: Floats, berth: float) -> Pose | None:
-    """The nearest place with room to turn that lies `berth` or more from their route."""
-    field = fit.field.cropped(Rect(here.x, here.y, here.x, here.y).grown(_FARTHEST))
-    grid = GridSearch(Fit(field, fit.footprint, fit.margin), 0.0, here, here, NO_POINTS)
-    places, costs = grid.reachable()
-    roomy = field.at(places) >= fit.spin_clearance + _SPARE
-    places, costs = places[roomy], costs[roomy]
-    clear = scipy.spatial.KDTree(their_route).query(places, distance_upper_bound=berth)[0] >= berth
-    if not clear.any():
-        return None
-    refuge = Pose(*places[np.where(clear, costs, np.inf).argmin()].tolist())
-    return refuge._replace(yaw=here.bearing_to(refuge))
+def _short_of(driven: Floats, index: int) -> int:
+    """How many poses lie `_STANDOFF` or more before that one."""
+    short = max(driven[index] - _STANDOFF, 0.0)
+    return min(index, int(np.searchsorted(driven, short, side="right")))

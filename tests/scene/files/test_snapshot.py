@@ -38,14 +38,15 @@ def tour(rig, stops, shelf, destination, unreachable):
 @pytest.mark.slow
 def test_a_tour_of_the_real_apartment(seed):
     rig = Rig(world=SHARED / "apartment", profile="measured", seed=seed)
-    beyond_s03 = [model.MoveToLocation("L64"), model.MoveToPose(-4.0, 1.3, 0)]
-    tour(rig, ["L46", "L67", "L74", (-2.2, 1.4, 3.14)], "S02", "L67", beyond_s03)
+    stops = ["L46", "L67", "L74", (-4.0, 1.3, 0), (-2.2, 1.4, 3.14)]  # the fourth is beyond S03
+    tour(rig, stops, "S02", "L67", [model.MoveToLocation("L64")])
 
 
 def test_a_tour_of_a_messy_flat(tmp_path):
     rig = Rig(world=write_replies(tmp_path, messy_flat()), profile="measured")
-    beyond_s02 = [model.MoveToLocation("L03"), model.MoveToLocation("L09")]
-    tour(rig, ["L07", (2.4, 3.0, 0.0)], "S01", "L07", beyond_s02)
+    # S02 stands in the only doorway: the robot passes under it, but a shelf does not.
+    blocked = [model.MoveToLocation("L03"), model.MoveShelf("S01", "L09")]
+    tour(rig, ["L07", "L09", (2.4, 3.0, 0.0)], "S01", "L07", blocked)
 
 
 def test_legs_and_the_charger_are_erased_but_specks_stay(tmp_path):
