@@ -92,5 +92,8 @@ class Manoeuvres:
 
 
 def _is_straight_on(nodes: np.ndarray, middle: list[float], last: list[float]) -> bool:
+    """A way that doubles back lies on one line too, but has half a turn in it."""
     x, y = map(float, nodes[int(middle[kernels.PARENT]), :2])
-    return abs((middle[0] - x) * (last[1] - y) - (middle[1] - y) * (last[0] - x)) < 1e-9
+    first = complex(middle[0] - x, middle[1] - y)
+    bend = complex(last[0] - middle[0], last[1] - middle[1]) * first.conjugate()
+    return abs(bend.imag) < 1e-9 and bend.real > 0
