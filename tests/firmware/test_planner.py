@@ -1,4 +1,8 @@
+import itertools
+import math
+
 import numpy as np
+import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
@@ -50,6 +54,19 @@ def test_a_route_joins_its_ends_and_touches_nothing(footprint, start, goal):
     assert np.hypot(*np.diff(chain[:, :2], axis=0).T).max() < 0.031
     assert np.abs(np.diff(np.unwrap(chain[:, 2]))).max() < 0.31
     assert min(exact_clearance(footprint, pose) for pose in route) > 0.025
+
+
+@pytest.mark.parametrize(("footprint", "half_width"), [(FOOTPRINTS[0], 0.2), (FOOTPRINTS[1], 0.31)])
+def test_ends_that_lie_exactly_on_one_line_in_a_dead_end_touch_nothing(footprint, half_width):
+    """People type round numbers, which generated sites never have."""
+    walls = [Rect(0, half_width, 2, half_width + 0.1), Rect(0, -half_width - 0.1, 2, -half_width)]
+    field = ClearanceField.of_map(draw_map("", FLOOR, map(block, walls), 0.1, 0.01))
+    ends = [Pose(x, 0, yaw) for x in (-1, 0, 0.7, 1, 1.5) for yaw in (0, math.pi)]
+    for start, goal in itertools.permutations(ends, 2):
+        planner = Planner(field, footprint, 0.04, Leanings(0.25), Effort())
+        moves, fit = at_once(planner.plan(start, goal))
+        route = shape_route(fit, start, moves, goal.yaw)
+        assert min(leg.clearance.min() for leg in route) > 0.03, (start, goal)
 
 
 def test_a_hopeless_search_gives_way_often_and_ends(monkeypatch):
