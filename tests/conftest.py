@@ -49,6 +49,9 @@ def pytest_collection_modifyitems(config, items):
     unwanted = [item for item in items if off & {mark.name for mark in item.iter_markers()}]
     config.hook.pytest_deselected(items=unwanted)
     items[:] = [item for item in items if item not in unwanted]
+    for item in items:
+        if item.get_closest_marker("isaac"):  # any may be the first, which compiles RTX's shaders
+            item.add_marker(pytest.mark.timeout(3600), append=False)
 
 
 @pytest.fixture(autouse=True)

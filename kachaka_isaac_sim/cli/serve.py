@@ -27,5 +27,8 @@ def serve(**options: Any) -> None:
 
 def exit_now(status: int) -> NoReturn:
     """Python would wait for a download of weights, or a large import, that a client set off."""
+    from kachaka_isaac_sim.physics.isaac.kit_app import close_kit
+
+    close_kit()
     sys.stdout.flush()
     os._exit(status)

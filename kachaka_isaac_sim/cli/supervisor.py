@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Collection, Iterator, Sequence
 
@@ -55,6 +56,7 @@ def run_application(
             process = subprocess.Popen(
                 with_address(command, server.addresses),
                 env={key: value for key, value in environment.items() if key not in not_for_it},
+                stdout=sys.stdout,  # which under Isaac Sim is not descriptor 1
                 process_group=group,
             )
         except OSError as error:

@@ -35,7 +35,10 @@ _OPTIONS = (
         "--world",
         default="room",
         metavar="NAME|FILE|DIR",
-        help="room, home, office or warehouse; a layout, ROS map or USD file; or a snapshot.",
+        help=(
+            "room, home, office or warehouse; a layout, ROS map or USD file; a snapshot;"
+            " or one of Isaac Sim's scenes, such as isaac:hospital."
+        ),
     ),
     click.option("--x", type=number, help="The spawn pose's x (m).  [default: the world's own]"),
     click.option("--y", type=number, help="The spawn pose's y (m)."),

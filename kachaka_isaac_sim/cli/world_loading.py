@@ -9,6 +9,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import BRIGHTEST_DOME
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect, wrap_angle
+from kachaka_isaac_sim.physics.isaac.indoor_scenes import PREFIX, asset_of
 from kachaka_isaac_sim.physics.selection import survey_scene
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.files.loading import load_world
@@ -30,7 +31,7 @@ def chosen_config(choice: WorldChoice, *more_settings: str) -> Config:
 
 
 def is_usd_scene(choice: WorldChoice) -> bool:
-    return Path(choice.world).suffix.lower() in USD_SUFFIXES
+    return choice.world.startswith(PREFIX) or Path(choice.world).suffix.lower() in USD_SUFFIXES
 
 
 def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool = False) -> World:
@@ -38,7 +39,11 @@ def chosen_world(choice: WorldChoice, config: Config, engine: str, window: bool 
     options, path = _world_options(choice, config), Path(choice.world)
     if not is_usd_scene(choice):
         return load_world(choice.world, config, options)
-    if not path.is_file():
+    if choice.world.startswith(PREFIX):
+        asset_of(choice.world)  # a wrong name need not wait for Isaac Sim to start
+        if engine != "isaac":
+            raise InputError(f"{path}: Isaac Sim's own scenes need --engine isaac")
+    elif not path.is_file():
         raise InputError(f"{path}: there is no such file; check the path after --world")
     start = options.spawns[0] if options.spawns else Pose()
     scene, occupancy = survey_scene(engine, path, config, start[:2], window)

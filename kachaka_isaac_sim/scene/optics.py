@@ -1,12 +1,14 @@
-"""The geometry of a pinhole camera's pixels."""
+"""Where a pinhole camera's pixels and a LiDAR's rays point."""
 
 import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.config.sensors import CameraConfig
+from kachaka_isaac_sim.config.sensors import CameraConfig, LidarConfig
+from kachaka_isaac_sim.geometry import Floats
 
 Plane = NDArray[np.float32]  # one value for each pixel
 Window = tuple[slice, slice]  # rows and columns of an image
@@ -75,3 +77,15 @@ def looked_up(table: NDArray[np.int32], image: NDArray[np.integer]) -> NDArray[n
     as_bytes = np.append(np.resize(table, 255), table[-1]).astype(np.int8).tobytes()
     pixels = image if image.itemsize == 1 else image.astype(np.uint8)
     return np.frombuffer(pixels.tobytes().translate(as_bytes), np.int8).reshape(image.shape)
+
+
+def scan_rays(lidar: LidarConfig, count: int) -> tuple[NDArray[np.bool_], Floats]:
+    """Which of a scan's rays are blind, and the others' directions in the robot's frame."""
+    angles = np.linspace(-math.pi, math.pi, count)
+    blind_from, blind_to = lidar.blind_sector
+    blind = (angles - blind_from) % math.tau < blind_to - blind_from
+    return blind, level_directions(angles[~blind] + lidar.yaw)
+
+
+def level_directions(bearings: Floats) -> Floats:
+    return np.stack((np.cos(bearings), np.sin(bearings), np.zeros_like(bearings)), axis=1)

@@ -21,10 +21,16 @@ _ROUNDING = 1e-9  # m
 
 
 class Scene(NamedTuple):
-    """A user's USD file."""
+    """A user's USD file, or one of Isaac Sim's."""
 
-    path: Path
+    path: Path  # as the user named it
     lift: float = 0.0  # m by which it is raised, to bring its floor to z = 0
+    address: str = ""  # of one on an asset server
+
+    @property
+    def source(self) -> str:
+        """What USD opens."""
+        return self.address or self.path.resolve().as_posix()
 
 
 @dataclass(frozen=True, eq=False)

@@ -149,7 +149,7 @@ def _setup_adapter() -> TypeAdapter[Setup]:
 def _setup_as_json(setup: Setup) -> Any:
     values = _setup_adapter().dump_python(setup, mode="json")
     if scene := setup.world.scene:
-        values["world"]["scene"] = [str(scene.path.resolve()), scene.lift]
+        values["world"]["scene"] = [str(scene.path.resolve()), scene.lift, scene.address]
     return values
 
 

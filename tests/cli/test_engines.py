@@ -1,6 +1,7 @@
 """Choosing an engine, and USD scenes, as a user does."""
 
 import math
+import sys
 
 import grpc
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from kachaka_api import KachakaApiClient
 
 from kachaka_isaac_sim import InputError
+from kachaka_isaac_sim.cli.diagnosis import isolation
 from kachaka_isaac_sim.physics import availability
 from kachaka_isaac_sim.physics.selection import resolve_engine
 from kachaka_isaac_sim.scene.maps.image import decode_cells
@@ -46,14 +48,55 @@ def test_the_doctor_lists_the_parts():
     assert "scripts/ros_env.sh" in rows["ROS kachaka_interfaces"]
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_self_check_passes(engine):
-    done = run("doctor", "--engine", engine)
+def test_the_self_check_passes_and_leaves_a_report(tmp_path, engine):
+    done = run("doctor", "--engine", engine, "--report", tmp_path / "報告")
     cells = [line.split("|")[1:3] for line in done.stdout.splitlines() if line.startswith("| ")]
     results = {check.strip(): result.strip() for check, result in cells}
     assert done.returncode == 0, done.stdout
-    assert [results[check] for check in ("drive", "scan", "dock", "tow", "drop")] == ["ok"] * 5
+    physical = ("start", "drive", "scan", "box", "dock", "tow", "drop")
+    assert {results[check] for check in physical} == {"ok"}
     assert results["camera"] == results["detection"] == ("n/a" if engine == "physx" else "ok")
+    assert (tmp_path / "報告" / "report.md").read_text() == done.stdout
+    assert len(list((tmp_path / "報告").glob("*.png"))) == (0 if engine == "physx" else 4)
+
+
+_FLAWED_CHECKER = """
+import json, os, sys, threading
+_, check, result = sys.argv[1:]
+print("about to", check, flush=True)
+if check == "drive":
+    os.abort()
+if check == "scan":
+    sys.exit(0)
+if check == "dock" and os.environ.get("HANG"):
+    threading.Event().wait()
+with open(result, "w") as file:
+    json.dump([check, "ok", "measured"], file)
+sys.exit(3 if check == "tow" else 0)
+"""
+
+
+def test_no_crash_or_hang_of_one_check_hides_another(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(isolation, "_CHECKER", (sys.executable, "-S", "-c", _FLAWED_CHECKER))
+    found = {each.subject: each for each in isolation.self_check("isaac", tmp_path)}
+    failed = {name: each.detail for name, each in found.items() if each.verdict == "FAILED"}
+    assert failed == {
+        "drive": "it crashed (Aborted) with no result; its last output: about to drive",
+        "scan": "it ended with no result; its last output: about to scan",
+        "tow": "measured; then it exited with status 3 while it closed",
+    }
+    assert found["idle"].verdict == "ok"
+    monkeypatch.setenv("HANG", "1")
+    assert "hung for 0.2 s" in isolation._run_alone("dock", "isaac", tmp_path, 0.2).detail
+
+
+def test_isaac_sims_scenes_are_named_and_need_isaac_sim():
+    assert_refused(run("serve", "--world", "isaac:ofice"), "isaac:office, isaac:hospital")
+    assert_refused(run("serve", "--engine", "mujoco", "--world", "isaac:office"), "--engine isaac")
 
 
 @pytest.mark.physx

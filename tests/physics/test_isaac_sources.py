@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from tests.process import ROOT
 pytestmark = pytest.mark.physx
 
 ISAAC = Path(sys.prefix) / "isaac-sources" / "isaacsim"
+KERNEL = ISAAC / "kit" / "kernel" / "py"
 OURS = [ROOT / f"kachaka_isaac_sim/physics/isaac/{name}.py" for name in ("kit_app", "kit", "rtx")]
 MYPY_SETTINGS = """
 [mypy]
@@ -38,7 +40,7 @@ def source(extension, file):
 def type_errors(tmp_path, files):
     (tmp_path / "mypy.ini").write_text(MYPY_SETTINGS)
     command = [sys.executable, "-m", "mypy", "--config-file", tmp_path / "mypy.ini", *files]
-    search = {"MYPYPATH": os.pathsep.join(map(str, current_extensions()))}
+    search = {"MYPYPATH": os.pathsep.join(map(str, [*current_extensions(), KERNEL]))}
     done = subprocess.run(
         command, cwd=ROOT, env=os.environ | search, capture_output=True, text=True
     )
@@ -54,6 +56,9 @@ def test_each_name_and_argument_exists_and_a_wrong_one_would_be_caught(tmp_path)
         "max_contact_data_count": "max_contacts",
         "flush_changes": "flush",
         "tick_rate": "rate",
+        "reset_render_settings": "reset_settings",
+        "wait_for_replicator": "wait",
+        "get_sensor_reading": "get_reading",
         "detach_annotators": "detach",
         '=["rgb",': '=["colour",',
     }
@@ -61,7 +66,7 @@ def test_each_name_and_argument_exists_and_a_wrong_one_would_be_caught(tmp_path)
     for file, copy in zip(OURS, spoilt, strict=True):
         text = file.read_text()
         for right, wrong in mistakes.items():
-            text = text.replace(right, wrong)
+            text = text.replace(right, wrong, 1)
         copy.write_text(text)
     errors = type_errors(tmp_path, [*OURS, *spoilt])
     assert [error for error in errors if "spoilt_" not in error] == []
@@ -80,6 +85,8 @@ def test_no_method_that_we_call_is_deprecated():
         source("isaacsim.core.rendering_manager", "rendering_manager.py"),
         source("isaacsim.core.rendering_manager", "viewport_manager.py"),
         source("isaacsim.sensors.experimental.rtx", "camera_sensor.py"),
+        source("isaacsim.sensors.experimental.physics", "raycast_sensor.py"),
+        source("isaacsim.simulation_app", "simulation_app.py"),
         source("omni.physics.tensors", "api.py"),
     )
     deprecated = {
@@ -92,22 +99,59 @@ def test_no_method_that_we_call_is_deprecated():
     assert not used & deprecated
 
 
+def experience(name):
+    return tomllib.loads((ISAAC / "apps" / f"isaacsim.exp.{name}.kit").read_text())
+
+
+def paths_in(tree, parent=""):
+    """Of all the leaves."""
+    if not isinstance(tree, dict):
+        return {parent}
+    return {path for key, value in tree.items() for path in paths_in(value, f"{parent}/{key}")}
+
+
 def test_the_launch_options_and_settings_exist():
     ours, app = OURS[0].read_text(), source("isaacsim.simulation_app", "simulation_app.py")
     defaults = app.split("DEFAULT_LAUNCHER_CONFIG = {")[1].split("}")[0]
-    keys, settings = re.findall(r'"\w+":', ours), re.findall(r"--/[\w/]+/(\w+)=", ours)
-    experiences = "".join(file.read_text() for file in ISAAC.glob("apps/*.kit"))
+    keys, settings = re.findall(r'"[a-z_]+":', ours), set(re.findall(r"--(/[\w./]+)=", ours))
     assert keys
-    assert settings
     assert [key for key in keys if key not in defaults] == []
-    assert [name for name in settings if f"{name} = " not in experiences] == []
+    known = paths_in(experience("base")["settings"])
+    known |= paths_in(experience("base.zero_delay")["settings"])
+    assert len(settings) > 5
+    # Replicator's own sources are in a wheel that only NVIDIA's index has.
+    assert settings - known == {"/exts/omni.replicator.core/Orchestrator/enabled"}
+    assert "omni.replicator.core" in experience("base")["dependencies"]
+    assert '"hangDetector"' in (ISAAC / "kit/kernel/config/kit-core.json").read_text()
 
 
-def test_the_lens_attributes_exist():
+def test_the_application_loads_each_extension_that_we_import():
+    needs = {}
+    for folder in current_extensions():
+        manifest = tomllib.loads((folder / "config" / "extension.toml").read_text())
+        needs[folder.name.partition("-")[0]] = set(manifest.get("dependencies", ()))
+    loaded = set(experience("base")["dependencies"])
+    while more := set().union(*(needs.get(name, ()) for name in loaded)) - loaded:
+        loaded |= more
+    text = "".join(file.read_text() for file in OURS)
+    modules = set(re.findall(r"from ((?:isaacsim|omni)[\w.]+) import", text))
+    owners = {max((n for n in needs if f"{m}.".startswith(f"{n}.")), key=len) for m in modules}
+    assert len(owners) > 7
+    assert owners - loaded == set()
+
+
+def test_isaac_sim_is_not_given_a_period_that_it_would_round_down():
+    assert "int(1.0 / dt)" in source("isaacsim.core.simulation_manager", "physx_scene.py")
+    assert [rate for rate in range(30, 900, 30) if int(1 / (1 / rate)) != rate] == [210, 420, 840]
+    assert not re.search(r"\bdt=|set_physics_dt", OURS[1].read_text())
+
+
+def test_the_attributes_of_the_lens_and_the_render_product_exist():
     ours = OURS[2].read_text()
     names = [f'{name}"' for name in re.findall(r"\{_LENS\}:(\w+)", ours)]
     assert len(names) == 5
     names += ["OmniLensDistortionOpenCvPinholeAPI", "omni:lensdistortion:model", '"opencvPinhole"']
+    names += re.findall(r'"(OmniRtx\w+|omni:rtx[\w:]+)"', ours)
     theirs = "".join(file.read_text() for file in ISAAC.glob("exts*/isaacsim.sensors.*/**/*.py"))
     assert [name for name in names if name not in theirs] == []
 

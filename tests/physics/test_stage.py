@@ -136,8 +136,8 @@ def test_a_shot_is_set_up_without_moving_a_body(tmp_path):
     assert world_place(stage, f"{shelf}/look") == pytest.approx((0, 2, 0))
     assert world_place(stage, shelf) == pytest.approx((1.5, -1.3, 0))
     assert stage.GetAttributeAtPath(f"{ROBOT}/look/back_torch.inputs:intensity").Get() > 0
-    studio.follow_bodies()
-    assert world_place(stage, f"{shelf}/look") == pytest.approx((1.5, -1.3, 0))
+    assert studio.show({"S01": Pose(1, 1, 0), "sofa": Pose()})
+    assert world_place(stage, f"{shelf}/look") == pytest.approx((1, 1, 0))
 
     prims = {0: "INVALID", "7": f"{shelf}/look/carton", 4_000_000_000: "/World/floor/look/floor"}
     bodies = studio.body_indices(np.array([[7, 0], [4_000_000_000, 9]], np.uint32), prims)

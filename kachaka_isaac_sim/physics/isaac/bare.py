@@ -5,7 +5,7 @@ import functools
 import importlib.metadata
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,7 +16,7 @@ from ovphysx.types import GlobalConfigKey, LogLevel, TensorType
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import UnavailableError
-from kachaka_isaac_sim.geometry import Vector3
+from kachaka_isaac_sim.geometry import Floats, Placed, Vector3
 from kachaka_isaac_sim.physics.isaac.runtime import (
     CONTACTS_PER_BODY,
     Column,
@@ -106,6 +106,9 @@ class BarePhysx:
         hits = self._physx.raycast(origin, direction, reach, both_sides=True)
         return hits[0]["distance"] if hits else math.inf
 
+    def last_scan(self, robot: int) -> Floats | None:
+        return None
+
     def contacts(self) -> Contacts:
         self._contacts.read_raw_contact_data(*self._contact_buffers)
         forces, _, normals, _, runs, actors = self._contact_buffers
@@ -129,8 +132,15 @@ class BarePhysx:
         stage.advance_write_floor(ordinal=self._ordinal).wait()
         self._physx.wait_task(self._physx.update_from_ovstage(self._ordinal, self._ordinal))
 
-    def characters(self) -> Sequence[str]:
-        return ()
+    def edit(self, before: World, after: World) -> bool:
+        """An addition to a running stage can cost ovphysx its articulations."""
+        return False
+
+    def show(self, world: World, placement: Callable[[str], Placed]) -> None:
+        """It has no window."""
+
+    def asset_root(self) -> str | None:
+        return None
 
     def check_cameras(self) -> NoReturn:
         raise UnavailableError(

@@ -8,7 +8,7 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats, Pose, clamp, rotation_matrix, yaw_of
 from kachaka_isaac_sim.physics.engine import ChassisState
-from kachaka_isaac_sim.physics.isaac.rays import way_out
+from kachaka_isaac_sim.physics.isaac.rays import nominal_scan, way_out
 from kachaka_isaac_sim.physics.isaac.readings import Readings
 from kachaka_isaac_sim.physics.isaac.runtime import Column
 from kachaka_isaac_sim.scene.body import Body, mass_properties
@@ -17,6 +17,11 @@ from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor
 _ENABLED = "physics:jointEnabled"
 _CASTERS = 4  # of a shelf
 _DOWN = np.array([[0.0, 0.0, -1.0]])
+_LEVEL = math.cos(0.002)  # a batched scan tilts with the robot: by at most 2 cm in 10 m
+_PROBES = 8
+_SAME = 0.001  # m
+
+_Rays = Sequence[tuple[list[float], list[float]]]  # the start and the direction of each
 
 
 class StageChassis:
@@ -27,6 +32,7 @@ class StageChassis:
         inside = float(way_out(config.body, np.array([x, y, z]), _DOWN)[0])
         self._step_sensors = np.array([(x, y, z - inside), (x, -y, z - inside)])
         self._step_range = config.cliff.range - inside
+        self._scan_directions = nominal_scan(config)[1]
 
     def bind(self, readings: Readings) -> None:
         """Call before use, and again with each new stage."""
@@ -81,10 +87,24 @@ class StageChassis:
         into_hull = level.T @ rotation_matrix(pose[3:].tolist())
         inside = way_out(self._body, origin @ into_hull, directions @ into_hull)
         starts = (origin + directions * inside[:, np.newaxis]) @ level.T + pose[:3]
-        cast = self._runtime.cast_ray
-        rays = zip(starts.tolist(), (directions @ level.T).tolist(), strict=True)
-        distances = inside + [cast(start, direction, max_range) for start, direction in rays]
+        rays = list(zip(starts.tolist(), (directions @ level.T).tolist(), strict=True))
+        is_usual = into_hull[2, 2] > _LEVEL and np.array_equal(directions, self._scan_directions)
+        outside = self._batched(rays, max_range) if is_usual else None
+        distances = inside + (self._one_by_one(rays, max_range) if outside is None else outside)
         return np.where(distances > max_range, np.inf, distances)
+
+    def _one_by_one(self, rays: _Rays, reach: float) -> Floats:
+        cast = self._runtime.cast_ray
+        return np.array([cast(start, direction, reach) for start, direction in rays])
+
+    def _batched(self, rays: _Rays, reach: float) -> Floats | None:
+        """A few single rays must bear it out, as it may stem from before a move or a teleport."""
+        if (distances := self._runtime.last_scan(self._row)) is None:
+            return None
+        probes = slice(None, None, math.ceil(len(rays) / _PROBES))
+        expected = self._one_by_one(rays[probes], reach)
+        agrees = np.allclose(distances[probes], expected, atol=_SAME)
+        return distances if agrees and np.isfinite(expected).any() else None
 
     def couple(self, shelf: str, flipped: bool) -> None:
         self._joint, self._shelf = self._readings.paths.pin_joint(self._name, shelf, flipped), shelf

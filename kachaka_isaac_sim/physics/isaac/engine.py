@@ -36,7 +36,7 @@ class StageEngine:
         self._open(world)
 
     def load(self, world: World) -> None:
-        if world is not self.world:
+        if world is not self.world and not self._edit(world):
             self._open(world)
             return
         for body in world.bodies:
@@ -52,6 +52,8 @@ class StageEngine:
             chassis.set_wheel_speeds(0.0, 0.0)
 
     def rebuild(self, world: World) -> None:
+        if self._edit(world):
+            return
         before, targets, kept = self._readings, self._targets, kept_bodies(self.world, world)
         columns = [each for each in Column if before.bodies or each not in _OF_BODIES]
         tables = {column: self._runtime.read(column).copy() for column in columns}
@@ -84,6 +86,7 @@ class StageEngine:
     def step(self) -> None:
         self._runtime.step()
         self._readings.renew(stepped=True)
+        self._runtime.show(self.world, self.placement)
 
     def chassis(self, robot: str) -> StageChassis:
         return self._chassis[robot]
@@ -181,13 +184,21 @@ class StageEngine:
             raise KeyError(f"{body} is on no joint")
         return joint
 
+    def _edit(self, world: World) -> bool:
+        if edited := self._runtime.edit(self.world, world):
+            self.world = world
+            self._readings.adopt(world, self._config)
+            self._readings.renew(stepped=False)
+        return edited
+
     def _open(self, world: World) -> None:
         self._renderer = None
         self._targets: dict[str, float] = {}  # of the joints and belts that were given one
         self._stages += 1
         file = Path(self._folder.name) / f"stage_{self._stages}.usdc"  # USD caches by file name
-        people = world.bodies_of(Kind.PERSON)
-        write_stage(file, world, self._config, self._runtime.characters() if people else ())
+        wanted = self._config.people.characters if world.bodies_of(Kind.PERSON) else ()
+        root = self._runtime.asset_root() if wanted else None
+        write_stage(file, world, self._config, [f"{root}/{path}" for path in wanted if root])
         self.world, self._readings = world, Readings(self._runtime, world, self._config)
         readings = self._readings
         robots, bodies = (

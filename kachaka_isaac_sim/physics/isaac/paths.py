@@ -9,6 +9,8 @@ from kachaka_isaac_sim.scene.world import World
 ROOT = "/World"
 FLOOR = f"{ROOT}/floor"
 SCENE = f"{ROOT}/scene"
+LOOKS = f"{ROOT}/materials"
+PHYSICS = f"{ROOT}/physics"
 OVERVIEW_CAMERA = f"{ROOT}/overview"
 SIDES = ("left", "right")
 

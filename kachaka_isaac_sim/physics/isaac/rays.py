@@ -10,6 +10,7 @@ from kachaka_isaac_sim.geometry import Floats, Placed, quaternion_from_rpy, rota
 from kachaka_isaac_sim.physics.isaac.runtime import Runtime
 from kachaka_isaac_sim.scene.body import Body, Kind, Part, Role, ball
 from kachaka_isaac_sim.scene.models.bodies import caster_balls, robot_wheels
+from kachaka_isaac_sim.scene.optics import scan_rays
 
 _SKIN = 0.0005  # m
 
@@ -24,6 +25,14 @@ def way_out(body: BodyConfig, origin: Floats, directions: Floats) -> Floats:
     """How far each ray (n, 3) goes until it has left the hull for good; in the robot's frame."""
     enters, leaves = _crossing(hull_bounds(body), origin, directions)
     return np.where(enters <= leaves, np.maximum(leaves, 0.0), 0.0)
+
+
+def nominal_scan(config: Config) -> tuple[Floats, Floats]:
+    """In the robot's frame: where each ray of the usual scan leaves the hull, and its direction."""
+    lidar = config.lidar
+    origin, directions = np.array(lidar.position), scan_rays(lidar, lidar.rays)[1]
+    inside = way_out(config.body, origin, directions)
+    return origin + directions * inside[:, np.newaxis], directions
 
 
 def colliding_parts(body: Body, config: Config, is_flat: bool) -> list[Part]:

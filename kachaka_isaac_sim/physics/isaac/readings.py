@@ -18,17 +18,21 @@ _UPRIGHT = math.cos(math.radians(45))  # a normal's z above which a contact bear
 
 class Readings:
     def __init__(self, runtime: Runtime, world: World, config: Config) -> None:
-        self.runtime, self.paths, self._world = runtime, StagePaths(world), world
+        self.runtime = runtime
+        self.adopt(world, config)
         self.robots = {body.name: row for row, body in enumerate(world.bodies_of(Kind.ROBOT))}
         others = (body for body in world.bodies if body.can_move and body.kind is not Kind.ROBOT)
         self.bodies = {body.name: row for row, body in enumerate(others)}
         self.parcels = {body.name: body for body in world.bodies_of(Kind.PARCEL)}
-        self.sills = world.sills(config)
-        self._names: dict[int, str] = {}
         self._tables: dict[Column, Floats] = {}
         self._contacts: Contacts | None = None
         self._rays_lag = False
         self.wheel_angles = np.zeros((len(self.robots), 2))
+
+    def adopt(self, world: World, config: Config) -> None:
+        """One with the same moving bodies, in the same order."""
+        self.paths, self._world, self.sills = StagePaths(world), world, world.sills(config)
+        self._names: dict[int, str] = {}
 
     def renew(self, stepped: bool) -> None:
         """Call whenever anything has moved. Contacts are known only after a step."""

@@ -8,25 +8,24 @@ from isaacsim.sensors.experimental.rtx import CameraSensor, RtxCamera
 from numpy.typing import NDArray
 from pxr import Gf
 
-from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.sensors import CameraConfig
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.physics.engine import Shot
 from kachaka_isaac_sim.physics.isaac.stage.cameras import CameraStage
 from kachaka_isaac_sim.scene.optics import FARTHEST, Window
-from kachaka_isaac_sim.scene.world import World
 
 _Product = Literal["rgb", "distance_to_image_plane", "instance_id_segmentation"]
 
-_FRAMES_TO_SETTLE = 2  # after a change, for it to reach the annotators
+_FRAMES_TO_SETTLE = 3  # after a change, for it to reach the annotators
 _FRAMES_TO_WARM_UP = 300  # at most, for a new camera's first picture
 _LENS = "omni:lensdistortion:opencvPinhole"
 
 
 class RtxRenderer:
-    def __init__(self, stage: Any, world: World, config: Config) -> None:
-        self._cameras = CameraStage(stage, world, config)
+    def __init__(self, cameras: CameraStage) -> None:
+        self._cameras = cameras
         self._sensors: dict[str, CameraSensor] = {}
+        self._is_stale = False
 
     def colour(self, shot: Shot, torch: float) -> NDArray[np.uint8]:
         return np.ascontiguousarray(self._take(shot, "rgb", torch)[0], dtype=np.uint8)
@@ -42,8 +41,9 @@ class RtxRenderer:
         bodies = self._cameras.body_indices(ids[..., 0], info["idToLabels"])
         return bodies[window], self.depth(shot)[window]
 
-    def follow_bodies(self) -> None:
-        self._cameras.follow_bodies()
+    def invalidate(self) -> None:
+        """The stage has changed, so the last frame will not do."""
+        self._is_stale = True
 
     def close(self) -> None:
         for sensor in self._sensors.values():
@@ -53,10 +53,10 @@ class RtxRenderer:
     def _take(self, shot: Shot, product: _Product, torch: float | None = None) -> tuple[Any, Any]:
         """A Replicator step would stop the timeline, so the frames come from plain redraws."""
         path = self._cameras.camera_path(shot)
-        is_new = path not in self._sensors
-        if is_new:
-            self._sensors[path] = _sensor(path, shot.camera)
-        if self._cameras.arrange(shot, torch) or is_new:
+        if path not in self._sensors:
+            self._sensors[path], self._is_stale = _sensor(path, shot.camera), True
+        if self._cameras.arrange(shot, torch) or self._is_stale:
+            self._is_stale = False
             for _ in range(_FRAMES_TO_SETTLE):
                 RenderingManager.render()
         for _ in range(_FRAMES_TO_WARM_UP):
@@ -86,8 +86,14 @@ def _sensor(path: str, camera: CameraConfig) -> CameraSensor:
         },
         reset_xform_op_properties=False,
     )
-    return CameraSensor(
+    sensor = CameraSensor(
         lens,
         resolution=(height, width),
         annotators=["rgb", "distance_to_image_plane", "instance_id_segmentation"],
     )
+    product = sensor.render_product.GetPrim()  # each has its own anti-aliasing, DLSS by default
+    product.ApplyAPI("OmniRtxPostDebugSettingsAPI_1")
+    smoothing = product.GetAttribute("omni:rtx:post:aa:op")
+    if smoothing and smoothing.Get() != "none":  # which the sensor chooses for a small picture
+        smoothing.Set("fxaa")
+    return sensor

@@ -1,7 +1,7 @@
 """The little that differs between bare PhysX and Isaac Sim."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.geometry import Vector3
+from kachaka_isaac_sim.geometry import Floats, Placed, Vector3
 from kachaka_isaac_sim.physics.engine import Renderer
 from kachaka_isaac_sim.scene.world import World
 
@@ -63,6 +63,9 @@ class Runtime(Protocol):
     def cast_ray(self, origin: Sequence[float], direction: Sequence[float], reach: float) -> float:
         """Infinity for a miss; 0 from inside a primitive."""
 
+    def last_scan(self, robot: int) -> Floats | None:
+        """The distances of `rays.nominal_scan` for that row, if it casts them all at once."""
+
     def contacts(self) -> Contacts: ...
 
     def path_of(self, actor: int) -> str: ...
@@ -70,8 +73,14 @@ class Runtime(Protocol):
     def set_attribute(self, path: str, name: str, value: bool | float | Vector3) -> None:
         """One that the stage has. PhysX takes it up before the next step."""
 
-    def characters(self) -> Sequence[str]:
-        """The addresses of the assets that people may wear."""
+    def edit(self, before: World, after: World) -> bool:
+        """Change the open stage from one world to the other. False if it must be opened anew."""
+
+    def show(self, world: World, placement: Callable[[str], Placed]) -> None:
+        """After each step, for a window."""
+
+    def asset_root(self) -> str | None:
+        """The address of Isaac Sim's characters and scenes, if they can be reached."""
 
     def check_cameras(self) -> None: ...
 

@@ -11,6 +11,7 @@ from scipy import ndimage
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Rect, Vector3
+from kachaka_isaac_sim.physics.isaac.indoor_scenes import PREFIX, asset_of
 from kachaka_isaac_sim.physics.isaac.runtime import Runtime
 from kachaka_isaac_sim.physics.isaac.stage.builder import write_bare_scene
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap
@@ -28,10 +29,11 @@ _DOWN = (0.0, 0.0, -1.0)
 def survey(
     runtime: Runtime, path: Path, config: Config, start: tuple[float, float]
 ) -> tuple[Scene, OccupancyMap]:
-    """Raises InputError if the file is broken, or has no floor."""
+    """`path` may name one of Isaac Sim's scenes. Raises InputError if it is broken or floorless."""
+    scene = _located(runtime, path)
     with tempfile.TemporaryDirectory(prefix="kachaka-survey-") as folder:
         file = Path(folder) / "scene.usdc"
-        bounds = write_bare_scene(file, Scene(path), config)
+        bounds = write_bare_scene(file, scene, config)
         near = Rect.centred(*start, 2 * REACH, 2 * REACH)
         area = Rect(*np.maximum(bounds[:2], near[:2]), *np.minimum(bounds[2:], near[2:]))
         if min(area.size) <= 0:
@@ -53,7 +55,16 @@ def survey(
             runtime.close()
     cells = np.where(walls | void, Cell.UNKNOWN, Cell.FREE).astype(np.uint8)
     cells[walls & ndimage.binary_dilation(~walls, np.ones((3, 3)), iterations=2)] = Cell.WALL
-    return Scene(path, -floor), OccupancyMap(path.stem, cells, resolution, origin)
+    return scene._replace(lift=-floor), OccupancyMap(path.stem, cells, resolution, origin)
+
+
+def _located(runtime: Runtime, path: Path) -> Scene:
+    if not str(path).startswith(PREFIX):
+        return Scene(path)
+    asset = asset_of(str(path))
+    if (root := runtime.asset_root()) is None:
+        raise InputError(f"{path}: Isaac Sim's asset server does not answer; check the network")
+    return Scene(path, address=f"{root}/{asset}")
 
 
 def _floor_level(runtime: Runtime, area: Rect) -> float | None:

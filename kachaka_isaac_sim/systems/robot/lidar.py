@@ -15,6 +15,7 @@ from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.noise import NoiseStream
 from kachaka_isaac_sim.physics.engine import Chassis
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
+from kachaka_isaac_sim.scene.optics import level_directions, scan_rays
 
 _SHELF_SLACK = 0.015  # m by which a towed shelf may sit off centre
 
@@ -58,16 +59,13 @@ class LidarSensor:
     def all_around(self) -> Floats:
         """The points of a scan with no blind sector and no noise, in the robot's frame."""
         bearings = np.linspace(0, math.tau, self._config.rays, endpoint=False)
-        directions = _level_directions(bearings)
+        directions = level_directions(bearings)
         distances = self._chassis.cast_rays(self._origin, directions, self._config.range_max)
         hit = np.isfinite(distances)
         return np.asarray(directions[hit, :2] * distances[hit, np.newaxis] + self._origin[:2])
 
     def _lay_out_rays(self, count: int) -> _Rays:
-        angles = np.linspace(-math.pi, math.pi, count)
-        blind_from, blind_to = self._config.blind_sector
-        blind = (angles - blind_from) % math.tau < blind_to - blind_from
-        directions = _level_directions(angles[~blind] + self._config.yaw)
+        blind, directions = scan_rays(self._config, count)
         return _Rays(blind, np.flatnonzero(~blind), directions, as_complex(directions[:, :2]))
 
     def _measure(self, towing: bool) -> Scan:
@@ -96,7 +94,3 @@ class LidarSensor:
         points = as_points(hits[valid])
         ranges.flags.writeable = points.flags.writeable = False
         return Scan(self._clock.time, ranges, points, masked)
-
-
-def _level_directions(bearings: Floats) -> Floats:
-    return np.stack((np.cos(bearings), np.sin(bearings), np.zeros_like(bearings)), axis=1)

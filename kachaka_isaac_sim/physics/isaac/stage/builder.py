@@ -8,7 +8,7 @@ from pxr import Usd, UsdGeom, UsdPhysics
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
-from kachaka_isaac_sim.physics.isaac.paths import FLOOR, ROOT, StagePaths
+from kachaka_isaac_sim.physics.isaac.paths import FLOOR, ROOT, SCENE, StagePaths
 from kachaka_isaac_sim.physics.isaac.stage import cameras
 from kachaka_isaac_sim.physics.isaac.stage.characters import dress
 from kachaka_isaac_sim.physics.isaac.stage.colliders import Colliders
@@ -38,6 +38,8 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
         builder.add_floor()
     if not world.scene or not has_lights(stage):
         cameras.add_dome_light(stage, config.cameras.dome_light)
+        if world.scene:  # nothing tells its ceiling from the rest
+            let_light_through(stage.GetPrimAtPath(SCENE))
     for body in world.bodies:
         if not world.scene or body.name != MAP_WALLS_NAME:
             builder.add_body(body)
@@ -47,6 +49,15 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
         dress(stage, look, character, config.people.height)
     cameras.add_overview_camera(stage, world.bodies_of(Kind.ROBOT)[0].pose)
     stage.GetRootLayer().Export(str(file))
+
+
+def draft_bodies(bodies: Sequence[Body], world: World, config: Config, textures: Path) -> Any:
+    """A stage in memory with only these of the world's bodies."""
+    stage = _new_stage(config)
+    builder = _Builder(stage, world, config, textures)
+    for body in bodies:
+        builder.add_body(body)
+    return stage
 
 
 def write_bare_scene(file: Path, scene: Scene, config: Config) -> Rect:

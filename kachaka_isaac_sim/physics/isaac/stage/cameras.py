@@ -105,13 +105,16 @@ def _hull_depth(body: BodyConfig, camera: CameraConfig) -> float:
 
 
 class CameraStage:
-    """A shot may lie in the past, so the looks leave their bodies and go where it says."""
+    """The looks leave their bodies, and go where a shot or a window wants them.
+
+    A shot may lie in the past, and PhysX never tells the stage where a scripted body was put.
+    """
 
     def __init__(self, stage: Any, world: World, config: Config) -> None:
         self._stage, self._config, self._paths = stage, config, StagePaths(world)
         self._shown: dict[str, Placed] = {}
         self._torches: dict[str, float] = {}
-        self._movable = {body.name for body in world.bodies if body.can_move}
+        self.movable = {body.name for body in world.bodies if body.can_move}
         self._robots = [robot.name for robot in world.bodies_of(Kind.ROBOT)]
         self._rigs: dict[tuple[str | None, CameraConfig], tuple[str, str]] = {
             (robot, getattr(config.cameras, name)): (
@@ -127,27 +130,31 @@ class CameraStage:
 
     def arrange(self, shot: Shot, torch: float | None) -> bool:
         """Whether anything changed. With no `torch`, the light stays as it is."""
-        moved = {
-            body: pose
-            for body, pose in shot.poses.items()
-            if body in self._movable and self._shown.get(body) != pose
-        }
-        for body, pose in moved.items():
-            self._put_look(body, pose, in_world=True)
-        self._shown |= moved
-        bulb = self._rig(shot)[1]
+        moved, bulb = self.show(shot.poses), self._rig(shot)[1]
         if torch is None or self._torches.get(bulb, 0.0) == torch:
-            return bool(moved)
+            return moved
         self._torches[bulb] = torch
         light = UsdLux.SphereLight.Get(self._stage, bulb)
         light.GetIntensityAttr().Set(torch_intensity(self._config, torch))
         return True
 
-    def follow_bodies(self) -> None:
-        """Joins the looks to their bodies again, for a window."""
-        for body in self._shown:
-            self._put_look(body, Pose(), in_world=False)
-        self._shown.clear()
+    def show(self, poses: Mapping[str, Placed]) -> bool:
+        """Whether anything moved."""
+        moved = {
+            body: pose
+            for body, pose in poses.items()
+            if body in self.movable and self._shown.get(body) != pose
+        }
+        for body, pose in moved.items():
+            look = self._stage.GetPrimAtPath(self._paths.look(body))
+            stand(look, pose)
+            UsdGeom.Xformable(look).SetResetXformStack(True)
+        self._shown |= moved
+        return bool(moved)
+
+    def adopt(self, world: World) -> None:
+        """One with the same moving bodies."""
+        self._paths = StagePaths(world)
 
     def body_indices(self, ids: NDArray[np.uint32], paths: Mapping[Any, str]) -> NDArray[np.int32]:
         """From each pixel's prim to its body. The keys of `paths` are numbers, or their digits."""
@@ -167,8 +174,3 @@ class CameraStage:
             _add_camera(self._stage, lens, camera, near=clear + _NEAR)
             _add_torch(self._stage, bulb, camera, clear + _NEAR, self._config)
         return self._rigs[key]
-
-    def _put_look(self, body: str, pose: Placed, in_world: bool) -> None:
-        look = self._stage.GetPrimAtPath(self._paths.look(body))
-        stand(look, pose)
-        UsdGeom.Xformable(look).SetResetXformStack(in_world)

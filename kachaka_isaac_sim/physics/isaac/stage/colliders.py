@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pxr import UsdGeom, UsdPhysics, UsdShade
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.physics.isaac.paths import ROOT, StagePaths
+from kachaka_isaac_sim.physics.isaac.paths import PHYSICS, StagePaths
 from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, define_mesh, define_part
 from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Body, Kind, Part
 from kachaka_isaac_sim.scene.models.bodies import caster_skids
@@ -36,7 +36,7 @@ _MOST_CUBES = 200  # in one body; more become a mesh, which loads far faster
 class Colliders:
     def __init__(self, stage: Any, config: Config) -> None:
         self._stage, self._config = stage, config
-        UsdGeom.Scope.Define(stage, f"{ROOT}/physics")
+        UsdGeom.Scope.Define(stage, PHYSICS)
         self._frictions: dict[Surface, float] = {
             "floor": 1.0,  # multiplied with the other's, so that the other's counts
             "board": 1.0,
@@ -48,7 +48,7 @@ class Colliders:
             "shelf_caster": config.shelf.rolling_resistance * _SQUARE_FRICTION,
         }
         self._materials = {
-            name: self._material(f"{ROOT}/physics/{name}", name, value)
+            name: self._material(f"{PHYSICS}/{name}", name, value)
             for name, value in self._frictions.items()
         }
         apply_physx(
@@ -59,8 +59,7 @@ class Colliders:
             compliantContactDamping=_SPRING_DAMPING,
         )
         self._groups = {
-            name: UsdPhysics.CollisionGroup.Define(stage, f"{ROOT}/physics/{name}")
-            for name in _IGNORED
+            name: UsdPhysics.CollisionGroup.Define(stage, f"{PHYSICS}/{name}") for name in _IGNORED
         }
         for name, ignored in _IGNORED.items():
             for other in ignored:

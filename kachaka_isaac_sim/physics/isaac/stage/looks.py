@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from pxr import Gf, Sdf, UsdGeom, UsdSemantics, UsdShade, Vt
+from pxr import Gf, Sdf, Usd, UsdGeom, UsdSemantics, UsdShade, Vt
 
-from kachaka_isaac_sim.physics.isaac.paths import ROOT
+from kachaka_isaac_sim.physics.isaac.paths import LOOKS
 from kachaka_isaac_sim.physics.isaac.stage.prims import define_mesh, define_part
 from kachaka_isaac_sim.scene.body import Part
 from kachaka_isaac_sim.scene.models.materials import MATERIALS, texture_of
@@ -25,7 +25,7 @@ class Looks:
         """The folder must lie beside the stage's file."""
         self._stage, self._folder = stage, texture_folder
         self._materials: dict[tuple[str, bool], Any] = {}
-        UsdGeom.Scope.Define(stage, f"{ROOT}/materials")
+        UsdGeom.Scope.Define(stage, LOOKS)
 
     def draw(self, path: str, parts: Iterable[Part], label: str) -> Any:
         look = UsdGeom.Xform.Define(self._stage, path).GetPrim()
@@ -55,7 +55,7 @@ class Looks:
         UsdShade.MaterialBindingAPI.Apply(prim).Bind(self._materials[name, textured])
 
     def _define_material(self, name: str, textured: bool) -> Any:
-        path = f"{ROOT}/materials/{name}{'_textured' if textured else ''}"
+        path = f"{LOOKS}/{name}{'_textured' if textured else ''}"
         material = UsdShade.Material.Define(self._stage, path)
         surface = self._shader(f"{path}/surface", "UsdPreviewSurface")
         surface.CreateInput("roughness", _TYPES.Float).Set(_ROUGHNESS)
@@ -92,4 +92,6 @@ class Looks:
 
 def let_light_through(prim: Any) -> None:
     """For walls and ceilings, which would shut the dome light out. Only RTX reads this."""
-    UsdGeom.PrimvarsAPI(prim).CreatePrimvar("doNotCastShadows", _TYPES.Bool).Set(True)
+    for each in Usd.PrimRange(prim):  # on each shape, in case RTX does not hand it down
+        if each.IsA(UsdGeom.Gprim) or each.IsInstance():
+            UsdGeom.PrimvarsAPI(each).CreatePrimvar("doNotCastShadows", _TYPES.Bool).Set(True)

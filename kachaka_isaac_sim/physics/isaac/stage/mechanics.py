@@ -8,7 +8,7 @@ from pxr import Gf, Sdf, UsdGeom, UsdPhysics
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Floats, Pose
-from kachaka_isaac_sim.physics.isaac.paths import BELT_VELOCITY, DRIVES, ROOT, SIDES, StagePaths
+from kachaka_isaac_sim.physics.isaac.paths import BELT_VELOCITY, DRIVES, PHYSICS, SIDES, StagePaths
 from kachaka_isaac_sim.physics.isaac.stage.colliders import Colliders
 from kachaka_isaac_sim.physics.isaac.stage.prims import apply_physx, place, rotation
 from kachaka_isaac_sim.scene.body import Belt, Body, Joint, Part, Role, ball, mass_properties
@@ -18,7 +18,7 @@ _ITERATIONS = {"solverPositionIterationCount": 48, "solverVelocityIterationCount
 
 
 def add_physics_scene(stage: Any, config: Config) -> None:
-    scene = UsdPhysics.Scene.Define(stage, f"{ROOT}/physics/scene")
+    scene = UsdPhysics.Scene.Define(stage, f"{PHYSICS}/scene")
     scene.CreateGravityDirectionAttr(Gf.Vec3f(0, 0, -1))
     scene.CreateGravityMagnitudeAttr(9.81)
     apply_physx(

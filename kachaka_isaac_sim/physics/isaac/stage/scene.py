@@ -16,14 +16,14 @@ from kachaka_isaac_sim.scene.world import Scene
 def add_scene(stage: Any, scene: Scene) -> None:
     """Raises InputError if the file is broken, misses a part or holds no shapes."""
     _muffler = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints no warnings
-    source = _open(scene.path)
+    source = _open(scene)
     scale = UsdGeom.GetStageMetersPerUnit(source)
     roll = math.pi / 2 if UsdGeom.GetStageUpAxis(source) == UsdGeom.Tokens.y else 0.0
     holder = UsdGeom.Xform.Define(stage, SCENE).GetPrim()
     place(holder, (0.0, 0.0, scene.lift), rotation((roll, 0.0, 0.0)), (scale, scale, scale))
     for root in source.GetPseudoRoot().GetChildren():
         references = stage.DefinePrim(f"{SCENE}/{root.GetName()}").GetReferences()
-        references.AddReference(scene.path.resolve().as_posix(), root.GetPath())
+        references.AddReference(scene.source, root.GetPath())
     _mend_ties(source, stage)
 
     if not any(prim.IsA(UsdGeom.Gprim) for prim in _prims(stage)):
@@ -37,7 +37,7 @@ def add_scene(stage: Any, scene: Scene) -> None:
 
 
 def files_of(scene: Scene) -> set[Path]:
-    source = _open(scene.path)
+    source = _open(scene)
     return {Path(layer.realPath).resolve() for layer in source.GetUsedLayers() if layer.realPath}
 
 
@@ -59,9 +59,10 @@ def _prims(stage: Any) -> Any:
     return Usd.PrimRange(stage.GetPrimAtPath(SCENE), Usd.TraverseInstanceProxies())
 
 
-def _open(path: Path) -> Any:
+def _open(scene: Scene) -> Any:
+    path = scene.path
     try:
-        source = Usd.Stage.Open(str(path))
+        source = Usd.Stage.Open(scene.source)
     except Tf.ErrorException as error:
         reason = error.args[0].commentary.strip().splitlines()[0][:200]
         raise InputError(f"{path}: not a readable USD file ({reason}); export it again") from None
