@@ -9,11 +9,12 @@ x-image: &image
   init: true
 
 # With the host's network and shared memory, the containers and the host's programs are on one
-# loopback, and images pass between them.
+# loopback, and images pass between them. DDS shares memory only among one user's processes.
 x-on-the-host: &on-the-host
   <<: *image
   network_mode: host
   ipc: host
+  user: ${HOST_UID:-1000}:${HOST_GID:-1000}
   stop_signal: SIGINT
   environment:
     DISPLAY: ${DISPLAY:-}
