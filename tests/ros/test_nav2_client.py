@@ -59,7 +59,8 @@ def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
     assert_near(sim.state()["pose"], (0.8, 0, 0.3))
 
     aborted = ros.do(13, **pose_fields(0, small_nav2.ABORT, 0))
-    assert (aborted.error_code, "208" in aborted.message) == (19001, True)
+    assert aborted.error_code == 19001
+    assert aborted.message.endswith("its code 208: its planner finds no path")
     stalled = ros.do(13, **pose_fields(0, small_nav2.STALL, 0))
     assert (stalled.error_code, "no progress" in stalled.message) == (19001, True)
     assert [server.stdout.readline() for _ in range(4)] == ["accepted\n"] * 3 + ["cancelled\n"]

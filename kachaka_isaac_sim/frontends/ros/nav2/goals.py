@@ -20,6 +20,25 @@ from kachaka_isaac_sim.sim.controls import robot_api
 _ACTION = "/navigate_to_pose"
 _PERIOD = 0.05  # s
 _REFILL = 0.7  # s for cleared costmaps to see their obstacles again
+_MEANINGS = {  # of the codes of Jazzy's FollowPath and ComputePathToPose
+    100: "its controller failed",
+    101: "it has no such controller",
+    102: "its controller cannot find the robot in TF",
+    103: "its controller cannot use the path",
+    104: "its controller found no safe velocity for too long",
+    105: "the robot made no progress",
+    106: "its controller finds no safe velocity",
+    107: "its local costmap is not being updated",
+    200: "its planner failed",
+    201: "it has no such planner",
+    202: "its planner cannot find the robot in TF",
+    203: "the robot is outside its map",
+    204: "the goal is outside its map",
+    205: "the robot stands in an obstacle on its map",
+    206: "the goal is in an obstacle",
+    207: "its planner ran out of time",
+    208: "its planner finds no path",
+}
 
 
 @dataclass
@@ -94,7 +113,8 @@ class Nav2Goals:
             self._report(errand, ErrorCode.CANCELLED, "the goal was cancelled in Nav2")
         else:
             code = result.result().result.error_code
-            self._report(errand, ErrorCode.UNREACHABLE, f"Nav2 gave up, with its code {code}")
+            reason = f"Nav2 gave up, with its code {code}: {_MEANINGS.get(code, 'no reason given')}"
+            self._report(errand, ErrorCode.UNREACHABLE, reason)
 
     def _report(self, errand: _Errand, error: ErrorCode | None, reason: str) -> None:
         """The navigator then withdraws its goal, which ends the errand."""
