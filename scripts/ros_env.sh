@@ -24,7 +24,7 @@ claim_venv() { # for one kind of ROS: its packages must not mix with another's
         exit 2
     fi
     prepare_venv "${KACHAKA_SIM_EXTRA:-}"
-    echo "$1" >"$venv/.ros"
+    [[ -f "$venv/.ros" ]] || echo "$1" >"$venv/.ros" # in an image, it is not ours to write
 }
 
 use_system_ros() {
@@ -52,7 +52,7 @@ use_wheels() {
     export ROS_DISTRO=jazzy ROS_VERSION=2 ROS_PYTHON_VERSION=3
     export AMENT_PREFIX_PATH="$venv${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}"
     export CMAKE_PREFIX_PATH="$venv${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
-    candidates+=("$scripts"/ros_standins/*)
+    candidates+=("$scripts"/ros_standins/{nav2_msgs,slam_toolbox,tf2_msgs})
 }
 
 is_provided() { # by ROS or by another workspace, such as one with the official interfaces
@@ -88,7 +88,7 @@ build_workspace() {
 }
 
 workspace="$venv/ros-workspace"
-candidates=("$root/kachaka_interfaces")
+candidates=("$root/kachaka_interfaces" "$scripts/ros_standins/simulation_interfaces")
 setup="${KACHAKA_SIM_ROS_SETUP:-/opt/ros/jazzy/setup.bash}"
 if [[ -f "$setup" || -n "${KACHAKA_SIM_ROS_SETUP:-}" ]]; then
     use_system_ros "$setup"

@@ -121,7 +121,7 @@ def _ros(options: ServeOptions, runner: Runner) -> AbstractContextManager[object
         return nullcontext()
     from kachaka_isaac_sim.frontends.ros.node import ros_front_end
 
-    return ros_front_end(runner)
+    return ros_front_end(runner, options.world)
 
 
 def _viewer(options: ServeOptions, runner: Runner) -> AbstractContextManager[str | None]:

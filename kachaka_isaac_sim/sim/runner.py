@@ -46,6 +46,7 @@ class Runner:
         self._calls: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue()
         self._faults = simulation.system(FaultSchedule)
         self.stopped = False
+        self.paused_at: int | None = None  # the tick at which the clock holds, whatever the pace
 
     def call(self, function: Callable[[], T]) -> Future[T]:
         """From any thread: run `function` on the simulation thread, between control periods."""
@@ -59,6 +60,15 @@ class Runner:
     def stop(self) -> None:
         """From any thread, or from a signal handler."""
         self.stopped = True
+
+    def pause(self, after: int = 0) -> int:
+        """Hold the clock once `after` more periods have run, flat out. Returns that tick."""
+        tick = self.simulation.clock.tick
+        self.paused_at = max(self.paused_at or 0, tick) + after if after else tick
+        return self.paused_at
+
+    def resume(self) -> None:
+        self.paused_at = None
 
     def run(self) -> None:
         """Make the calling thread the simulation thread, until `stop`."""
@@ -75,6 +85,8 @@ class Runner:
 
     def period_due(self, last: float) -> float:
         """The wall time at which the pace allows the period after one that began at `last`."""
+        if (paused_at := self.paused_at) is not None:
+            return last if self.simulation.clock.tick < paused_at else math.inf
         moving, factor = self.pace
         if moving != factor and self._may_hurry():
             factor = moving

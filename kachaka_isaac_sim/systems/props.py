@@ -14,9 +14,8 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Joint, Kind
 from kachaka_isaac_sim.scene.files.fields import LOWEST
 from kachaka_isaac_sim.scene.models.furniture import furniture_parts
-from kachaka_isaac_sim.scene.outlines import overlap
 from kachaka_isaac_sim.systems.robot.robots import Robots
-from kachaka_isaac_sim.systems.system import System, require_known
+from kachaka_isaac_sim.systems.system import System, require_clear, require_known
 from kachaka_isaac_sim.systems.walkers import Walkers
 
 _Side = Annotated[float, Field(ge=LOWEST, le=FARTHEST_GOAL), NO_SWITCH]
@@ -36,7 +35,7 @@ class Props(System):
         self.live.require_new_name(name)
         parts = furniture_parts("box", (size[0], size[1], size[2]))
         new = Body(name, Kind.FURNITURE, Pose(x, y, yaw), parts)
-        self._require_clear(new)
+        require_clear(new, self.live.bodies_now().values())
         self.live.set_bodies((*self.live.world.bodies, new))
 
     @control()
@@ -50,7 +49,8 @@ class Props(System):
         if name in live.system(Robots).towed():
             raise RobotError(ErrorCode.ALREADY_CARRYING, f"{name} is being towed")
         if not body.can_move:
-            self._require_clear(moved := dataclasses.replace(body, pose=pose))
+            moved = dataclasses.replace(body, pose=pose)
+            require_clear(moved, live.bodies_now().values())
             live.set_bodies(moved if each is body else each for each in live.world.bodies)
             return
         if body.is_free:
@@ -77,8 +77,3 @@ class Props(System):
             raise InputError(f"{name} cannot be {verb}; {what} are: {', '.join(bodies) or 'none'}")
         require_known(name, bodies, what)
         return bodies[name]
-
-    def _require_clear(self, new: Body) -> None:
-        for other in self.live.bodies_now().values():
-            if other.is_dynamic and overlap(new, other):
-                raise RobotError(ErrorCode.PLACE_TAKEN, f"{new.name} would stand in {other.name}")

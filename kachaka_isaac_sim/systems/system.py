@@ -14,6 +14,7 @@ from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
 from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_size
+from kachaka_isaac_sim.scene.outlines import overlap
 from kachaka_isaac_sim.scene.world import Level, World, placement_problem
 
 S = TypeVar("S", bound="System")
@@ -58,6 +59,7 @@ class LiveWorld:
         self.systems: dict[type[System], System] = {}
         self.edited: Event[None] = Event()  # something has moved, come or gone at a stroke
         self.scripted: dict[str, Placed] = {}  # where each scripted body is
+        self.loaded_world = engine.world  # as it was before anything was added
         self._take_stock()
 
     @property
@@ -80,6 +82,11 @@ class LiveWorld:
                 body = dataclasses.replace(body, pose=at.planar, z=at.position[2])
             bodies[body.name] = body
         return bodies
+
+    def added_bodies(self) -> list[Body]:
+        """Those that have come since the world was loaded, at the poses at which they came."""
+        own = {body.name for body in self.loaded_world.bodies}
+        return [body for body in self.world.bodies if body.name not in own]
 
     def level_of(self, body: str) -> Level:
         return self.world.level_at(self.engine.placement(body).position[2])
@@ -118,9 +125,11 @@ class LiveWorld:
             placed[parcel] = Pose3((x, y, z + lift), turn)
         return placed
 
+    def is_name_taken(self, name: str) -> bool:
+        return name in (*RESERVED_NAMES, *(body.name for body in self.world.bodies))
+
     def require_new_name(self, name: str) -> None:
-        taken = name in (*RESERVED_NAMES, *(body.name for body in self.world.bodies))
-        if problem := "is taken" if taken else name_problem(name, slashes=False):
+        if problem := "is taken" if self.is_name_taken(name) else name_problem(name, slashes=False):
             raise RobotError(ErrorCode.INVALID_REQUEST, f"the name {name[:40]!r} {problem}")
 
     def set_bodies(self, bodies: Iterable[Body]) -> None:
@@ -134,7 +143,7 @@ class LiveWorld:
     def load(self, world: World) -> None:
         """Start afresh in `world`. The robots must have let go of their shelves."""
         self.engine.load(world)
-        self.scripted = {}
+        self.scripted, self.loaded_world = {}, world
         self._take_stock()
         for system in self.systems.values():
             system.reset()
@@ -148,6 +157,13 @@ def require_room(body: Body, world: World, others: Iterable[Body]) -> None:
     if problem := placement_problem(body, world, others):
         place = f"({body.pose.x:g}, {body.pose.y:g})"
         raise RobotError(ErrorCode.PLACE_TAKEN, f"{body.name} at {place} {problem}")
+
+
+def require_clear(fixed: Body, others: Iterable[Body]) -> None:
+    """A fixed body may cut into other fixed ones, but into none that forces move."""
+    for other in others:
+        if other.is_dynamic and overlap(fixed, other):
+            raise RobotError(ErrorCode.PLACE_TAKEN, f"{fixed.name} would stand in {other.name}")
 
 
 def require_known(name: str, known: Collection[str], what: str) -> None:

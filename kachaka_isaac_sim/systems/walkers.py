@@ -9,6 +9,7 @@ from typing import Any
 import shapely
 
 from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, clamp, wrap_angle
+from kachaka_isaac_sim.physics.engine import Twist
 from kachaka_isaac_sim.scene.body import Kind, Patrol
 from kachaka_isaac_sim.scene.models.gait import LIMBS, Gait
 from kachaka_isaac_sim.scene.outlines import part_outline
@@ -34,10 +35,17 @@ class Walker:
         self._target, self._way = 1, 1
         self._resting = self._blocked = 0.0  # s left; s so far
         self.walked = self.effort = 0.0  # m; from 0, standing, to 1
+        self._last_step = start, 1.0  # from where, and in how many seconds
+
+    @property
+    def twist(self) -> Twist:
+        (x, y, yaw), seconds = self._last_step
+        linear = (self.pose.x - x) / seconds, (self.pose.y - y) / seconds, 0.0
+        return Twist(linear, (0.0, 0.0, wrap_angle(self.pose.yaw - yaw) / seconds))
 
     def advance(self, seconds: float, allowed: Callable[[Pose, Pose], bool]) -> bool:
         """Whether anything about it changed. `allowed` judges a step from one pose to another."""
-        before = self.pose, self.effort
+        before, self._last_step = (self.pose, self.effort), (self.pose, seconds)
         stepped = self._resting <= 0 and self._step(seconds, allowed)
         self._resting -= seconds
         self.effort += clamp(float(stepped) - self.effort, seconds / _EFFORT_TIME)
@@ -48,7 +56,7 @@ class Walker:
         count = len(self._points)
         onward = ((self._target + self._way * step) % count for step in range(count))
         target = next((index for index in onward if is_in_reach(self._points[index])), None)
-        self.pose, self.effort, self._blocked = pose, 0.0, 0.0
+        self.pose, self.effort, self._blocked, self._last_step = pose, 0.0, 0.0, (pose, 1.0)
         self._target, self._resting = (0, math.inf) if target is None else (target, 0.0)
 
     def _step(self, seconds: float, allowed: Callable[[Pose, Pose], bool]) -> bool:

@@ -65,7 +65,7 @@ class Probe:
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self._action = ActionClient(self.node, ExecKachakaCommand, "kachaka_command/execute")
-        self._stopping = False
+        self._clients, self._stopping = {}, False
         self._thread = threading.Thread(target=self._spin)
         self._thread.start()
 
@@ -108,10 +108,14 @@ class Probe:
         yield
         timer.cancel()
 
+    def start_call(self, kind, service, **request):
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        self._clients[service].wait_for_service()
+        return self._clients[service].call_async(kind.Request(**request))
+
     def call(self, kind, service, **request):
-        client = self.node.create_client(kind, service)
-        client.wait_for_service()
-        return wait(client.call_async(kind.Request(**request)))
+        return wait(self.start_call(kind, service, **request))
 
     def send(self, command_type, cancel_all=False, tts_on_success="", **fields):
         self._action.wait_for_server()

@@ -20,8 +20,9 @@ from kachaka_isaac_sim.frontends.ros.layout import publish_layout
 from kachaka_isaac_sim.frontends.ros.messages import NAMESPACE
 from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.frontends.ros.sensors import Sensors
+from kachaka_isaac_sim.frontends.ros.sim_control import sim_control_problem
 from kachaka_isaac_sim.frontends.ros.status import publish_status
-from kachaka_isaac_sim.sim.runner import Runner, StoppedError
+from kachaka_isaac_sim.sim.runner import Handle, Runner, StoppedError
 
 _LAST_DOMAIN = 232  # its ports are the highest that UDP has
 _SPIN_TIMEOUT = 0.1  # s
@@ -44,7 +45,7 @@ def init_ros() -> None:
 
 
 @contextmanager
-def ros_front_end(runner: Runner) -> Iterator[None]:
+def ros_front_end(runner: Runner, world_name: str) -> Iterator[None]:
     """Enter it before the runner runs, and leave it after the runner has stopped."""
     init_ros()
     executor, stopping = SingleThreadedExecutor(), threading.Event()
@@ -67,6 +68,14 @@ def ros_front_end(runner: Runner) -> Iterator[None]:
         _log.info(
             "ROS node %s, domain %d", node.get_fully_qualified_name(), node.context.get_domain_id()
         )
+    if problem := sim_control_problem():
+        _log.info("running without ROS's standard simulator services: %s", problem)
+    else:
+        from kachaka_isaac_sim.frontends.ros.sim_control.services import serve_sim_control
+
+        nodes.append(rclpy.create_node("sim_control"))
+        executor.add_node(nodes[-1])
+        serve_sim_control(nodes[-1], Handle(runner, 0), world_name)
     threads = [
         threading.Thread(target=_keep_running, args=[work, stopping], name="ros", daemon=True)
         for work in works

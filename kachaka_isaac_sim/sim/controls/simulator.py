@@ -1,17 +1,20 @@
 """Controls that stand for a person's hands, or that only a simulator can grant."""
 
+import dataclasses
 from typing import Any
 
 from kachaka_isaac_sim.control import Metres, Yaw, control, robot_control
-from kachaka_isaac_sim.error_codes import RobotError
+from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.firmware.commands.by_name import built_from
 from kachaka_isaac_sim.firmware.commands.model import COMMANDS
 from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.catalogue import fault_named, parse_fault
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.gate.gate import Gate, Velocity
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.system import require_clear, require_room
 
 
 @robot_control(query=True)
@@ -23,10 +26,37 @@ def state(simulation: Simulation, robot: Robot) -> dict[str, Any]:
 @control()
 def reset(simulation: Simulation, clear_map: bool = False) -> None:
     """Put everything back to the start, but the clock. `clear_map` also restarts the odometry."""
+    _start_over(simulation, simulation.first_world, clear_map)
+
+
+@control(public=False)
+def reset_keeping_added(simulation: Simulation) -> None:
+    """A reset, after which the boxes and parcels that were added are where they were put."""
+    world = simulation.first_world
+    for body in simulation.added_bodies():
+        if body.is_dynamic:
+            require_room(body, world, world.bodies)
+        else:
+            require_clear(body, world.bodies)
+        world = dataclasses.replace(world, bodies=(*world.bodies, body))
+    _start_over(simulation, world, clear_map=False)
+    simulation.loaded_world = simulation.first_world
+
+
+@control(public=False)
+def replace_world(simulation: Simulation, world: World) -> None:
+    """Start afresh in a world with as many robots. It is then the one that a reset goes back to."""
+    if simulation.robots[0].firmware.remote_navigator:
+        raise RobotError(ErrorCode.INVALID_REQUEST, "Nav2 has the map; restart it with another")
+    _start_over(simulation, world, clear_map=True)
+    simulation.first_world = world
+
+
+def _start_over(simulation: Simulation, world: World, clear_map: bool) -> None:
     simulation.system(FaultSchedule).clear()
     for robot in simulation.robots:
         robot.hardware.pin.lower()
-    simulation.load(simulation.first_world)
+    simulation.load(world)
     for robot in simulation.robots:
         robot.reset(clear_map)
     simulation.edited.emit(None)

@@ -32,8 +32,10 @@ _EXPORT_CHUNK = 1_000_000  # bytes
 class MapRpcs:
     def __init__(self, endpoint: Endpoint, store: MapStore) -> None:
         self._endpoint, self._store, self._memory = endpoint, store, endpoint.base.memory
-        self._first_world = endpoint.simulation.first_world
-        self._levels = {level.site.id: level.site for level in self._first_world.levels}
+
+    @property
+    def _levels(self) -> dict[str, Site]:
+        return {level.site.id: level.site for level in self._endpoint.simulation.first_world.levels}
 
     async def get_png_map(self, request: pb2.GetRequest, _: Context) -> pb2.GetPngMapResponse:
         metadata, occupancy = await self._endpoint.poll(self._memory.map, request)
@@ -129,7 +131,7 @@ class MapRpcs:
         return site
 
     def _world(self, site: Site) -> World:
-        first = self._first_world
+        first = self._endpoint.simulation.first_world
         if site is self._levels.get(site.id):
             return first
         with _map_errors():

@@ -108,7 +108,7 @@ class SimulationControls:
         first = Pace.steady(1.0) if paused else runner.pace
         self._paces = {_pace_name(pace): pace for pace in (*_PACES, first)}
         fixed = selection.handle.firmware.remote_navigator is not None
-        self._pause = gui.add_checkbox("Pause", paused, disabled=fixed)
+        self._pause, self._shown_pause = gui.add_checkbox("Pause", paused, disabled=fixed), False
         self._speed = gui.add_dropdown(
             "Speed", list(self._paces), initial_value=_pace_name(first), disabled=fixed
         )
@@ -124,12 +124,19 @@ class SimulationControls:
         add_buttons(gui, "World", {"Reset": lambda: selection.post(reset())})
 
     def show(self, state: SceneState) -> None:
+        if (paused := self._runner.paused_at is not None) != self._shown_pause:  # ROS can pause too
+            self._shown_pause = paused
+            show_checked(self._pause, paused)
         self._door.offer(dict.fromkeys(state.doors, ""))
         self._door.dropdown.visible = self._held_open.visible = bool(state.doors)
         show_checked(self._held_open, state.doors.get(self._door.chosen_id, False))
 
     def _set_pace(self) -> None:
-        self._runner.pace = _HELD if self._pause.value else self._paces[self._speed.value]
+        if self._pause.value:
+            self._runner.pause()
+        else:
+            self._runner.resume()
+        self._runner.pace = self._paces[self._speed.value]
 
 
 def _pace_name(pace: Pace) -> str:
