@@ -21,6 +21,7 @@ from kachaka_isaac_sim.frontends.ros.sim_control.replies import (
 )
 from kachaka_isaac_sim.geometry import Pose, Vector3
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.controls.simulator import teleport
 from kachaka_isaac_sim.sim.entities import Entity, entities
 from kachaka_isaac_sim.sim.runner import Handle
@@ -85,7 +86,9 @@ class Entities:
         found, state = self._look()[1], request.state
         body, invalid = _named(request.entity, found).body, srv.SetEntityState.Response.INVALID_POSE
         with refused_with(invalid):
-            pose = floor_pose(state.header.frame_id, state.pose, found)
+            pose = floor_pose(
+                state.header.frame_id, state.pose, self._handle.simulation.world, found
+            )
         if not math.hypot(*_xyz(state.twist.linear), *_xyz(state.twist.angular)) <= _AT_REST:
             reason = "an entity is put down at rest; leave its twist at zero"
             raise RefusalError(Result.RESULT_OPERATION_FAILED, reason)
@@ -101,18 +104,22 @@ class Entities:
             raise
 
 
-def floor_pose(frame: str, pose: Any, found: Mapping[str, Entity]) -> Pose:
+def floor_pose(frame: str, pose: Any, world: World, found: Mapping[str, Entity]) -> Pose:
     """In the world. The height is left out, as everything is stood on its floor."""
     planar, turn = messages.planar_pose(pose.position, pose.orientation), pose.orientation
     validate_pose(*planar)
     if 2 * math.atan2(math.hypot(turn.x, turn.y), math.hypot(turn.z, turn.w)) > _UPRIGHT:
         raise RobotError(ErrorCode.INVALID_REQUEST, "it must stand upright; give only a yaw")
-    if frame in ("", _WORLD, frames.MAP):
-        return planar
-    if frame not in found:
-        reason = f"the frame {frame[:40]!r} is not {_WORLD}, {frames.MAP} or an entity"
-        raise RobotError(ErrorCode.INVALID_REQUEST, reason)
-    return found[frame].placed.planar.compose(planar)
+    if frame not in ("", _WORLD, frames.MAP):
+        if frame not in found:
+            reason = f"the frame {frame[:40]!r} is not {_WORLD}, {frames.MAP} or an entity"
+            raise RobotError(ErrorCode.INVALID_REQUEST, reason)
+        planar = found[frame].placed.planar.compose(planar)
+    if not any(level.floor.contains(planar.x, planar.y) for level in world.levels):
+        raise RobotError(
+            ErrorCode.INVALID_REQUEST, f"({planar.x:g}, {planar.y:g}) is off the floor"
+        )
+    return planar
 
 
 def box_message(low: Vector3, high: Vector3) -> Any:

@@ -55,10 +55,10 @@ class Spawning:
             raise RefusalError(SpawnResult.UNSUPPORTED_FORMAT, reason)
 
         def add() -> str:
-            name, found = self._name(asked, kind), entities(self._handle.simulation)
+            name, live = self._name(asked, kind), self._handle.simulation
             with refused_with(SpawnResult.INVALID_POSE):
                 at = asked.initial_pose
-                pose = floor_pose(at.header.frame_id, at.pose, found)
+                pose = floor_pose(at.header.frame_id, at.pose, live.world, entities(live))
             with refused_with(SpawnResult.RESOURCE_PARSE_ERROR):
                 request = _request(kind, query, name, pose)
             try:
