@@ -94,3 +94,27 @@ def test_it_reaches_and_leaves_a_charger_that_a_shelf_stands_before(simulate, tm
     assert sim.do("move_to_location", "L01") is None
     assert_shelf_near(sim.shelf_pose("S01"), Pose(-2.9, 0, 0))
     assert sim.collisions == 0
+
+
+@pytest.mark.parametrize("gap", [0.015, 0.03])
+def test_it_leaves_a_corner_that_it_has_backed_into_beside_a_wall(simulate, tmp_path, gap):
+    """The wall is in the front stop's lane, which is 3 cm wider than the hull on each side."""
+    sim = simulate(world=hall(tmp_path, (1, 1, 0)))
+    sim.teleport(EAST_WALL - 0.2, NORTH_WALL - 0.12 - gap, math.pi)
+    assert sim.do("move_to_location", "L01") is None, sim.story()[-1]
+    assert not sim.state()["front_stop"]["muted"]
+    assert sim.collisions == 0
+
+
+def test_it_leaves_a_charger_that_stands_close_beside_a_wall(simulate, tmp_path):
+    at = f"[{{at: [-3.72, {NORTH_WALL - 0.145}, 0]}}]"
+    sim = simulate(world=write_layout(tmp_path, f"chargers: {at}\nrobots: {at}\n"))
+    assert sim.do("move_to_pose", 0, 0, 0) is None, sim.story()[-1]
+    assert sim.collisions == 0
+
+
+@pytest.mark.parametrize("gap", [0.0245, 0.026, 0.03])
+def test_a_shelf_in_a_corner_is_edged_away_from_the_wall_beside_it(simulate, tmp_path, gap):
+    home = (EAST_WALL - HALF_DEPTH - 0.04, NORTH_WALL - HALF_WIDTH - gap, 0)
+    sim = simulate(world=hall(tmp_path, home, "  - [[2.4, 2.3], [2.4, 3]]\n"))
+    assert_fetched_and_put_back(sim, home)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kachaka_isaac_sim.firmware.navigation import kernels
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
@@ -58,6 +59,8 @@ class Fit:
         allowances: Sequence[Allowance] = (),
     ) -> None:
         self.field, self.footprint, self.margin = field, footprint, margin
+        self.allowances = allowances
+        self.moves_past_stop = 0  # the first of a plan, in which the front stop may be muted
         self.spin_clearance = footprint.radius + margin  # around the axle, to turn any way
         self.packed: kernels.Room = (
             field.packed,
@@ -80,6 +83,11 @@ class Fit:
         """The least clearance, and the least room to spare: negative if a pose does not fit."""
         clearance, slack = self._measure(poses, forward).min(axis=1).tolist()
         return clearance, slack
+
+    def held_by_stop(self, poses: Floats) -> NDArray[np.bool_]:
+        """At which the footprint fits, but the front stop would not let it go forward."""
+        standing, driving = (self._measure(poses, forward)[1] for forward in (False, True))
+        return np.asarray((driving < 0) & (standing >= 0))
 
     def turn(self, start: Pose, yaw: float) -> tuple[float, tuple[float, float]]:
         """The angle to turn by, the short way unless the long way has more room, and `least`."""

@@ -61,10 +61,20 @@ class Follower:
         for index, leg in enumerate(self._route):
             self._leg, self._sample = index, 0
             if isinstance(leg, Run):
-                yield from self._run(leg)
+                run = self._run(leg)
+                yield from self._past_the_stop(run, leg.muted) if leg.muted else ()
+                yield from run
             else:
                 yield from self._turn(leg, last=index == len(self._route) - 1)
         yield from moves.stop(self._robot)
+
+    def _past_the_stop(self, run: Task[None], poses: int) -> Task[None]:
+        """The first part of a run."""
+        with self._robot.front_stop.muted():
+            for velocity in run:
+                yield velocity
+                if self._sample >= poses:
+                    return
 
     def _turn(self, leg: Turn, last: bool) -> Task[None]:
         robot = self._robot

@@ -43,6 +43,10 @@ class Footprint:
         edge = shapely.LineString(stop_zone.corners()).segmentize(ZONE_STEP)
         self.stop_zone_edge: Floats = np.array(edge.coords)
 
+    @functools.cached_property
+    def without_stop_zone(self) -> "Footprint":
+        return Footprint(self.rects, Rect.centred(0, 0, ZONE_STEP, ZONE_STEP))
+
     def distance_to(self, points: Floats) -> Floats:
         """From points of shape (..., 2) in the robot's frame; negative inside."""
         return np.asarray(np.min([rect.signed_distance(points) for rect in self.rects], axis=0))

@@ -26,7 +26,7 @@ _LARGE_AREA = 100.0  # m²
 _GAPS_TO_TRY = 6
 _END_ALLOWANCE = 0.004  # m by which a cramped robot may get closer still
 _ALONG_A_WALL = 0.3  # m that it takes to edge away from one, as each turn swings a corner nearer
-_DESPERATE_SHARE = 0.4  # of its clearance that it keeps if there is no other way out
+_DESPERATE_SHARE = 0.4  # of its clearance that it keeps if there is no other way out or in
 _SAFE = 0.04  # m: with a smaller margin, no shortcut may cost clearance
 _AROUND = np.linspace(0, math.tau, 16, endpoint=False)
 _NUDGES = 0.02 * np.column_stack((np.cos(_AROUND), np.sin(_AROUND), 0 * _AROUND))  # m
@@ -50,8 +50,8 @@ class Planner:
     ) -> Search[tuple[list[Move], Fit] | None]:
         """The moves, and the rules under which they fit.
 
-        `desperate`: a robot that starts with less than the margin may give up much of the rest,
-        and it may stop just beside a goal that is too tight.
+        `desperate`: a robot with little room at either end may give up much of it,
+        may edge out past its front stop, and may stop just beside a goal that is too tight.
         """
         strict = self._strict
         if desperate and strict.clearance_at(goal) < LEAST_GOAL_CLEARANCE:
@@ -60,19 +60,29 @@ class Planner:
         at_start, at_goal = strict.clearance(np.array([start, goal])).tolist()
         if at_goal < LEAST_GOAL_CLEARANCE:
             return None
-        floor, reach = at_start - _END_ALLOWANCE, _ALONG_A_WALL if desperate else 0.0
-        floors = [floor]
-        if desperate and 0 < at_start * _DESPERATE_SHARE < floor < strict.margin:
-            floors.append(at_start * _DESPERATE_SHARE)
-        for floor in floors:
-            ends = (
-                Allowance(*start[:2], floor, reach),
-                Allowance(*goal[:2], at_goal - _END_ALLOWANCE, reach),
-            )
+        reach = _ALONG_A_WALL if desperate else 0.0
+        floors = [(at_start - _END_ALLOWANCE, at_goal - _END_ALLOWANCE)]
+        if desperate:
+            floors.append((_least_kept(at_start, 0.0), floors[0][1]))
+            floors.append((floors[1][0], _least_kept(at_goal, LEAST_GOAL_CLEARANCE)))
+        for from_start, to_goal in dict.fromkeys(floors):
+            ends = Allowance(*start[:2], from_start, reach), Allowance(*goal[:2], to_goal, reach)
             fit = Fit(strict.field, strict.footprint, strict.margin, ends)
             if (moves := (yield from self._plan(fit, start, goal))) is not None:
                 return moves, fit
+        if desperate and fit.held_by_stop(np.array([start]))[0]:
+            return (yield from self._escape(fit, start, goal))
         return None
+
+    def _escape(self, fit: Fit, start: Pose, goal: Pose) -> Search[tuple[list[Move], Fit] | None]:
+        """From so near a wall that the front stop forbids the way by which the robot backed in."""
+        loose = Fit(fit.field, fit.footprint.without_stop_zone, fit.margin, fit.allowances)
+        tight = Manoeuvres(loose, _SHORT_HOP, self._effort)
+        if (lead := (yield from tight.with_open_floor(start, _open_clearance(fit), 1))) is None:
+            return None
+        moves = yield from self._plan(fit, lead[1], goal)
+        self.range, fit.moves_past_stop = math.inf, len(lead[0])
+        return None if moves is None else ([*lead[0], *moves], fit)
 
     def _plan(self, fit: Fit, start: Pose, goal: Pose) -> Search[list[Move] | None]:
         self.range = math.inf
@@ -117,6 +127,14 @@ class Planner:
             if not is_cramped.any():
                 grid.close_gap(narrowest.x, narrowest.y)
         return None
+
+
+def _least_kept(clearance: float, never_below: float) -> float:
+    """Near an end with that clearance. Edging to or from a wall swings a corner nearer to it."""
+    usual = clearance - _END_ALLOWANCE
+    if not 0 < usual < _SAFE:
+        return usual
+    return min(usual, max(clearance * _DESPERATE_SHARE, never_below))
 
 
 def _open_clearance(fit: Fit) -> float:

@@ -15,6 +15,7 @@ _TIGHTEST_ARC = 0.1
 _LAST_STRAIGHT = 0.2  # m kept before a stop, for the steering to settle
 _WORTH_DRIVING = 0.2  # m
 _ARC_CLEARANCE_SHARE = 0.75  # of the clearance of the sharp corner
+_SCAN_LAG = 3  # poses that the robot drives before the front stop has seen its lane clear
 _STEERING_ERROR = 0.012  # m
 _SWING = 0.011  # m², over an arc's radius: how far a corner strays as the turn rate builds up
 
@@ -30,6 +31,7 @@ class Run(NamedTuple):
     poses: Floats  # (n, 3), at most STEP apart
     clearance: Floats
     reverse: bool
+    muted: int = 0  # how many of the first poses it drives with the front stop muted
 
 
 Route = list[Turn | Run]
@@ -46,7 +48,7 @@ def shape_route(fit: Fit, start: Pose, moves: Sequence[Move], end_yaw: float) ->
         corners.append(move.end_pose(corners[-1]))
 
     pieces: list[Floats] = []
-    position = start  # where the pieces so far end
+    position, first = start, 1  # where the pieces so far end, and the move that they begin with
     for index, move in enumerate(moves, 1):
         corner = corners[index]
         if not pieces:
@@ -60,8 +62,11 @@ def shape_route(fit: Fit, start: Pose, moves: Sequence[Move], end_yaw: float) ->
         if arc is None:
             poses = _without_repeats(np.concatenate((*pieces, line_poses(position, corner))))
             if len(poses) > 1:
-                route.append(Run(poses, fit.clearance(poses), move.reverse))
-            pieces, position = [], corner
+                may_mute = first <= fit.moves_past_stop and not move.reverse
+                held = np.flatnonzero(fit.held_by_stop(poses)).tolist() if may_mute else []
+                muted = held[-1] + _SCAN_LAG if held else 0
+                route.append(Run(poses, fit.clearance(poses), move.reverse, muted))
+            pieces, position, first = [], corner, index + 1
         else:
             pieces += [line_poses(position, Pose(*arc[0].tolist())), arc]
             position = Pose(*arc[-1].tolist())
@@ -115,6 +120,6 @@ def route_short_of(route: Route, crowded: Fit, standoff: float) -> Route:
         if left >= len(leg.poses):
             short.append(leg)
         elif left > 1 and isinstance(leg, Run):
-            short.append(Run(leg.poses[:left], leg.clearance[:left], leg.reverse))
+            short.append(leg._replace(poses=leg.poses[:left], clearance=leg.clearance[:left]))
         left -= len(leg.poses)
     return short
