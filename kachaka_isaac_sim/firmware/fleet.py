@@ -31,6 +31,7 @@ class Intent:
     claim_until: int = 0
     waits_turn: bool = False  # it stands for other robots, which are getting on
     progress_at: float = -math.inf  # when it last moved, or all that it waits for did
+    last_wait: "tuple[int, Broadcast] | None" = None  # when it last stood for another, and for whom
 
 
 class Broadcast:

@@ -42,6 +42,11 @@ def test_what_the_map_rules_out_fails_at_once_on_the_charger(simulate, mapped, g
     assert_near(sim.pose, ON_CHARGER, 1e-3, 1e-3)
 
 
+def test_a_shelf_that_fills_the_doorway_is_named_and_not_the_walls(simulate):
+    sim = simulate(spawn=ON_CHARGER, mapped=partition(0.6), shelves=[(-1.7, 0.9, 0), (-0.5, 0, 0)])
+    assert "S02 blocks the way" in failure_of(sim, "move_shelf", "S01", "L01")[0]
+
+
 def test_a_delivery_that_the_shelf_cannot_pass_fails_before_the_fetch(simulate):
     sim = simulate(spawn=ON_CHARGER, mapped=partition(0.45), shelves=[Pose(-1.7, 0.9, 0)])
     line, told = failure_of(sim, "move_shelf", "S01", "L01")

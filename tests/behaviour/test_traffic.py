@@ -36,6 +36,41 @@ def test_two_that_start_face_to_face_inside_it_both_arrive(simulate, tmp_path):
     assert_all_arrive(sim, FAR_ENDS)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_whose_goal_is_in_the_lane_lets_the_other_through_first(simulate, tmp_path, order):
+    sim = simulate(world=fleet(tmp_path, FACING[::order], CORRIDOR))
+    assert_all_arrive(sim, [(0.5, 0, 0), (-2.3, 0, math.pi)][::order])
+
+
+def test_the_time_limit_names_the_paused_robot_that_was_waited_for(simulate, tmp_path):
+    spawns = [(0.5, 0, 0), FACING[1]]
+    sim = simulate("commands.time_limit=8", world=fleet(tmp_path, spawns, CORRIDOR))
+    first, second = sim.robots
+    first.start("move_to_pose", *FAR_ENDS[0])
+    first.client.set_emergency_stop()
+    second.start("move_to_pose", *FAR_ENDS[1])
+    sim.until(lambda: not second.is_busy, every=0.5)
+    assert second.results == [-2]
+    assert "robot_1 stands in the way at (0.5" in sim.story()[-1]
+
+
+def test_an_undock_that_never_gets_its_lane_keeps_the_shelf(simulate, tmp_path):
+    spawns, shelves = [(0, 0, 0), (2, 0, math.pi)], "shelves: [{id: S01, at: [0, 0, 0]}]"
+    world = fleet(tmp_path, spawns, f"chargers: [{{at: [-3.72, 2]}}]\n{shelves}")
+    sim = simulate("fleet.patience=5", world=world)
+    assert sim.do("dock_shelf") is None
+    first, second = sim.robots
+    second.teleport(0.6, 0, math.pi)
+    second.start("move_to_pose", 0, 0, 0)  # so that it seems about to leave
+    first.start("undock_shelf")
+    sim.until(lambda: not sim.state()["docked_shelf"], every=0.03)
+    second.client.cancel_command()
+    sim.until(lambda: not first.is_busy, every=0.5)
+    assert first.results[-1] == -9
+    assert "robot_2 stands in the way" in sim.story()[-1]
+    assert sim.state()["docked_shelf"] == "S01"
+
+
 def test_a_paused_robot_is_waited_for_beyond_the_patience(simulate, tmp_path):
     sim = simulate("fleet.patience=5", world=fleet(tmp_path, FACING, CORRIDOR))
     first, second = sim.robots

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.base import MobileBase
@@ -19,6 +19,8 @@ _SIGHTING_WEIGHT = 0.15  # of each new sighting in the running mean
 _LOOKS = 10  # sightings that are averaged before acting on them
 _AT_LOCATION = 0.5  # m within which a shelf counts as standing at a location
 _NEAR_CHARGER = 0.3  # m from the docked pose, within which a shelf would block the charger
+_BESIDE = 0.008  # m from the hull's side, beyond which a return is not in the way
+_UNMOVED = 0.005  # m
 
 
 class _Tracked:
@@ -80,7 +82,13 @@ class Driver:
             yield from self.stop()
 
     def pull_out(self, leg: Straight) -> Task[None]:
-        return self._navigator.straight_on(leg.distance, self.drive(leg))
+        """A wall close beside the charger is in the front stop's lane, but not in the way."""
+        base, body = self.base, self.base.config.body
+        x, y = base.lidar.scan.value.points.T
+        in_the_way = (abs(y) < body.width / 2 + _BESIDE) & (x > 0) & (x < body.front + leg.distance)
+        is_beside = base.front_stop.speed_limit == 0 and not in_the_way.any()
+        with base.front_stop.muted() if is_beside else nullcontext():
+            yield from self._navigator.straight_on(leg.distance, self.drive(leg))
 
     def check_way(self, start: Pose, goals: Sequence[Goal], shelf_id: str) -> Task[None]:
         return self._navigator.check_way(start, goals, shelf_id)
@@ -160,7 +168,13 @@ class Driver:
         yield from self.look_at(shelf_id)
         self._hardware.lower_pin()
         out = moves.drive_straight(base, way.distance, way.speed)
-        yield from self._navigator.straight_on(way.distance, out)
+        docked = self.pose
+        try:
+            yield from self._navigator.straight_on(way.distance, out)
+        except RobotError:
+            if self.pose.distance_to(docked) < _UNMOVED:  # other robots never left it the lane
+                self._hardware.raise_pin()
+            raise
 
     def dock_charger(self, docked: Pose) -> Task[None]:
         seen = self._hardware.see_charger()

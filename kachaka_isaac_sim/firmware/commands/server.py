@@ -21,6 +21,8 @@ from kachaka_isaac_sim.firmware.teleop import STILL
 
 _log = logging.getLogger(__name__)
 
+_LATELY = 2.0  # s
+
 
 class _Job(NamedTuple):
     id: str
@@ -200,7 +202,7 @@ class CommandServer:
             with closing(self._executor.run(command)) as task:
                 for velocity in task:
                     if clock.tick >= deadline:
-                        raise RobotError(ErrorCode.TIME_LIMIT)
+                        raise _out_of_time(self._robot)
                     yield velocity
                     deadline += self._robot.intent.waits_turn
                     if self.is_stuck:
@@ -261,3 +263,13 @@ class CommandServer:
         outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost, place)
         self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
         self.finished.emit(outcome)
+
+
+def _out_of_time(robot: MobileBase) -> RobotError:
+    """It names the robot that it is waiting for, if there is one."""
+    tick, peer = robot.intent.last_wait or (0, None)
+    if peer is None or robot.clock.tick > tick + robot.clock.ticks_in(_LATELY):
+        return RobotError(ErrorCode.TIME_LIMIT)
+    x, y, _ = peer.pose
+    detail = f"{peer.name} stands in the way at ({x:.2f}, {y:.2f})"
+    return RobotError(ErrorCode.TIME_LIMIT, detail, (x, y))

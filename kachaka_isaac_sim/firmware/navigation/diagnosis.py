@@ -38,9 +38,15 @@ def ruled_out(
     goal, gap = goals[faults.index(None)].pose, finder.stuck_at
     field = finder.field(start, Crowd(), under_shelves=not finder.carried)
     gap = gap or (yield from _narrowest_gap(field, start, goal))
-    if gap is None:
-        return no_way("the map has no opening that leads to {}", goal)
     shelves = finder.map.parked(finder.carried)
+    if gap is None:
+        if (
+            shelves
+            and (path := (yield from _roomiest_way(finder.map.bare, start, goal))) is not None
+        ):
+            shelf = min(shelves, key=lambda each: np.hypot(*(path - each.pose[:2]).T).min())
+            return no_way(f"{shelf.id} blocks the way at {{}}", shelf.pose)
+        return no_way("the map has no opening that leads to {}", goal)
     on_map, with_shelves = (each.at(np.array(gap[:2])) for each in (finder.map.bare, field))
     beside = [each for each in shelves if each.pose.distance_to(gap) < 2 * finder.footprint.radius]
     if beside and with_shelves < on_map + 2 * FINE:
@@ -79,11 +85,14 @@ def _fault_of_goal(robot: MobileBase, finder: Wayfinder, goal: Goal) -> RobotErr
     return None
 
 
-def _narrowest_gap(field: ClearanceField, start: Pose, goal: Pose) -> Search[Pose | None]:
-    """On the roomiest way that a much smaller robot would take."""
+def _roomiest_way(field: ClearanceField, start: Pose, goal: Pose) -> Search[Floats | None]:
+    """That a much smaller robot would take."""
     fit = Fit(field, Footprint((_SPECK,), _SPECK), 0.0)
-    grid = GridSearch(fit, Leanings(_SHUNNED), (), FINE, Effort())
-    path = yield from grid.path(start, goal)
+    return GridSearch(fit, Leanings(_SHUNNED), (), FINE, Effort()).path(start, goal)
+
+
+def _narrowest_gap(field: ClearanceField, start: Pose, goal: Pose) -> Search[Pose | None]:
+    path = yield from _roomiest_way(field, start, goal)
     if path is None:
         return None
     # The ends are known to fit, however little room they have.

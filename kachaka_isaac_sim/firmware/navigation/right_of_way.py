@@ -27,6 +27,7 @@ from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
 _WISH_GAP = 2 * BODY_GAP  # m that a robot keeps from another's wish
 _BERTH = 0.12  # m between the circles in which two robots turn, where one waits for the other
 _SPARE = 0.025  # m beyond the room to spin
+_PAST = 0.8  # m from a parked robot, at which another is clear of it
 _JUST_BEHIND, _AHEAD = 1 / 1024, 1 / 4  # of a rank
 _SAME_TIME = 30.0  # s within which journeys are put in order, so that no goal blocks another
 
@@ -60,7 +61,11 @@ class RightOfWay:
                 continue
             if not meets(own, their_goal, BODY_GAP) or meets(goal, their_goal, BODY_GAP):
                 continue
-            if not meets(errand, goal, BODY_GAP) or self._is_behind(poses, peer, finder):
+            if (
+                not meets(errand, goal, BODY_GAP)
+                or self._is_behind(poses, peer, finder)
+                or (_closes(peer, poses, finder) and not _closes(self._own, errand.poses, finder))
+            ):
                 intent.rank = rank - _AHEAD
 
     def wish(self, poses: Floats, hinderers: Sequence[Broadcast]) -> None:
@@ -76,6 +81,7 @@ class RightOfWay:
             return now if peer.is_paused else peer.intent.progress_at
 
         slowest = min(hinderers, key=progress_of)
+        intent.last_wait = now, slowest
         intent.progress_at = max(intent.progress_at, progress_of(slowest))
         is_stalled = now - intent.progress_at > robot.clock.ticks_in(robot.config.fleet.patience)
         intent.waits_turn = not is_stalled and all(map(self._traffic.is_active, hinderers))
@@ -157,6 +163,22 @@ class RightOfWay:
                 return Pose(x, y, math.atan2(y - from_y, x - from_x))
             if not finder.map.widen():
                 return None
+
+
+def _closes(parker: Broadcast, way: Floats, finder: Wayfinder) -> bool:
+    """Whether that robot, once at its goal, leaves no way around it for one on `way`."""
+    if not len(parker.intent.errand):
+        return False
+    parked = Pose(*parker.intent.errand[-1].tolist())
+    clear = way[np.hypot(*(way[:, :2] - parked[:2]).T) > _PAST]
+    if len(clear) < 2:
+        return False
+    start, end = (Pose(*pose) for pose in clear[[0, -1]].tolist())
+    field = finder.field(start, Crowd(robots=[(parked, rect) for rect in parker.rects]))
+    fit = Fit(field, finder.footprint, finder.least_margin)
+    return (
+        at_once(GridSearch(fit, Leanings(), (start, end), FINE, Effort()).path(start, end)) is None
+    )
 
 
 def _needs_of(robot: Broadcast) -> list[Floats]:
