@@ -107,7 +107,7 @@ def test_the_command_buttons(serve, view, open_tab):
     expect(tab.row("Battery")).to_contain_text("charging")
 
     tab.field("Pause").check()
-    eventually(lambda: served.runner.pace == HELD)
+    eventually(lambda: served.runner.paused_at is not None)
     tab.press("Go")
     tab.field("Add to queue").check()
     tab.press("Home")
@@ -119,7 +119,7 @@ def test_the_command_buttons(serve, view, open_tab):
     assert_near(served.state()["pose"], (0, 0, 0))
     tab.choose("Speed", "2×")
     tab.field("Pause").uncheck()
-    eventually(lambda: served.runner.pace == Pace.steady(2.0))
+    eventually(lambda: (served.runner.pace, served.runner.paused_at) == (Pace.steady(2.0), None))
 
 
 def test_the_switches_and_the_cameras(serve, view, open_tab):
