@@ -90,7 +90,7 @@ def test_the_names_and_shapes_and_what_they_depend_on(simulate, tmp_path):
     assert first.client.get_object_detection_features()[0] == first.client.get_object_detection()[0]
     assert (features_of(again)["p4_out"] == features["p4_out"]).all()
     assert np.abs(features_of(other)["p4_out"] - features["p4_out"]).mean() > 0.01
-    first.control("Teleport", pose=[0, 0, 2])
+    first.teleport(0, 0, 2)
     assert np.abs(features_of(first)["p4_out"] - features["p4_out"]).mean() > 0.01
 
 
