@@ -31,6 +31,13 @@ def test_two_from_each_end_pass_through_one_lane(simulate, tmp_path):
     assert_all_arrive(sim, [(-1.45 * x, y, yaw) for x, y, yaw in spawns])
 
 
+@pytest.mark.parametrize("count", [3, 5])
+def test_robots_in_a_ring_each_take_the_place_of_the_next(simulate, tmp_path, count):
+    angles = [math.tau * index / count for index in range(count)]
+    ring = [(1.5 * math.cos(angle), 1.5 * math.sin(angle), 0) for angle in angles]
+    assert_all_arrive(simulate(world=fleet(tmp_path, ring)), ring[1:] + ring[:1])
+
+
 def test_two_that_start_face_to_face_inside_it_both_arrive(simulate, tmp_path):
     sim = simulate(world=fleet(tmp_path, [(-0.5, 0, 0), (0.5, 0, math.pi)], CORRIDOR))
     assert_all_arrive(sim, FAR_ENDS)

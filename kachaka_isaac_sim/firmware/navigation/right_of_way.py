@@ -36,6 +36,7 @@ class RightOfWay:
     def __init__(self, robot: MobileBase, traffic: Traffic) -> None:
         self._robot, self._own, self._traffic = robot, robot.broadcast, traffic
         self._radius = robot_footprint(robot.config, towing=True).radius
+        self._overtakes, self._counted_since = 0, -math.inf  # since its last progress, in ticks
 
     def hinderers(self, poses: Floats) -> list[Broadcast]:
         """Those that keep the robot from booking a route, or from keeping one."""
@@ -48,9 +49,19 @@ class RightOfWay:
 
     def head_for(self, poses: Floats, finder: Wayfinder) -> None:
         """Tells the way to its goal, and takes a rank before those that would park on it."""
-        traffic, intent, shape = self._traffic, self._own.intent, self._own.shape
+        traffic, intent = self._traffic, self._own.intent
         idle = [peer for peer in traffic.standing_on(poses) if not traffic.is_active(peer)]
         intent.errand, intent.is_held_up = NO_POSES if idle else poses, True
+        if intent.progress_at != self._counted_since:
+            self._overtakes, self._counted_since = 0, intent.progress_at
+        # An order that exists is found in a round for each peer. After that, they go in a circle.
+        if self._overtakes <= len(self._robot.peers):
+            before = intent.rank
+            self._overtake_parkers(poses, finder)
+            self._overtakes += intent.rank < before
+
+    def _overtake_parkers(self, poses: Floats, finder: Wayfinder) -> None:
+        traffic, intent, shape = self._traffic, self._own.intent, self._own.shape
         own, goal = Sweep(intent.errand, shape), Sweep(poses[-1:], shape)
         # Later journeys get no say, or one could wait at its goal for ever.
         since = intent.set_out_at - self._robot.clock.ticks_in(_SAME_TIME)
