@@ -41,7 +41,6 @@ def make_simulation(
     seed=0,
     adaptive=False,
     gate=False,
-    remote=False,
     profile="spec",
     at=None,
     mapped=(),
@@ -57,7 +56,7 @@ def make_simulation(
         world = world.with_ground(floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
     return Simulation(
-        config, create_engine(engine, world, config), seed, remote, adaptive, gate
+        config, create_engine(engine, world, config), seed, adaptive=adaptive, sweep_gate=gate
     )
 
 

@@ -1,8 +1,6 @@
 """Where the robot believes it is: by dead reckoning, and on its map."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from kachaka_isaac_sim.clock import Clock
@@ -71,9 +69,7 @@ class Localization:
         self.offset = Pose()  # from the matched pose to the believed one
         self._local_frame = Pose()
         self._map_from_odom: Pose | None = None
-        self._is_by_itself = False
-        self.pose = Pose()  # by which it drives
-        self.own_pose = Pose()  # as its own scan matcher has it, whatever a localiser outside says
+        self.pose = Pose()
         self.told: Event[Belief] = Event()  # it was given a pose, as opposed to driving there
         self.belief = Feed(Belief(0.0, Pose(), Pose()))
 
@@ -84,26 +80,11 @@ class Localization:
 
     def update(self, matched: Pose, odometry_pose: Pose) -> None:
         self._matched = matched
-        self.own_pose = believed = (
-            matched if self.offset == _ORIGIN else self.offset.compose(matched)
-        )
         if self._map_from_odom is not None:
-            believed = self._map_from_odom.compose(odometry_pose)
-        self.pose = self.own_pose if self._is_by_itself else believed
-        self.belief.publish(Belief(self._clock.time, believed, odometry_pose))
-
-    @contextmanager
-    def by_itself(self) -> Iterator[None]:
-        """Meanwhile it drives by `own_pose`, but still reports the localiser's."""
-        self._is_by_itself, self.pose = True, self.own_pose
-        try:
-            yield
-        finally:
-            self._is_by_itself, self.pose = False, self.belief.value.pose
-
-    def on_own_map(self, pose: Pose) -> Pose:
-        """The place that has this pose for the localiser outside."""
-        return self.own_pose.compose(pose.relative_to(self.belief.value.pose))
+            self.pose = self._map_from_odom.compose(odometry_pose)
+        else:
+            self.pose = matched if self.offset == _ORIGIN else self.offset.compose(matched)
+        self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))
 
     def believe(self, pose: Pose) -> None:
         """Take `pose` for the present one, right or wrong."""

@@ -33,11 +33,6 @@ class Sliding:
     automatic: bool
     starts_open: bool
 
-    @property
-    def doorway(self) -> Rect:
-        """The line that it closes, in the frame in which it starts."""
-        return Rect.centred(-self.width * self.starts_open, 0, self.width, 0)
-
 
 @dataclass(frozen=True)
 class Joint:
