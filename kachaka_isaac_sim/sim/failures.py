@@ -23,6 +23,7 @@ class LastFailure:
     def __init__(self, live: LiveWorld, firmware: Firmware) -> None:
         self._live, self._base = live, firmware.base
         self._id, self._text = "", ""
+        self.obstacle = ""  # the name of the body that was at its place
         self.place: tuple[float, float] | None = None  # None once the robot has moved on
         firmware.commands.finished.listen(self._on_finished)
         firmware.commands.running.listen(self._on_running)
@@ -37,7 +38,9 @@ class LastFailure:
         if outcome.place is None:
             return
         self._id, self._text, self.place = outcome.id, outcome.message, outcome.place
-        if body := self._body_near(outcome.place):
+        body = self._body_near(outcome.place)
+        self.obstacle = body.whole if body else ""
+        if body:
             is_wall = body.kind is Kind.WALL
             word = "walls?" if is_wall else re.escape(body.whole)
             if not re.search(rf"(?<!\w){word}(?!\w)", outcome.message):
