@@ -79,6 +79,7 @@ class ErrorCode(enum.IntEnum):
     NAV2_UNAVAILABLE = -14, "Error", "Nav2 does not answer", "Nav2 が応答しません"
     SHELF_TAKEN = -15, "Error", "Another robot has that shelf", "その家具は他のロボットが使用中です"
     WOULD_HIT = -16, "Error", "The sweep gate refused the move", "衝突するため移動しません"
+    NO_MAP = -17, "Error", "No map is loaded", "マップが読み込まれていません"
     COLLISION = -18, "Error", "Stopped by a collision", "衝突したため停止しました"
 
 

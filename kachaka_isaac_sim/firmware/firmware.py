@@ -10,6 +10,7 @@ from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands.auto_homing import AutoHoming
 from kachaka_isaac_sim.firmware.commands.by_name import shortcut_commands
+from kachaka_isaac_sim.firmware.commands.model import Journey
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
 from kachaka_isaac_sim.firmware.memory import Memory, TaughtMap
 from kachaka_isaac_sim.firmware.navigation.navigator import Navigator
@@ -69,6 +70,10 @@ class Firmware:
         self.commands.cancel_all()
         self.base.memory.select(map_id)
         self.believe(pose)
+
+    def unload_map(self) -> None:
+        self.base.memory.set_loaded(False)
+        self.commands.fail_move(RobotError(ErrorCode.NO_MAP), Journey)
 
     def enter_world(self, relocation: Relocation) -> None:
         """It has been put down in another world, whose maps its memory has learnt."""

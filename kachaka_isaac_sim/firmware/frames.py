@@ -60,10 +60,9 @@ def pose_transforms(pose: Pose, odometry_pose: Pose) -> list[Transform]:
 
 def layout_transforms(locations: Sequence[Location], shelves: Sequence[Shelf]) -> list[Transform]:
     """A frame for each location and shelf, as a real robot has."""
+    chargers = [each.id for each in locations if each.type is LocationType.CHARGER]
     return [
         *(planar_transform(MAP, location.id, location.pose) for location in locations),
         *(planar_transform(MAP, shelf.id, shelf.pose) for shelf in shelves),
-        Transform(
-            next(each.id for each in locations if each.type is LocationType.CHARGER), _CHARGER
-        ),
+        *(Transform(charger, _CHARGER) for charger in chargers[:1]),
     ]

@@ -26,6 +26,22 @@ class RememberedShelves(NamedTuple):
     homes: tuple[Location, ...] = ()  # of those that were registered during the run
 
 
+class Listing:
+    """What clients are told of the current map. It is empty while no map is loaded."""
+
+    def __init__(self) -> None:
+        self.map_id = Feed("")
+        self.locations: Feed[tuple[Location, ...]] = Feed(())
+        self.shelves: Feed[tuple[Shelf, ...]] = Feed(())
+
+    def update(
+        self, map_id: str, locations: tuple[Location, ...], shelves: tuple[Shelf, ...]
+    ) -> None:
+        self.map_id.update(map_id)
+        self.locations.update(locations)
+        self.shelves.update(shelves)
+
+
 class Memory:
     def __init__(
         self, maps: Sequence[TaughtMap], number: int = 0, shelf_size: Vector3 = (0.0, 0.0, 0.0)
@@ -40,6 +56,7 @@ class Memory:
         self.remembered: Event[RememberedShelves] = Event()  # it has itself found a shelf
         self.map_id, self.map = Feed(site.id), Feed(site.map)
         self.locations, self.shelves = Feed(site.locations), Feed(site.shelves)
+        self.is_loaded, self.listing = Feed(True), Listing()
         self._adopted: OccupancyMap | None = None
         self.learn(maps, site.id)
 
@@ -60,7 +77,13 @@ class Memory:
         self.charger = self.chargers[self._number % len(self.chargers)]  # its own
         self.map_id.update(map_id)
         self.map.update(self._adopted or site.map)
+        self.is_loaded.update(True)
         self._publish(map_id)
+
+    def set_loaded(self, loaded: bool) -> None:
+        """A map that is not loaded stays stored, and is kept up to date."""
+        self.is_loaded.update(loaded)
+        self._publish(self.map_id.value)
 
     def take_in(self, news: RememberedShelves) -> None:
         """From this robot, or from another of its fleet."""
@@ -128,6 +151,10 @@ class Memory:
         """The locations first, so that whoever reads of a shelf finds its home."""
         self.locations.update((*self._maps[map_id].site.locations, *self._homes.get(map_id, ())))
         self.shelves.update(self._shelves[map_id])
+        if self.is_loaded.value:
+            self.listing.update(map_id, self.locations.value, self.shelves.value)
+        else:
+            self.listing.update("", (), ())
 
 
 def _find(items: tuple[Named, ...], wanted: str, unknown: ErrorCode) -> Named:

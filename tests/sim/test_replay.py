@@ -106,6 +106,21 @@ def test_a_served_run_replays_without_its_data_folder(tmp_path, log, monkeypatch
     assert read_log(log).ending[0]["sound"] == sound
 
 
+def test_faults_of_commands_and_of_the_map_replay_exactly(log):
+    with Simulator(realtime="lockstep") as simulator:
+        for name in ("lost_preemption", "stuck_pending", "replaced_result", "no_map"):
+            simulator.fault(name, seconds=2)
+        client = simulator.client
+        client.speak("held", wait_for_completion=False)
+        simulator.step(0.5)
+        assert client.move_to_location("L01").success  # which is someone else's result
+        simulator.step(2)
+        assert client.move_to_location("L01").success
+        assert [each.error_code for each in client.get_history_list()] == [10001, -17, 0, 0]
+        simulator.save_log(log)
+    assert replayed(log).differences == []
+
+
 def test_a_saved_log_replays_exactly(log):
     with Simulator(realtime=0, spawn=(0, 0)) as simulator:
         simulator.place_box("crate", 1.0, 0.0)

@@ -21,7 +21,7 @@ class AutoHoming:
             return
         robot = self._robot
         busy = self._commands.is_busy or robot.manual.enabled.value or robot.safety.paused
-        if busy or robot.charging:
+        if busy or robot.charging or not robot.memory.is_loaded.value:
             self._restart_timer()
         elif robot.clock.tick >= self._due:
             self._commands.start(Order(ReturnHome()), gives_way=True)

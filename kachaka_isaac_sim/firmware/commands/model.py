@@ -242,6 +242,7 @@ class Order:
 class Running(NamedTuple):
     id: str
     command: Command
+    is_pending: bool = False  # it was accepted, but has not begun
 
 
 class Outcome(NamedTuple):
@@ -252,3 +253,4 @@ class Outcome(NamedTuple):
     start_time: float
     is_lost: bool = False  # a fault keeps it from those who wait for it
     place: tuple[float, float] | None = None  # where on the map the trouble lay
+    is_replaced: bool = False  # a fault has another command's result follow it at once

@@ -45,16 +45,22 @@ class CommandServer:
         self._active: _Active | None = None
         self._locked_until: int | None = None
         self._failure: RobotError | None = None
+        self._is_held = False  # the active command is the one that stays pending
         # A real robot's misbehaviour, which faults switch on:
         self.is_stuck = False  # a move stands still; ending that command ends this
-        self.results_to_lose = 0
+        self.holds_pending = False  # the next command does not begin; ending it ends this
+        self.results_to_lose = self.results_to_replace = 0
+        self._loses_preempted = False
         self._pending_time = 0.0  # s for which a new command does not show as running
         self.moving = False  # whether a command is moving the robot, not speaking or locked
 
         self.running: Feed[Running | None] = Feed(None)
+        self.shown: Feed[Running | None] = Feed(None)  # that, or one that is held pending
         self.history: Feed[tuple[Outcome, ...]] = Feed(())
         self.finished: Event[Outcome] = Event()  # emitted before `running` moves on
+        self.replacing: Event[Outcome] = Event()  # follows each outcome that `is_replaced`
         self.dropped: Event[tuple[str, ...]] = Event()  # at each reset: the ids that get no outcome
+        self.running.listen(self.shown.publish)
         robot.safety.pause_began.listen(self._end_all_for_pause)
 
     @property
@@ -75,10 +81,10 @@ class CommandServer:
         if self._robot.safety.paused and not self._config.accept_while_paused:
             raise RobotError(ErrorCode.PAUSED)
         if order.cancel_all or (self._active and self._active.job.gives_way):
-            self._end_all(ErrorCode.CANCELLED)
+            self._end_all(ErrorCode.CANCELLED, is_lost=self._loses_preempted)
         if len(self._queue) >= self._config.queue_length:
             raise RobotError(ErrorCode.QUEUE_FULL)
-        job = _Job(f"command-{next(self._numbers):06}", order, gives_way)
+        job = _Job(self._new_id(), order, gives_way)
         deferred = sum(waiting.order.deferrable for waiting in self._queue)
         self._queue.insert(len(self._queue) - (0 if order.deferrable else deferred), job)
         self._start_next()
@@ -105,9 +111,9 @@ class CommandServer:
         self._end_all(ErrorCode.CANCELLED)
         self._start_next()
 
-    def fail_move(self, error: RobotError) -> None:
-        """Have the running command brake and fail, if it is one that moves the robot."""
-        if self._active and isinstance(self._active.job.order.command, model.MovingCommand):
+    def fail_move(self, error: RobotError, kind: type[Command] = model.MovingCommand) -> None:
+        """Have the running command brake and fail, if it is a move of that kind."""
+        if self._active and isinstance(self._active.job.order.command, kind):
             self._failure = error
 
     def set_stuck(self, stuck: bool) -> None:
@@ -115,6 +121,15 @@ class CommandServer:
 
     def lose_results(self, count: int) -> None:
         self.results_to_lose = count
+
+    def replace_results(self, count: int) -> None:
+        self.results_to_replace = count
+
+    def lose_preempted_results(self, lose: bool) -> None:
+        self._loses_preempted = lose
+
+    def hold_pending(self, hold: bool) -> None:
+        self.holds_pending = hold
 
     def set_pending_time(self, seconds: float) -> None:
         self._pending_time = seconds
@@ -146,19 +161,29 @@ class CommandServer:
         self._queue.clear()
         self.history.update(())
         self.dropped.emit(tuple(job.id for job in jobs))
+        self._show_idle()
+
+    def _new_id(self) -> str:
+        return f"command-{next(self._numbers):06}"
+
+    def _show_idle(self) -> None:
         self.running.update(None)
+        self.shown.update(None)
 
     def _start_next(self) -> None:
         if self._active is None and self._queue:
             job = self._name_carried_shelf(self._queue.popleft())
-            pending = self._pending_time
+            pending, self._is_held = self._pending_time, self.holds_pending
             self._active = _Active(job, self._run(job, pending), self._robot.clock.time)
-            if pending:
+            if self._is_held:
                 self.running.update(None)
+                self.shown.publish(Running(job.id, job.order.command, is_pending=True))
+            elif pending:
+                self._show_idle()
             else:
                 self._begin(job)
         elif self._active is None:
-            self.running.update(None)
+            self._show_idle()
 
     def _begin(self, job: _Job) -> None:
         command = job.order.command
@@ -175,7 +200,12 @@ class CommandServer:
 
     def _run(self, job: _Job, pending: float) -> Task[None]:
         robot, order, command = self._robot, job.order, job.order.command
-        if pending:
+        if self._is_held:
+            while self.holds_pending:
+                yield STILL
+            self._is_held = False
+            self._begin(job)
+        elif pending:
             yield from moves.wait(robot, pending)
             self._begin(job)
         if robot.safety.paused:
@@ -198,6 +228,8 @@ class CommandServer:
         deadline = clock.deadline(self._config.time_limit)
         if self._robot.safety.lasting:
             raise RobotError(ErrorCode.FATAL_FAULT)
+        if isinstance(command, model.Journey) and not self._robot.memory.is_loaded.value:
+            raise RobotError(ErrorCode.NO_MAP)
         try:
             with closing(self._executor.run(command)) as task:
                 for velocity in task:
@@ -237,32 +269,52 @@ class CommandServer:
         self._end_all(ErrorCode.ENDED_BY_PAUSE)
         self._start_next()
 
-    def _end_all(self, running_code: ErrorCode) -> None:
+    def _end_all(self, running_code: ErrorCode, is_lost: bool = False) -> None:
         if self._active:
-            self._finish(RobotError(running_code))
+            self._finish(RobotError(running_code), is_lost)
         while self._queue:
             job = self._queue.popleft()
-            self._report(job, RobotError(ErrorCode.CANCELLED), self._robot.clock.time)
+            self._report(job, RobotError(ErrorCode.CANCELLED), self._robot.clock.time, is_lost)
 
-    def _finish(self, error: RobotError | None) -> None:
+    def _finish(self, error: RobotError | None, is_lost: bool = False) -> None:
         assert self._active is not None
         job, _, start_time = self._active
         self._release()
-        self._report(job, error, start_time)
+        self._report(job, error, start_time, is_lost)
 
     def _release(self) -> None:
         if self._active:
             self._active.task.close()
         self._active, self._locked_until, self.moving = None, None, False
-        self._failure = None
+        self.holds_pending &= not self._is_held
+        self._failure, self._is_held = None, False
 
-    def _report(self, job: _Job, error: RobotError | None, start_time: float) -> None:
+    def _report(
+        self, job: _Job, error: RobotError | None, start_time: float, is_lost: bool = False
+    ) -> None:
         code, message, place = (error.code, str(error), error.place) if error else (None, "", None)
-        is_lost = self.results_to_lose > 0
-        self.results_to_lose -= is_lost
-        outcome = Outcome(job.id, job.order.command, code, message, start_time, is_lost, place)
-        self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
+        if not is_lost and self.results_to_lose:
+            is_lost, self.results_to_lose = True, self.results_to_lose - 1
+        is_replaced = self.results_to_replace > 0 and not (is_lost or job.gives_way)
+        outcome = Outcome(
+            job.id, job.order.command, code, message, start_time, is_lost, place, is_replaced
+        )
+        self._add_to_history(outcome)
         self.finished.emit(outcome)
+        if is_replaced:
+            self._replace(outcome)
+
+    def _replace(self, outcome: Outcome) -> None:
+        """Someone else's command ends in the same instant, and the other way."""
+        self.results_to_replace -= 1
+        code = None if outcome.error else ErrorCode.CANCELLED
+        message, now = code.title_en if code else "", self._robot.clock.time
+        other = Outcome(self._new_id(), model.Speak(""), code, message, now)
+        self._add_to_history(other)
+        self.replacing.emit(other)
+
+    def _add_to_history(self, outcome: Outcome) -> None:
+        self.history.publish((*self.history.value, outcome)[-self._config.history_length :])
 
 
 def _out_of_time(robot: MobileBase) -> RobotError:

@@ -101,6 +101,8 @@ class ResultQueue:
             raise DroppedError
         if ticket := self._shown_ticket(peer):
             ticket.seen, ticket.out = ticket.seen or self._loop.time(), ticket.out + 1
+            if self._is_replaced:  # once the other polls that it woke have had it too
+                self._loop.call_soon(self._advance)
         return self._result.latest
 
     async def settle(self) -> None:
@@ -147,8 +149,16 @@ class ResultQueue:
         ticket = self._tickets.get(shown.id) if shown else None
         return ticket if ticket and peer in (None, ticket.peer) else None
 
+    @property
+    def _is_replaced(self) -> bool:
+        return self._result.value is not None and self._result.value.is_replaced
+
     def _release_time(self, ticket: _Ticket) -> float:
         moment_after_showing = self._shown_at + _MOMENT * self._hold
+        if self._is_replaced and ticket.seen is not None:
+            return 0.0
+        if self._is_replaced and self._open_polls[ticket.peer]:
+            return moment_after_showing
         if ticket.collected:
             # Another reader on that connection may have made the read that looked like the last.
             doubt = self._bystanders.get(ticket.peer, -math.inf) > self._shown_at - self._hold

@@ -28,17 +28,18 @@ def publish_layout(handle: RobotNode, pump: Pump) -> None:
     locations = publisher(kachaka.LocationList, "layout/locations/list", LATCHED)
     shelves = publisher(kachaka.ShelfList, "layout/shelves/list", LATCHED)
     static_tf = publisher(TFMessage, "/tf_static", LATCHED)
+    listing = memory.listing
 
     def publish_transforms(_: object) -> None:
-        layout = frames.layout_transforms(memory.locations.value, memory.shelves.value)
+        layout = frames.layout_transforms(listing.locations.value, listing.shelves.value)
         body = handle.own(frames.body_transforms(handle.config))
         static_tf.publish(messages.tf_message(clock.time, body + layout * handle.is_first))
 
     pump.follow(memory.map, lambda occupancy: grid.publish(grid_message(occupancy, clock.time)))
-    pump.follow(memory.locations, lambda each: locations.publish(_location_list(each)))
-    pump.follow(memory.shelves, lambda each: shelves.publish(_shelf_list(each)))
-    pump.follow(memory.locations, publish_transforms)
-    pump.follow(memory.shelves, publish_transforms)
+    pump.follow(listing.locations, lambda each: locations.publish(_location_list(each)))
+    pump.follow(listing.shelves, lambda each: shelves.publish(_shelf_list(each)))
+    pump.follow(listing.locations, publish_transforms)
+    pump.follow(listing.shelves, publish_transforms)
 
 
 def _pose_2d(pose: Pose) -> Any:

@@ -116,6 +116,53 @@ class LostCompletion(Lasting):
         return not robot.commands.results_to_lose
 
 
+class LostPreemption(Lasting):
+    """The result of a command that another one preempts never reaches GetLastCommandResult."""
+
+    needs_client: ClassVar[bool] = True
+
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.lose_preempted_results(True)
+        return lambda: robot.commands.lose_preempted_results(False)
+
+
+class ReplacedResult(Lasting):
+    """Someone else's result follows each of the next ones at once, and says the opposite."""
+
+    count: Count = 1
+
+    needs_client: ClassVar[bool] = True
+
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.replace_results(self.count)
+        return lambda: robot.commands.replace_results(0)
+
+    def is_spent(self, robot: Robot) -> bool:
+        return not robot.commands.results_to_replace
+
+
+class StuckPending(Lasting):
+    """The next command is accepted, but stays PENDING and never begins by itself."""
+
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.commands.hold_pending(True)
+        return lambda: robot.commands.hold_pending(False)
+
+    def is_spent(self, robot: Robot) -> bool:
+        return not robot.commands.holds_pending
+
+
+class NoMap(Lasting):
+    """No map is loaded, so the robot lists no places and can go to none."""
+
+    def start(self, _: object, robot: Robot) -> Undo:
+        robot.firmware.unload_map()
+        return lambda: robot.base.memory.set_loaded(True)
+
+    def is_spent(self, robot: Robot) -> bool:
+        return robot.base.memory.is_loaded.value
+
+
 class SlowPending(Lasting):
     """Each accepted command looks like no command at first."""
 

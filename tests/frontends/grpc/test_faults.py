@@ -9,6 +9,7 @@ import pytest
 from kachaka_api import pb2
 from PIL import Image
 
+from kachaka_isaac_sim import Simulator
 from tests.driver import after, failure
 from tests.poses import assert_near
 
@@ -183,6 +184,105 @@ def test_a_lost_completion_leaves_the_client_waiting_though_the_robot_arrived(si
     assert sim.client.get_command_state()[0] == pb2.COMMAND_STATE_PENDING
     assert sim.client.speak("here").success
     assert sim.state()["faults"] == []
+
+
+def history(sim):
+    return [each.error_code for each in sim.client.get_history_list()]
+
+
+@held
+def test_a_preempted_command_s_result_is_only_in_the_history(sim):
+    stub = sim.client.stub
+    sim.fault("lost_preemption", seconds=2)
+    before = stub.GetLastCommandResult(pb2.GetRequest())
+    for _ in range(2):
+        sim.client.move_to_location("L01", wait_for_completion=False)
+    sim.step(2.1)
+    assert stub.GetLastCommandResult(pb2.GetRequest()) == before
+    assert history(sim) == [10001]
+    sim.client.move_to_location("L01", wait_for_completion=False)
+    result = stub.GetLastCommandResult(after(before))
+    assert (result.command_id, result.result.error_code) == ("command-000002", 10001)
+
+
+@pytest.mark.parametrize("realtime", ["max", "lockstep"])
+def test_the_official_client_returns_the_result_that_replaced_its_own(realtime):
+    with Simulator(realtime=realtime) as sim:
+        sim.fault("replaced_result", count=2)
+        assert failure(sim.client.move_to_location("L01")) == 10001
+        assert_near(sim.state()["pose"], KITCHEN)
+        assert sim.client.undock_shelf().success
+        assert sim.client.speak("mine").success
+        assert history(sim) == [0, 10001, 14606, 0, 0]
+        assert sim.state()["faults"] == []
+
+
+@held
+def test_an_open_poll_gets_the_result_before_it_is_replaced(sim):
+    stub = sim.client.stub
+    sim.fault("replaced_result")
+    poll = stub.GetLastCommandResult.future(after(stub.GetLastCommandResult(pb2.GetRequest())))
+    sim.client.move_to_location("L01", wait_for_completion=False)
+    finish(sim)
+    assert (poll.result().command_id, poll.result().result.success) == ("command-000001", True)
+    assert stub.GetLastCommandResult(pb2.GetRequest()).command_id == "command-000002"
+
+
+@held
+def test_a_command_stays_pending_until_the_fault_ends(sim):
+    sim.fault("stuck_pending", seconds=20)
+    sim.client.move_to_location("L01", wait_for_completion=False)
+    sim.step(19)
+    state = sim.client.stub.GetCommandState(pb2.GetRequest())
+    assert (state.state, state.command_id) == (pb2.COMMAND_STATE_PENDING, "command-000001")
+    assert_near(sim.state()["pose"], (0, 0, 0))
+    sim.step(1.1)
+    assert sim.client.is_command_running()
+    finish(sim)
+    assert history(sim) == [0]
+
+
+@held
+def test_cancelling_a_pending_command_ends_the_fault(sim):
+    sim.fault("stuck_pending")
+    sim.client.move_to_location("L01", wait_for_completion=False)
+    sim.client.cancel_command()
+    sim.step(0.1)
+    assert sim.client.stub.GetCommandState(pb2.GetRequest()).command_id == ""
+    assert sim.state()["faults"] == []
+    sim.set_realtime("max")
+    assert sim.client.move_to_location("L01").success
+
+
+def test_with_no_map_there_is_no_place_to_list_or_go_to(sim):
+    client = sim.client
+    map_id = client.get_current_map_id()
+    sim.fault("no_map", on="command_started", delay=1)
+    assert failure(client.move_to_location("L01")) == -17
+    assert client.get_current_map_id() == ""
+    assert not client.get_locations()
+    assert not client.get_shelves()
+    hung = status_of(client.stub.GetPngMap, pb2.GetRequest(), timeout=0.2)
+    assert hung == grpc.StatusCode.DEADLINE_EXCEEDED
+    assert failure(client.return_home()) == -17
+    assert client.move_forward(0.1).success
+    picture = client.stub.GetPngMap.future(pb2.GetRequest())
+    assert client.switch_map(
+        map_id, pose=dict(zip(("x", "y", "theta"), sim.state()["pose"], strict=True))
+    ).success
+    assert picture.result().map.width > 0
+    assert client.move_shelf("S01", "L01").success
+    assert sim.state()["faults"] == []
+
+
+@held
+def test_a_shelf_put_down_with_no_map_is_remembered_when_the_map_is_back(simulate):
+    sim = simulate(towing=True)
+    assert sim.do("move_forward", 0.5) is None
+    sim.fault("no_map", seconds=20)
+    assert sim.do("undock_shelf") is None
+    sim.step(20)
+    assert sim.client.get_shelves()[0].pose.x == pytest.approx(0.5, abs=0.05)
 
 
 @held

@@ -21,7 +21,8 @@ class CommandRpcs:
         self._shortcuts = Feed(endpoint.config.shortcuts)
         commands = endpoint.firmware.commands
         commands.finished.listen(self._on_loop(self._results.on_finished))
-        commands.running.listen(self._on_loop(self._results.on_running))
+        commands.replacing.listen(self._on_loop(self._results.on_finished))
+        commands.shown.listen(self._on_loop(self._results.on_running))
         commands.dropped.listen(self._on_loop(self._results.on_reset))
 
     def _on_loop(self, listener: Callable[[T], None]) -> Callable[[T], None]:
@@ -75,7 +76,7 @@ class CommandRpcs:
             return pb2.GetCommandStateResponse(metadata=metadata, state=pb2.COMMAND_STATE_PENDING)
         return pb2.GetCommandStateResponse(
             metadata=metadata,
-            state=pb2.COMMAND_STATE_RUNNING,
+            state=pb2.COMMAND_STATE_PENDING if running.is_pending else pb2.COMMAND_STATE_RUNNING,
             command=command_to_message(running.command),
             command_id=running.id,
         )

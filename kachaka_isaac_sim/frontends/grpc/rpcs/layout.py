@@ -12,10 +12,10 @@ from kachaka_isaac_sim.sim.controls import robot_api
 
 class LayoutRpcs:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._memory = endpoint, endpoint.base.memory
+        self._endpoint, self._listing = endpoint, endpoint.base.memory.listing
 
     async def get_locations(self, request: pb2.GetRequest, _: Context) -> pb2.GetLocationsResponse:
-        metadata, locations = await self._endpoint.poll(self._memory.locations, request)
+        metadata, locations = await self._endpoint.poll(self._listing.locations, request)
         return pb2.GetLocationsResponse(
             metadata=metadata,
             locations=map(_location_message, locations),
@@ -25,7 +25,7 @@ class LayoutRpcs:
     async def get_locations_digest(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetLocationsDigestResponse:
-        metadata, locations = await self._endpoint.poll(self._memory.locations, request)
+        metadata, locations = await self._endpoint.poll(self._listing.locations, request)
         digests = [
             pb2.LocationDigest(id=each.id, name=each.name, type=each.type)
             for each in map(_location_message, locations)
@@ -33,13 +33,13 @@ class LayoutRpcs:
         return pb2.GetLocationsDigestResponse(metadata=metadata, locations=digests)
 
     async def get_shelves(self, request: pb2.GetRequest, _: Context) -> pb2.GetShelvesResponse:
-        metadata, shelves = await self._endpoint.poll(self._memory.shelves, request)
+        metadata, shelves = await self._endpoint.poll(self._listing.shelves, request)
         return pb2.GetShelvesResponse(metadata=metadata, shelves=map(_shelf_message, shelves))
 
     async def get_shelves_digest(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetShelvesDigestResponse:
-        metadata, shelves = await self._endpoint.poll(self._memory.shelves, request)
+        metadata, shelves = await self._endpoint.poll(self._listing.shelves, request)
         digests = [pb2.ShelfDigest(id=shelf.id, name=shelf.name) for shelf in shelves]
         return pb2.GetShelvesDigestResponse(metadata=metadata, shelves=digests)
 

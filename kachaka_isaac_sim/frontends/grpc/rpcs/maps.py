@@ -38,6 +38,9 @@ class MapRpcs:
         return {level.site.id: level.site for level in self._endpoint.simulation.first_world.levels}
 
     async def get_png_map(self, request: pb2.GetRequest, _: Context) -> pb2.GetPngMapResponse:
+        cursor, is_loaded = self._memory.is_loaded.latest
+        while not is_loaded:  # a read of what does not exist yet waits for it
+            cursor, is_loaded = await self._endpoint.read(self._memory.is_loaded, cursor)
         metadata, occupancy = await self._endpoint.poll(self._memory.map, request)
         message = await asyncio.to_thread(_map_message, occupancy)
         return pb2.GetPngMapResponse(metadata=metadata, map=message)
@@ -51,7 +54,7 @@ class MapRpcs:
     async def get_current_map_id(
         self, request: pb2.GetRequest, _: Context
     ) -> pb2.GetCurrentMapIdResponse:
-        metadata, map_id = await self._endpoint.poll(self._memory.map_id, request)
+        metadata, map_id = await self._endpoint.poll(self._memory.listing.map_id, request)
         return pb2.GetCurrentMapIdResponse(metadata=metadata, id=map_id)
 
     async def load_map_preview(

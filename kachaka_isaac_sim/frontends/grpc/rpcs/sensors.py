@@ -90,9 +90,9 @@ class SensorRpcs:
 
 class PoseRpcs:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._memory = endpoint, endpoint.base.memory
+        self._endpoint, self._listing = endpoint, endpoint.base.memory.listing
         self._static = Feed(self._static_transforms())
-        for feed in (self._memory.locations, self._memory.shelves):
+        for feed in (self._listing.locations, self._listing.shelves):
             feed.listen(lambda _: self._static.publish(self._static_transforms()))
 
     async def get_robot_pose(self, request: pb2.GetRequest, _: Context) -> pb2.GetRobotPoseResponse:
@@ -131,7 +131,9 @@ class PoseRpcs:
             )
 
     def _static_transforms(self) -> tuple[float, list[frames.Transform]]:
-        layout = frames.layout_transforms(self._memory.locations.value, self._memory.shelves.value)
+        layout = frames.layout_transforms(
+            self._listing.locations.value, self._listing.shelves.value
+        )
         return self._endpoint.simulation.clock.time, frames.body_transforms(
             self._endpoint.config
         ) + layout
