@@ -1,6 +1,6 @@
 """Seeded errands from random free starts: how many succeed, and how exactly they end.
 
-Run: python -m benchmarks.errands [--count 200] [--first-seed 0]
+Run: python -m benchmarks.errands [--count 200] [--first-seed 0] [--profile spec]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.profiles import PROFILES
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
@@ -52,9 +53,9 @@ def random_free_pose(generator: np.random.Generator, world: World, config: Confi
             return pose
 
 
-def run_errand(seed: int) -> Report:
+def run_errand(seed: int, profile: str = "spec") -> Report:
     """From a random pose to another, then the whole delivery: fetch, leave, return, charge."""
-    config, generator = load_config(), np.random.default_rng(seed)
+    config, generator = load_config(profile=profile), np.random.default_rng(seed)
     room = build_room(config, WorldOptions())
     start, goal = (random_free_pose(generator, room, config) for _ in range(2))
     world = build_room(config, WorldOptions(spawns=[start]))
@@ -95,11 +96,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Run seeded errands in the default room.")
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--profile", choices=PROFILES, default="spec")
     arguments = parser.parse_args()
 
     reports = []
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.count):
-        reports.append(report := run_errand(seed))
+        reports.append(report := run_errand(seed, arguments.profile))
         if report.failure or report.collisions:
             print(f"seed {seed}: {report.collisions} collisions; {report.failure}", flush=True)
     print(f"succeeded: {sum(not report.failure for report in reports)} of {len(reports)}")

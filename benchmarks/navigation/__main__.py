@@ -12,6 +12,7 @@ import multiprocessing
 import time
 
 from benchmarks.navigation.runner import COMMANDS_PER_SITE, Record, run_site
+from kachaka_isaac_sim.config.profiles import PROFILES
 
 
 def main() -> None:
@@ -19,7 +20,7 @@ def main() -> None:
     parser.add_argument("--commands", type=int, default=10_000, help="rounded up to whole sites")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, nargs="+", help="only these sites")
-    parser.add_argument("--profile", choices=("spec", "measured"), default="spec")
+    parser.add_argument("--profile", choices=PROFILES, default="spec")
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     first, sites = arguments.first_seed, math.ceil(arguments.commands / COMMANDS_PER_SITE)

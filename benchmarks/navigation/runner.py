@@ -71,6 +71,7 @@ def run_commands(
     robot, site = simulation.robots[0], simulation.world.ground.site
     check = WayCheck(simulation.world, simulation.config)
     hit: list[str] = []
+    near = allowed_miss(simulation.config)
     robot.hardware.collisions.collided.listen(lambda collision: hit.append(collision.other))
     simulation.advance()  # the robot feels its charger
     for number in range(count):
@@ -85,7 +86,7 @@ def run_commands(
         outcome, seconds = robot.commands.history.value[-1], simulation.clock.time - began
         failure = (outcome.message or outcome.error.name) if outcome.error else ""
         had_way = not failure or check.has_way(before, command)
-        miss = "" if failure else _wrong_end(site, command, before, State.of(simulation))
+        miss = "" if failure else _wrong_end(site, command, before, State.of(simulation), near)
         yield Record(seed, number, command, before, failure, had_way, miss, tuple(hit), seconds)
 
 
@@ -119,15 +120,19 @@ def choose_command(generator: np.random.Generator, site: Site, state: State) -> 
     return options[generator.choice(len(options), p=weights / weights.sum())][1]
 
 
-def missed_by(name: str, pose: Pose, goal: Pose, with_yaw: bool = True) -> str:
+def allowed_miss(config: Config) -> float:
+    return _NEAR + config.localization.stopping_error[1]
+
+
+def missed_by(name: str, pose: Pose, goal: Pose, near: float, with_yaw: bool = True) -> str:
     """Empty if it is near enough."""
     distance, angle = pose.distance_to(goal), abs(wrap_angle(pose.yaw - goal.yaw))
-    if distance <= _NEAR and (angle <= _NEAR_ANGLE or not with_yaw):
+    if distance <= near and (angle <= _NEAR_ANGLE or not with_yaw):
         return ""
     return f"{name} is {distance:.3f} m and {angle:.3f} rad off"
 
 
-def _wrong_end(site: Site, command: model.Command, before: State, after: State) -> str:
+def _wrong_end(site: Site, command: model.Command, before: State, after: State, near: float) -> str:
     at = {location.id: location.pose for location in site.locations}
     homes = {shelf.id: at[shelf.home_id] for shelf in site.shelves}
     goal, carried = None, ""
@@ -144,7 +149,7 @@ def _wrong_end(site: Site, command: model.Command, before: State, after: State) 
             shelves = {before.carried: before.shelves[before.carried]}
         case model.ReturnHome():
             goal = site.charger.pose
-    misses = [missed_by(name, after.shelves[name], to, False) for name, to in shelves.items()]
-    misses += [missed_by("the robot", after.pose, goal)] if goal else []
+    misses = [missed_by(name, after.shelves[name], to, near, False) for name, to in shelves.items()]
+    misses += [missed_by("the robot", after.pose, goal, near)] if goal else []
     misses += [f"it carries {after.carried or 'nothing'}"] if after.carried != carried else []
     return ", ".join(filter(None, misses))

@@ -13,7 +13,8 @@ import numpy as np
 
 from benchmarks.navigation.fleet_sites import corridor_site, large_office
 from benchmarks.navigation.layouts import load_site
-from benchmarks.navigation.runner import benchmark_config, missed_by
+from benchmarks.navigation.runner import allowed_miss, benchmark_config, missed_by
+from kachaka_isaac_sim.config.profiles import PROFILES
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.firmware.commands import model
@@ -92,7 +93,7 @@ def drive_to_goals(
             errors.append(f"{where}: it has not arrived after {time_limit:g} s")
         elif (outcome := robot.commands.history.value[-1]).error:
             errors.append(f"{where}: {outcome.message}")
-        elif miss := missed_by(robot.name, robot.pose, goal.pose):
+        elif miss := missed_by(robot.name, robot.pose, goal.pose, allowed_miss(robot.base.config)):
             misses.append(miss)
     return CorridorReport(len(robots), errors, misses, collisions, clock.time)
 
@@ -202,7 +203,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--disturbed", action="store_true", help="delay and interrupt some robots")
     parser.add_argument("--seconds", type=float, default=120, help="simulated, for a busy fleet")
-    parser.add_argument("--profile", choices=("spec", "measured"), default="spec")
+    parser.add_argument("--profile", choices=PROFILES, default="spec")
     arguments = parser.parse_args()
     seed, config = arguments.first_seed, benchmark_config(arguments.profile)
     if arguments.corridors is not None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from kachaka_isaac_sim.cli.parameters import number, size
+from kachaka_isaac_sim.config.profiles import PROFILES
 
 Decorated = TypeVar("Decorated", bound=Callable[..., None])
 
@@ -64,9 +65,9 @@ _OPTIONS = (
     ),
     click.option(
         "--profile",
-        type=click.Choice(["spec", "measured"]),
+        type=click.Choice(PROFILES),
         default="spec",
-        help="measured: with the quirks that are known of real robots.",
+        help="measured: with the quirks that are known of real robots. field: and as imprecise.",
     ),
     click.option(
         "--config", type=Path, metavar="FILE", help="YAML with the keys of robot.yaml to change."

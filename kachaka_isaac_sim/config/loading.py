@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from kachaka_isaac_sim.config.messages import broken_rule, dotted
+from kachaka_isaac_sim.config.profiles import PROFILES
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.yaml_file import parse_yaml, read_yaml
 from kachaka_isaac_sim.errors import InputError
@@ -26,9 +27,10 @@ def load_config(
     file: Path | None = None, settings: Iterable[str] = (), profile: str = "spec"
 ) -> Config:
     """The shipped settings, changed in turn by the profile, the file and each `KEY=VALUE`."""
-    overlays = []
-    if profile != "spec":
-        overlays.append(_Overlay(f"--profile {profile}", _shipped(f"profiles/{profile}.yaml")))
+    overlays = [
+        _Overlay(f"--profile {profile}", _shipped(f"profiles/{name}.yaml"))
+        for name in PROFILES[1 : PROFILES.index(profile) + 1]
+    ]
     if file:
         overlays.append(_Overlay(str(file), read_yaml(file)))
     overlays += [_parse_setting(setting) for setting in settings]

@@ -17,6 +17,7 @@ from kachaka_isaac_sim.config.sensors import (
     TorchConfig,
 )
 from kachaka_isaac_sim.config.values import (
+    ASCENDING,
     Coordinate,
     Count,
     NonNegative,
@@ -27,6 +28,8 @@ from kachaka_isaac_sim.config.values import (
     Text,
     require,
 )
+
+_TurnError = Annotated[Coordinate, Field(ge=-0.5, le=0.5)]
 
 
 class IdentityConfig(Section):
@@ -96,6 +99,7 @@ class DriveConfig(Section):
     max_linear_vel: Positive
     max_linear_vel_auto: Positive
     max_linear_vel_towing: Positive
+    max_linear_vel_low: Positive
     max_angular_vel: Positive
     linear_acceleration: Positive
     linear_deceleration: Positive
@@ -166,6 +170,7 @@ class NavigationConfig(Section):
     obstacle_range: Positive
     obstacle_memory: Positive
     patience: NonNegative
+    pushes_shelves: bool
 
 
 class FleetConfig(Section):
@@ -199,6 +204,13 @@ class CommandsConfig(Section):
     history_length: Count
     accept_while_paused: bool
     restart_resumes: bool
+    restart_time: NonNegative
+    pause_report_delay: NonNegative
+    preemption_halt: Annotated[tuple[NonNegative, NonNegative], ASCENDING]
+    start_delay: NonNegative
+    end_delay: NonNegative
+    line_shortfall: tuple[NonNegative, NonNegative]
+    turn_error: Annotated[tuple[_TurnError, _TurnError], ASCENDING]
 
 
 class SpeakerConfig(Section):
@@ -274,6 +286,7 @@ class MapConfig(Section):
 
 class ApiConfig(Section):
     result_hold: NonNegative
+    starts_with_result: bool
     detection_features: bool
     detection_weights: Path | None
 

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from kachaka_isaac_sim.config.values import (
+    ASCENDING,
     Coordinate,
     Count,
     NonNegative,
@@ -18,6 +19,7 @@ from kachaka_isaac_sim.config.values import (
 
 BRIGHTEST_DOME = 10
 _Pixels = Annotated[Count, Field(ge=8, le=4096)]
+_PoseError = Annotated[NonNegative, Field(le=1)]
 
 
 class LidarConfig(Section):
@@ -88,6 +90,7 @@ class DetectionConfig(Section):
     score_noise: NonNegative
     box_noise: Annotated[int, Field(ge=0, le=100)]
     miss_rate: Share
+    period: NonNegative
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -111,6 +114,10 @@ class LocalizationConfig(Section):
     position_error: NonNegative
     yaw_error: NonNegative
     correlation_time: Positive
+    stopping_error: Annotated[tuple[_PoseError, _PoseError], ASCENDING]
+    correction: Annotated[tuple[_PoseError, _PoseError], ASCENDING]
+    correction_distance: Positive
+    correction_time: Positive
 
 
 class SightingConfig(Section):

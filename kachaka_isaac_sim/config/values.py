@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 LARGEST = 1e6  # beyond any sensible setting, and far from overflowing the physics
 SMALLEST = 1e-6
@@ -42,6 +42,12 @@ def _not_vanishing(value: object) -> object:
     return value
 
 
+def _ascending(span: tuple[float, float]) -> tuple[float, float]:
+    require(span[0] <= span[1], "should be [least, most]")
+    return span
+
+
+ASCENDING = AfterValidator(_ascending)
 NO_SWITCH = BeforeValidator(_not_a_switch)
 
 Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST), NO_SWITCH]

@@ -1,5 +1,6 @@
 """The mobile base: the firmware below the commands, from the readings to the wheels."""
 
+import math
 from collections.abc import Iterable
 
 from kachaka_isaac_sim.clock import Clock
@@ -13,11 +14,13 @@ from kachaka_isaac_sim.firmware.legs import Guard, Leg
 from kachaka_isaac_sim.firmware.lidar import Lidar, Surroundings
 from kachaka_isaac_sim.firmware.localization import Belief, ImuReading, Localization, Odometry
 from kachaka_isaac_sim.firmware.memory import Memory
+from kachaka_isaac_sim.firmware.pose_error import PoseError
 from kachaka_isaac_sim.firmware.safety import Safety
 from kachaka_isaac_sim.firmware.speaker import Speaker
 from kachaka_isaac_sim.firmware.teleop import ManualControl, RemoteVelocity
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import GRAVITY, Hardware, Relocation
+from kachaka_isaac_sim.noise import Noise
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
 
 _LEVEL_AT_REST = ImuReading(0.0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, GRAVITY))
@@ -34,13 +37,20 @@ class MobileBase:
         clock: Clock,
         memory: Memory,
         remote_localization: bool,
+        seed: int,
     ) -> None:
         self.name, self.config, self.hardware, self.clock = name, config, hardware, clock
         self.memory, self._remote_localization = memory, remote_localization
         self.lidar, self.surroundings = Lidar(config.lidar, hardware, clock), Surroundings()
         self.imu = Feed(_LEVEL_AT_REST)
-        self.odometry, self.localization = Odometry(config.body, clock), Localization(clock)
-        self.front_stop, self.safety = FrontStop(config), Safety(config, hardware)
+        self.noise = Noise(seed, name)
+        error = PoseError(config.localization, self.noise, clock.period)
+        # A localiser outside the robot has errors of its own.
+        self.localization = Localization(
+            clock, error if error.exists and not remote_localization else None
+        )
+        self.odometry = Odometry(config.body, clock)
+        self.front_stop, self.safety = FrontStop(config), Safety(config, hardware, clock)
         self.drive = Drive(config, hardware, self.front_stop, self.safety)
         self.manual = ManualControl(config, clock)
         self.remote_velocity = RemoteVelocity(config.manual, clock)
@@ -53,6 +63,7 @@ class MobileBase:
         self.relocations = 0
         self._wheels_still = True
         hardware.shelf.listen(self._on_shelf)
+        memory.shelves.listen(self._set_top_speed)
         self.safety.pause_began.listen(self._stop_for_pause)
 
     @property
@@ -70,6 +81,14 @@ class MobileBase:
     @property
     def at_rest(self) -> bool:
         return self._wheels_still and not (self.drive.linear or self.drive.angular)
+
+    def top_speed_with(self, shelf_id: str) -> float:
+        """With no id, alone."""
+        drive = self.config.drive
+        if not shelf_id:
+            return drive.max_linear_vel_auto
+        is_slow = any(s.id == shelf_id and s.is_slow for s in self.memory.shelves.value)
+        return min(drive.max_linear_vel_towing, drive.max_linear_vel_low if is_slow else math.inf)
 
     def join(self, fleet: Iterable[Broadcast]) -> None:
         """From now on it hears the others, and tells them where it is."""
@@ -93,6 +112,7 @@ class MobileBase:
 
     def actuate(self, autonomous: Velocity | None) -> None:
         """Runs before each control period. A command has the wheels first, and manual mode last."""
+        self.safety.advance()
         by_hand = self.manual.advance()
         if not self.safety.paused:
             self.drive.run(*(autonomous or self.remote_velocity.value or by_hand))
@@ -102,6 +122,8 @@ class MobileBase:
         left, right, turn, self._wheels_still, spin, acceleration, pose = self.hardware.motion
         odometry_pose = self.odometry.advance(left, right, turn)
         self.imu.publish(ImuReading(self.clock.time, odometry_pose.yaw, spin, acceleration))
+        if self.localization.error:
+            self.localization.let_error_change(self.drive.linear, self.charging)
         self.localization.update(pose, odometry_pose)
         if self.carried:
             self.drive.observe_load(turn * self.clock.rate)
@@ -149,6 +171,7 @@ class MobileBase:
 
     def reset(self) -> None:
         """Forget the run so far. A relocation must follow."""
+        self.noise.restart()
         self.broadcast.intent = Intent()
         self.manual.disable()
         self.lidar.reset()
@@ -160,11 +183,15 @@ class MobileBase:
         own = self.memory.map_id.value
         self.peers = [each for each in self._fleet if each.map_id.value == own]
 
-    def _tell_pose(self, belief: Belief) -> None:
-        self.broadcast.pose = belief.pose
+    def _tell_pose(self, _: Belief) -> None:
+        self.broadcast.pose = self.localization.pose
+
+    def _set_top_speed(self, _: object) -> None:
+        self.drive.top_speed = self.top_speed_with(self.carried)
 
     def _on_shelf(self, shelf_id: str) -> None:
         self.carried = self.broadcast.carried = shelf_id
+        self._set_top_speed(None)
         self._forget_towed_legs()
 
     def _forget_towed_legs(self) -> None:

@@ -51,7 +51,7 @@ class Drive:
     def __init__(
         self, config: Config, hardware: Hardware, front_stop: FrontStop, safety: Safety
     ) -> None:
-        self._config, self._hardware, self._shelf = config.drive, hardware, hardware.shelf
+        self._config, self._hardware = config.drive, hardware
         self._front_stop, self._safety = front_stop, safety
         period = config.clock.control_period
         self._speed_up = config.drive.linear_acceleration * period
@@ -60,13 +60,9 @@ class Drive:
         self._turn_change = config.drive.angular_acceleration * period
         self._half_track, self._radius = config.body.wheel_track / 2, config.body.wheel_radius
         self.linear = self.angular = 0.0
+        self.top_speed = config.drive.max_linear_vel_auto  # less with a shelf
         self._drag = _CasterDrag(period)
         hardware.shelf.listen(self._drag.forget)
-
-    @property
-    def top_speed(self) -> float:
-        drive = self._config
-        return drive.max_linear_vel_towing if self._shelf.value else drive.max_linear_vel_auto
 
     @property
     def forward_limit(self) -> float:

@@ -32,10 +32,11 @@ class Firmware:
         maps: Sequence[TaughtMap],
         number: int = 0,
         remote: bool = False,
+        seed: int = 0,
     ) -> None:
         """`number` counts a fleet from 0. `remote`: other processes navigate and localise."""
         memory = Memory(maps, number, reported_size(config.shelf))
-        self.base = base = MobileBase(name, config, hardware, clock, memory, remote)
+        self.base = base = MobileBase(name, config, hardware, clock, memory, remote, seed)
         self.serial_number = _serial_number(config.identity.serial_number, number)
         self.remote_navigator = RemoteNavigator(base) if remote else None
         self.navigator: Navigator = self.remote_navigator or _builtin_navigator(base)

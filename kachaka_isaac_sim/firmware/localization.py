@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import BodyConfig
 from kachaka_isaac_sim.feeds import Event, Feed
+from kachaka_isaac_sim.firmware.pose_error import PoseError
 from kachaka_isaac_sim.geometry import Pose, Vector3, covariance, wrap_angle
 
 ODOMETRY_COVARIANCE = covariance((0.01,) * 6)  # nominal: filters refuse a matrix of zeros
@@ -28,7 +29,7 @@ class ImuReading(NamedTuple):
 
 class Belief(NamedTuple):
     time: float
-    pose: Pose  # in the map frame
+    pose: Pose  # in the map frame, as the robot reports it
     odometry_pose: Pose  # at the same instant, so that the two give map → odom
 
 
@@ -62,10 +63,13 @@ class Odometry:
 
 
 class Localization:
-    """It believes the scan matcher's pose, unless it has been told another."""
+    """It believes the scan matcher's pose, unless it has been told another.
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock, self._matched = clock, Pose()
+    It steers by `pose`. With an `error`, what it reports, and takes its goals by, is less exact.
+    """
+
+    def __init__(self, clock: Clock, error: PoseError | None = None) -> None:
+        self._clock, self._matched, self.error = clock, Pose(), error
         self.offset = Pose()  # from the matched pose to the believed one
         self._local_frame = Pose()
         self._map_from_odom: Pose | None = None
@@ -84,10 +88,24 @@ class Localization:
             self.pose = self._map_from_odom.compose(odometry_pose)
         else:
             self.pose = matched if self.offset == _ORIGIN else self.offset.compose(matched)
-        self.belief.publish(Belief(self._clock.time, self.pose, odometry_pose))
+        reported = self.error.added_to(self.pose) if self.error else self.pose
+        self.belief.publish(Belief(self._clock.time, reported, odometry_pose))
+
+    def let_error_change(self, speed: float, on_charger: bool) -> None:
+        """Call in each control period, before `update`."""
+        if self.error and on_charger:
+            self.error.vanish(self.pose.yaw)
+        elif self.error:
+            self.error.advance(self.pose, speed)
 
     def believe(self, pose: Pose) -> None:
         """Take `pose` for the present one, right or wrong."""
+        if self.error:  # being told what it has reported itself must not make it any worse
+            without = self.error.removed_from(pose)
+            if without.distance_to(self.pose) < pose.distance_to(self.pose):
+                pose = without
+            else:
+                self.error.vanish(pose.yaw)
         self.offset = pose.compose(self._matched.inverse())
         self._announce(self.belief.value.odometry_pose)
 
@@ -98,6 +116,8 @@ class Localization:
     def recover(self) -> None:
         """Find the true place on the map again."""
         self.offset = Pose()
+        if self.error:
+            self.error.vanish(self._matched.yaw)
         self._announce(self.belief.value.odometry_pose)
 
     def restart_local_frame(self) -> None:
@@ -108,6 +128,8 @@ class Localization:
         """The robot was relocated, and knows where it is."""
         self._local_frame = self.local_pose.compose(pose.inverse())
         self._matched, self.offset = pose, Pose()
+        if self.error:
+            self.error.start_afresh(pose.yaw)
         self._announce(odometry_pose)
 
     def _announce(self, odometry_pose: Pose) -> None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.feeds import Event, Feed
@@ -17,7 +18,9 @@ class CliffState(NamedTuple):
 
 
 class Safety:
-    def __init__(self, config: Config, hardware: Hardware) -> None:
+    def __init__(self, config: Config, hardware: Hardware, clock: Clock) -> None:
+        self._clock, self._report_delay = clock, config.commands.pause_report_delay
+        self._report_due: int | None = None  # the tick at which the errors will show the pause
         self._steps_enabled, self._over = config.cliff.enabled, _ON_FLOOR
         self.paused = False
         self.lasting: tuple[ErrorCode, ...] = ()  # faults that the power button does not clear
@@ -35,13 +38,25 @@ class Safety:
 
     def pause(self, *causes: ErrorCode) -> None:
         self.paused = True
-        self.errors.update(tuple(dict.fromkeys((ErrorCode.PAUSED, *self.errors.value, *causes))))
+        if causes or not self._report_delay:
+            self._report_pause(*causes)
+        elif self._report_due is None:
+            self._report_due = self._clock.deadline(self._report_delay)
         self.pause_began.emit(None)
 
+    def advance(self) -> None:
+        """Call in each control period."""
+        if self._report_due is not None and self._report_due <= self._clock.tick:
+            self._report_pause()
+
     def resume(self) -> None:
-        self.paused = False
+        self.paused, self._report_due = False, None
         self.errors.update(self.lasting)
         self._publish_cliff()
+
+    def _report_pause(self, *causes: ErrorCode) -> None:
+        self._report_due = None
+        self.errors.update(tuple(dict.fromkeys((ErrorCode.PAUSED, *self.errors.value, *causes))))
 
     def _on_cliff(self, over: tuple[bool, bool]) -> None:
         is_new_drop, self._over = self._over == _ON_FLOOR, over

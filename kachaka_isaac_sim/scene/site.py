@@ -9,6 +9,8 @@ from kachaka_isaac_sim.geometry import Pose, Vector3
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, TurnedMap
 from kachaka_isaac_sim.scene.maps.stopping_places import StoppingPlace
 
+SPEED_MODES = {"low": 1, "normal": 2}  # numbered as in the gRPC API
+
 
 class LocationType(enum.IntEnum):
     """Numbered as in the gRPC API."""
@@ -38,10 +40,13 @@ class Shelf:
     pose: Pose
     home_id: str
     size: Vector3  # as reported: width, depth, height
-    # Only reported, with the numbers of the gRPC API:
-    appearance: int = 2  # three drawers
-    speed_mode: int = 2  # normal
-    spoken_names: tuple[str, ...] = ()  # none: its name
+    appearance: int = 2  # only reported, as in the gRPC API: three drawers
+    speed_mode: int = SPEED_MODES["normal"]
+    spoken_names: tuple[str, ...] = ()  # only reported; none: its name
+
+    @property
+    def is_slow(self) -> bool:
+        return self.speed_mode == SPEED_MODES["low"]
 
 
 def default_location_id(locations: Sequence[Location]) -> str:

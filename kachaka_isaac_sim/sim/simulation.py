@@ -28,6 +28,11 @@ class Network(NamedTuple):
     poll_timeout: float = 0.0  # s; 0: none
     stalled: bool = False
     dropped: bool = False
+    restarting: bool = False
+
+    @property
+    def is_down(self) -> bool:
+        return self.dropped or self.restarting
 
 
 class LoggedRequest(NamedTuple):
@@ -44,7 +49,14 @@ class Robot:
     ) -> None:
         self.name, self.hardware, self._live = hardware.name, hardware, live
         self.firmware = Firmware(
-            self.name, live.config, hardware, live.clock, taught_maps(live.world), number, remote
+            self.name,
+            live.config,
+            hardware,
+            live.clock,
+            taught_maps(live.world),
+            number,
+            remote,
+            live.seed,
         )
         self.base, self.commands = self.firmware.base, self.firmware.commands
         self.network = Feed(Network())

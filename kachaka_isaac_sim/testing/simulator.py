@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, Ty
 from kachaka_api import KachakaApiClient
 
 from kachaka_isaac_sim.config.loading import load_config
+from kachaka_isaac_sim.config.profiles import PROFILES, Profile
 from kachaka_isaac_sim.control import Control
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
@@ -116,7 +117,7 @@ class Simulator(SimulatedRobot):
         seed: int = 0,
         robots: int | None = None,
         spawn: Sequence[float] | None = None,
-        profile: Literal["spec", "measured"] = "spec",
+        profile: Profile = "spec",
         config: str | os.PathLike[str] | None = None,
         settings: Mapping[str, Any] | None = None,
         realtime: Realtime = "auto",
@@ -131,7 +132,7 @@ class Simulator(SimulatedRobot):
         _require(robots is None or robots in range(1, 201), "robots must be 1 to 200")
         _require(port in range(2**16), "port must be 0 to 65535")
         _require(spawn is None or len(spawn) in (2, 3), "spawn must be x, y and perhaps yaw")
-        _require(profile in ("spec", "measured"), "profile must be 'spec' or 'measured'")
+        _require(profile in PROFILES, "profile must be 'spec', 'measured' or 'field'")
         _require(engine in ("mujoco", "physx"), "engine must be 'mujoco' or 'physx'")
         is_lockstep = realtime == "lockstep"
         _require(is_lockstep or not (start or time_limit), "start and time_limit need lockstep")

@@ -3,7 +3,9 @@
 import math
 
 import pytest
+from kachaka_api import pb2
 
+from tests.layouts import write_layout
 from tests.poses import Pose, assert_near, assert_shelf_near
 
 KITCHEN, HOME = (0.5, 1.2, 1.5708), (1.5, -1.3, 0)
@@ -140,3 +142,35 @@ def test_a_teleport_while_driving_in_starts_the_fetch_again(simulate):
     sim.until(lambda: sim.pose.x > 0.2)
     sim.teleport(-1, 0, 0)
     assert (sim.finish(), sim.collisions) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("profile", "mode", "code", "speed"),
+    [
+        ("spec", "normal", pb2.SHELF_SPEED_MODE_NORMAL, 0.5),
+        ("spec", "low", pb2.SHELF_SPEED_MODE_LOW, 0.3),
+        ("field", "low", pb2.SHELF_SPEED_MODE_LOW, 0.3),
+    ],
+)
+def test_a_shelf_is_towed_as_fast_as_its_speed_mode_allows(
+    simulate, tmp_path, profile, mode, code, speed
+):
+    shelf = f"shelves: [{{id: S01, at: [-2, 0], speed_mode: {mode}}}]\nrobots: [{{at: [-2, 0]}}]"
+    sim = simulate(world=write_layout(tmp_path, shelf), towing=True, profile=profile)
+    assert sim.client.get_shelves()[0].speed_mode == code
+    towing = sim.trace(("move_to_pose", 0, 0, 0), lambda: sim.speed, every=0.3)
+    assert max(towing) == pytest.approx(speed, abs=0.01)
+    assert sim.do("undock_shelf") is None
+    assert max(sim.trace(("move_to_pose", 3, 0, 0), lambda: sim.speed, every=0.3)) > 0.6
+
+
+def test_an_exported_map_keeps_a_shelf_slow(simulate, tmp_path):
+    shelf = "shelves: [{id: S01, at: [-2, 0], speed_mode: low}]\nrobots: [{at: [-2, 0]}]"
+    sim = simulate(world=write_layout(tmp_path, shelf), towing=True)
+    assert sim.client.export_map("site", tmp_path / "site.kmap").success
+    copy, here = sim.client.import_map(tmp_path / "site.kmap")[1], {"x": -2, "y": 0, "theta": 0}
+    assert sim.client.switch_map(
+        copy, pose=here, inherit_docking_state_and_docked_shelf=True
+    ).success
+    towing = sim.trace(("move_to_pose", 0, 0, 0), lambda: sim.speed, every=0.3)
+    assert max(towing) == pytest.approx(0.3, abs=0.01)

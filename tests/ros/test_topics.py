@@ -168,7 +168,7 @@ def test_late_subscribers_get_the_latched_topics(sim):
         "S01_home": 2,
     }
     (shelf,) = got["layout/shelves/list"].shelves
-    assert (shelf.id, shelf.pose.x, shelf.size.width, shelf.speed_mode) == ("S01", 1.5, 0.489, 0)
+    assert (shelf.id, shelf.pose.x, shelf.size.width, shelf.speed_mode) == ("S01", 1.5, 0.489, 2)
     assert {marker.ns for marker in got["/shelf_markers"].markers[1:]} == {"S01"}
     assert got["robot_info/version"].data == "3.17.5"
     assert [

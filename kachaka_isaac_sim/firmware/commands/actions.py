@@ -46,6 +46,9 @@ class Actions(Protocol[Y_co]):
     def drive(self, leg: Straight | Spin | Hold) -> Steps[Y_co]:
         """With no look for a way around things."""
 
+    def drive_as_told(self, leg: Straight | Spin) -> Steps[Y_co]:
+        """The same for a client's own line or turn, which may be slow and inexact."""
+
     def pull_out(self, leg: Straight) -> Steps[Y_co]:
         """The same, but only when the other robots of its fleet have left room."""
 
@@ -54,6 +57,9 @@ class Actions(Protocol[Y_co]):
 
     def navigate(self, goals: Sequence[Goal]) -> Generator[Y_co, None, Goal]:
         """To the first to which there is a way."""
+
+    def arrive(self, goals: Sequence[Goal]) -> Generator[Y_co, None, Goal]:
+        """The same for the end of a trip, where no sighting makes up for an inexact pose."""
 
     def square_up(self) -> Steps[Y_co]:
         """Under a shelf that has come off, turn along its axis: the only way in or out."""

@@ -12,7 +12,7 @@ from kachaka_isaac_sim.firmware.legs import Dock, Hold, Spin, Straight
 from kachaka_isaac_sim.firmware.navigation import moves
 from kachaka_isaac_sim.firmware.navigation.navigator import Goal, Navigator, Task
 from kachaka_isaac_sim.firmware.teleop import STILL
-from kachaka_isaac_sim.geometry import Floats, Pose
+from kachaka_isaac_sim.geometry import Floats, Pose, clamp
 from kachaka_isaac_sim.scene.site import Location
 
 _SIGHTING_WEIGHT = 0.15  # of each new sighting in the running mean
@@ -21,6 +21,7 @@ _AT_LOCATION = 0.5  # m within which a shelf counts as standing at a location
 _NEAR_CHARGER = 0.3  # m from the docked pose, within which a shelf would block the charger
 _BESIDE = 0.008  # m from the hull's side, beyond which a return is not in the way
 _UNMOVED = 0.005  # m
+_MOST_SHORTFALL = 0.25  # of a line, so that a very short one still moves the robot
 
 
 class _Tracked:
@@ -44,7 +45,7 @@ class Driver:
     def __init__(self, base: MobileBase, navigator: Navigator) -> None:
         self.base, self._navigator, self._hardware = base, navigator, base.hardware
         self._docking, self._half_depth = base.config.docking, base.config.shelf.depth / 2
-        self._lane = ShelfLane(base)
+        self._lane, self._turn_noise = ShelfLane(base), base.noise.stream("turns")
         self._shelf = _Tracked(base, lambda: None, Pose())  # the one that it looked at last
 
     @property
@@ -81,6 +82,20 @@ class Driver:
                 yield leg.linear, leg.angular
             yield from self.stop()
 
+    def drive_as_told(self, leg: Straight | Spin) -> Task[None]:
+        config = self.base.config.commands
+        if isinstance(leg, Straight):
+            short = min(
+                config.line_shortfall[leg.distance < 0], _MOST_SHORTFALL * abs(leg.distance)
+            )
+            leg = leg._replace(distance=leg.distance - math.copysign(short, leg.distance))
+        else:
+            share = self._turn_noise.generator.uniform(*config.turn_error)
+            leg = Spin(leg.angle + share * clamp(leg.angle, math.pi / 2))
+        yield from moves.wait(self.base, config.start_delay)
+        yield from self.drive(leg)
+        yield from moves.wait(self.base, config.end_delay)
+
     def pull_out(self, leg: Straight) -> Task[None]:
         """A wall close beside the charger is in the front stop's lane, but not in the way."""
         base, body = self.base, self.base.config.body
@@ -95,6 +110,9 @@ class Driver:
 
     def navigate(self, goals: Sequence[Goal]) -> Task[Goal]:
         return self._navigator.go_to(goals)
+
+    def arrive(self, goals: Sequence[Goal]) -> Task[Goal]:
+        return self._navigator.arrive(goals)
 
     def square_up(self) -> Task[None]:
         base, here = self.base, self.pose

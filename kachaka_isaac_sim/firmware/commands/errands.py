@@ -28,7 +28,7 @@ def go_or_charge(do: Actions[Y], goal: Pose) -> Steps[Y]:
         and abs(wrap_angle(goal.yaw - charger.pose.yaw)) <= contact.contact_angle
         for charger in do.base.memory.chargers
     ):
-        yield from go_to(do, [Goal(goal)])
+        yield from go_to(do, [Goal(goal)], is_last=True)
         return
     if do.carried:
         yield from return_shelf(do, do.carried)
@@ -68,7 +68,7 @@ def move_shelf(do: Actions[Y], shelf_id: str, destination: Location, undock: boo
     goals = [Goal(pose) for pose in poses]
     yield from _fetch(do, shelf_id, goals)
     while True:
-        goals.remove((yield from go_to(do, goals)))
+        goals.remove((yield from go_to(do, goals, is_last=True)))
         try:
             return (yield from undock_shelf(do)) if undock else None
         except RobotError as error:

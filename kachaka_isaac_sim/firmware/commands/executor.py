@@ -20,10 +20,14 @@ _GUARD_TICKS = 3  # between its looks at a command under way
 class Executor:
     def __init__(self, base: MobileBase, navigator: Navigator) -> None:
         self._base, self._navigator, self._driver = base, navigator, Driver(base, navigator)
+        self._halt_noise = base.noise.stream("preemption")
 
     def run(self, command: MovingCommand) -> Task[None]:
-        guard = self._base.guard
-        return self._guarded(command, guard) if guard else self._carry_out(command)
+        base, (least, most) = self._base, self._base.config.commands.preemption_halt
+        if most and (base.drive.linear or base.drive.angular):
+            yield from moves.stop(base)
+            yield from moves.wait(base, self._halt_noise.generator.uniform(least, most))
+        yield from self._guarded(command, base.guard) if base.guard else self._carry_out(command)
 
     def _guarded(self, command: MovingCommand, guard: Guard) -> Task[None]:
         base, clock, last_tick = self._base, self._base.clock, math.inf

@@ -158,7 +158,7 @@ class MoveForward(MovingCommand):
         yield from do.stop()
         speed = abs(self.speed) or do.base.config.commands.default_speed
         with do.front_stop_muted(self.mute_sensors):
-            yield from do.drive(Straight(self.distance_meter, speed))
+            yield from do.drive_as_told(Straight(self.distance_meter, speed))
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,7 @@ class RotateInPlace(MovingCommand):
         yield from do.stop()
         if self.angle_radian:
             yield from leave_charger(do)  # or the tail would strike it
-            yield from do.drive(Spin(self.angle_radian))
+            yield from do.drive_as_told(Spin(self.angle_radian))
 
 
 @dataclass(frozen=True)

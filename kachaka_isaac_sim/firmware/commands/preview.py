@@ -21,7 +21,7 @@ class _UnforeseeableError(Exception):
 def preview(command: Command, base: MobileBase, navigator: Navigator) -> Iterator[Leg]:
     """It changes nothing. Where the command would fail or have to wait, it raises RobotError."""
     if isinstance(command, MovingCommand):
-        if base.safety.errors.value:
+        if base.safety.paused or base.safety.lasting:
             raise RobotError(ErrorCode.PAUSED if base.safety.paused else ErrorCode.FATAL_FAULT)
         with suppress(_UnforeseeableError):
             yield from command.steps(Preview(base, navigator))
@@ -49,7 +49,7 @@ class Preview:
             yield leg
             raise _UnforeseeableError
 
-    pull_out = drive
+    pull_out = drive_as_told = drive
 
     def check_way(self, start: Pose, goals: Sequence[Goal], shelf_id: str) -> Steps[Leg]:
         for _ in self._navigator.check_way(start, goals, shelf_id):
@@ -58,10 +58,11 @@ class Preview:
     def navigate(self, goals: Sequence[Goal]) -> Generator[Leg, None, Goal]:
         if not (way := self._navigator.preview(self.pose, goals, self.carried)):
             raise RobotError(ErrorCode.UNREACHABLE, "the navigator has no route to show")
-        (goal, poses), drive = way, self.base.config.drive
-        speed = drive.max_linear_vel_towing if self.carried else drive.max_linear_vel_auto
-        yield self._take(Follow(poses, speed), goal.pose)
+        goal, poses = way
+        yield self._take(Follow(poses, self.base.top_speed_with(self.carried)), goal.pose)
         return goal
+
+    arrive = navigate
 
     def shelf_ahead(self) -> str:
         lane, approach = ShelfLane(self.base), self.base.config.docking.shelf_approach

@@ -68,6 +68,11 @@ class CommandServer:
         return self._active is not None
 
     @property
+    def is_working(self) -> bool:
+        """Whether a command runs that will end by itself."""
+        return self.is_busy and not (self.is_stuck or self._is_held)
+
+    @property
     def is_locked(self) -> bool:
         return self._locked_until is not None
 

@@ -10,6 +10,7 @@ from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation import diagnosis, moves
+from kachaka_isaac_sim.firmware.navigation.destination import Destination
 from kachaka_isaac_sim.firmware.navigation.effort import at_once
 from kachaka_isaac_sim.firmware.navigation.fit import line_poses
 from kachaka_isaac_sim.firmware.navigation.journey import Journey, Parts, standing_by
@@ -47,9 +48,16 @@ class BuiltinNavigator:
         intent = robot.intent
         intent.underway = True
         try:
-            return (yield from self._traffic.taking_part(self._arrive(goals)))
+            return (yield from self._traffic.taking_part(self._travel(goals)))
         finally:
             intent.underway = False
+
+    def arrive(self, goals: Sequence[Goal]) -> Task[Goal]:
+        robot = self._robot
+        if not (robot.localization.error or self._config.pushes_shelves):
+            return (yield from self.go_to(goals))
+        yield from moves.stop(robot)
+        return (yield from Destination(robot, self, goals).reach())
 
     def check_way(self, start: Pose, goals: Sequence[Goal], shelf: str) -> Task[None]:
         finder = Wayfinder(self._robot, shelf, [start, *(goal.pose for goal in goals)])
@@ -76,7 +84,7 @@ class BuiltinNavigator:
         way = at_once(finder.find(start, goals, crowd))
         return way and (way.goal, poses_of(way.route))
 
-    def _arrive(self, goals: Sequence[Goal]) -> Task[Goal]:
+    def _travel(self, goals: Sequence[Goal]) -> Task[Goal]:
         robot = self._robot
         parts = Parts(self._obstacles, self._traffic, self._right_of_way, self.route)
         for _ in range(_TRIES):

@@ -27,6 +27,9 @@ class Navigator(Protocol):
     def go_to(self, goals: Sequence[Goal]) -> Task[Goal]:
         """Ends at rest at the goal that it returns, or fails with UNREACHABLE."""
 
+    def arrive(self, goals: Sequence[Goal]) -> Task[Goal]:
+        """The same for the end of a trip, which it may miss by the error of its pose."""
+
     def check_way(self, start: Pose, goals: Sequence[Goal], shelf: str) -> Task[None]:
         """Stands, and fails with UNREACHABLE if the map already rules out every goal."""
 

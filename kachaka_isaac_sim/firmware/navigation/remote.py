@@ -37,6 +37,9 @@ class RemoteNavigator:
     def preview(self, start: Pose, goals: Sequence[Goal], shelf: str) -> tuple[Goal, Floats] | None:
         return None
 
+    def arrive(self, goals: Sequence[Goal]) -> Task[Goal]:
+        return self.go_to(goals)
+
     def check_way(self, start: Pose, goals: Sequence[Goal], shelf: str) -> Task[None]:
         """The other process has the map."""
         yield from ()

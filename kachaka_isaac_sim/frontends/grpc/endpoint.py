@@ -14,6 +14,7 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.firmware.commands.model import Localize, Outcome
 from kachaka_isaac_sim.frontends.grpc.results import ResultQueue
 from kachaka_isaac_sim.frontends.grpc.stamps import EpochStamps
 from kachaka_isaac_sim.sim.runner import Handle, Runner
@@ -23,6 +24,8 @@ T = TypeVar("T")
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
 _log = logging.getLogger(__name__)
+
+_EARLIER = Outcome("command-000000", Localize(), None, "", 0.0)  # from before the run
 
 
 class Poller(Generic[T]):
@@ -69,7 +72,8 @@ class Endpoint(Handle):
     def __init__(self, runner: Runner, index: int, epoch: int | None) -> None:
         super().__init__(runner, index)
         self.stamps = EpochStamps(lambda: self.simulation.clock.time, epoch=epoch)
-        self.results = ResultQueue(self.config.api.result_hold)
+        api = self.config.api
+        self.results = ResultQueue(api.result_hold, _EARLIER if api.starts_with_result else None)
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
 
     async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:

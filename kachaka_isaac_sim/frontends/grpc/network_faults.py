@@ -23,9 +23,13 @@ class FaultyNetwork:
         self._open: dict[asyncio.Timeout, bool] = {}  # with whether the call is a poll
         self._network.listen(lambda network: None if loop.is_closed() else self._notify(network))
 
-    def around_unary(self, method: _Unary) -> _Unary:
+    def around_unary(self, method: _Unary, is_last_word: bool = False) -> _Unary:
+        """`is_last_word`: its reply gets out although the call itself drops the connection."""
+
         async def call(request: Any, context: Context) -> Any:
             await self._cross(context)
+            if is_last_word:
+                return await method(request, context)
             limit, is_poll = asyncio.timeout(None), isinstance(request, pb2.GetRequest)
             try:
                 async with limit:
@@ -58,9 +62,9 @@ class FaultyNetwork:
             return
         if delayed and network.round_trip:
             await asyncio.sleep(network.round_trip / 2)
-        while network.stalled and not network.dropped:
+        while network.stalled and not network.is_down:
             cursor, network = await self._endpoint.read(self._network, cursor)
-        if network.dropped:
+        if network.is_down:
             await context.abort(grpc.StatusCode.UNAVAILABLE, "Socket closed")
 
     def _notify(self, network: Network) -> None:
@@ -72,7 +76,7 @@ class FaultyNetwork:
         self._loop.call_soon_threadsafe(update_open_calls)
 
     def _set_limit(self, limit: asyncio.Timeout, is_poll: bool, network: Network) -> None:
-        if network.dropped:
+        if network.is_down:
             limit.reschedule(self._loop.time())
         elif is_poll and network.poll_timeout:
             limit.reschedule(limit.when() or self._loop.time() + network.poll_timeout)

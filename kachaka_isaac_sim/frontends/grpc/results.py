@@ -39,10 +39,12 @@ class _Ticket:
 
 
 class ResultQueue:
-    def __init__(self, longest_hold: float) -> None:
+    def __init__(self, longest_hold: float, first: Outcome | None = None) -> None:
+        """`first` is the result before any command."""
+        self._first = first
         self._hold, self._loop = longest_hold, asyncio.get_running_loop()
         self.state: Feed[Running | None] = Feed(None)
-        self._result: Feed[Outcome | None] = Feed(None)
+        self._result: Feed[Outcome | None] = Feed(first)
         self._result_cursors = collections.deque([self._result.latest[0]], maxlen=64)
         self._shown_at = 0.0
         self._backlog: collections.deque[Outcome] = collections.deque()
@@ -77,7 +79,7 @@ class ResultQueue:
         self._tickets.clear()
         self._backlog.clear()
         self._running = None
-        self._show(None)
+        self._show(self._first)
         cursor, now = self._result.latest[0], self._loop.time()
         self._abandoned = {
             ticket.peer: (cursor, now)

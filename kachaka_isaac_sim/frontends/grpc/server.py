@@ -193,9 +193,10 @@ def kachaka_methods(endpoint: Endpoint, maps: MapStore) -> dict[str, Any]:
     for method in service.methods:
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower()
         (implementation,) = (getattr(topic, name) for topic in topics if hasattr(topic, name))
-        around = network.around_streaming if method.server_streaming else network.around_unary
         handlers[method.name] = _HANDLER_KINDS[method.client_streaming, method.server_streaming](
-            around(implementation),
+            network.around_streaming(implementation)
+            if method.server_streaming
+            else network.around_unary(implementation, method.name == "RestartRobot"),
             request_deserializer=getattr(pb2, method.input_type.name).FromString,
             response_serializer=getattr(pb2, method.output_type.name).SerializeToString,
         )

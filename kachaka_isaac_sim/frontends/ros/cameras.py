@@ -45,10 +45,12 @@ def publish_cameras(handle: RobotNode, pump: Pump) -> None:
         topics.add(Image, raw, frame, develop, partial(_image, encoding))
         for topic in (f"{name}_camera/camera_info", f"{raw}/camera_info"):
             topics.add(CameraInfo, topic, frame, partial(getattr, settings, name), _camera_info)
+    pump.follow(cameras.exposure, topics.publish)
+    topics = _CameraTopics(handle)
     front, detect = frames.CAMERAS["front"], cameras.detections
     topics.add(ObjectDetectionListStamped, "object_detection/result", front, detect, _detections)
     topics.add(String, "sim/object_detection", front, detect, _json, messages.reliable(10))
-    pump.follow(cameras.exposure, topics.publish)
+    pump.follow(cameras.analysed, topics.publish)
 
 
 class _CameraTopics:

@@ -64,7 +64,7 @@ def _shelf_list(shelves: tuple[Shelf, ...]) -> Any:
             pose=_pose_2d(shelf.pose),
             size=kachaka.ShelfSize(width=shelf.size[0], depth=shelf.size[1]),
             home_location_id=shelf.home_id,
-            speed_mode=kachaka.Shelf.DEFAULT_SPEED_MODE,
+            speed_mode=shelf.speed_mode,  # as the official bridge: normal is 2, with no constant
         )
         for shelf in shelves
     ]

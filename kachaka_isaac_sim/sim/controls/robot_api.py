@@ -8,7 +8,8 @@ from kachaka_isaac_sim.firmware.commands.model import LONGEST, Command, Order
 from kachaka_isaac_sim.firmware.teleop import validate_velocity
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
-from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
+from kachaka_isaac_sim.sim.faults.network import Restarting
+from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, Trigger
 from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.robot.robots import Robots
@@ -84,6 +85,8 @@ def restart(simulation: Simulation, robot: Robot) -> None:
         simulation.system(FaultSchedule).clear(robot, "lidar_fault")
     if simulation.config.commands.restart_resumes:
         robot.base.safety.resume()
+    if seconds := simulation.config.commands.restart_time:
+        simulation.system(FaultSchedule).add(Restarting(seconds=seconds), Trigger(), robot)
 
 
 @robot_control(public=False)
@@ -91,7 +94,7 @@ def set_torch(
     simulation: Simulation, robot: Robot, side: Literal["front", "back"], intensity: int
 ) -> None:
     robot.hardware.torches.set(side, intensity)
-    simulation.system(Robots).expose()
+    simulation.system(Robots).expose(is_edited=False)
 
 
 @robot_control(public=False)

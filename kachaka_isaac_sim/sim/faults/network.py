@@ -54,3 +54,10 @@ class DroppedConnection(_NetworkFault):
 
     def start(self, _: object, robot: Robot) -> Undo:
         return self._change(robot, dropped=True)
+
+
+class Restarting(DroppedConnection):
+    """The same during RestartRobot, which alone causes it."""
+
+    def start(self, _: object, robot: Robot) -> Undo:
+        return self._change(robot, restarting=True)

@@ -39,7 +39,7 @@ class PoseJump(Lasting):
     yaw: _Offset = 0.0
 
     def start(self, _: object, robot: Robot) -> Undo:
-        x, y, yaw = robot.base.localization.pose
+        x, y, yaw = robot.base.localization.belief.value.pose
         robot.firmware.believe(Pose(x + self.x, y + self.y, yaw + self.yaw))
         return robot.firmware.relocalize
 

@@ -16,6 +16,7 @@ from kachaka_isaac_sim.physics.engine import Engine, Renderer, Shot
 from kachaka_isaac_sim.systems.robot.detection import Detection, detect, detection_window
 
 FULL_INTENSITY = 255
+_ROUNDING = 1e-6  # s
 
 T = TypeVar("T")
 CameraName = Literal["front", "back", "tof"]
@@ -54,17 +55,29 @@ class Cameras:
     def __init__(self, config: Config, engine: Engine, robot: str, noise: Noise) -> None:
         self._config, self._engine, self._robot, self._noise = config, engine, robot, noise
         self.exposure = Feed(Exposure(0.0, 0, {}, TorchLevels(), on_charger=False))
+        self.analysed = Feed(self.exposure.value)  # the latest that the detector has looked at
         self._developed: dict[str, Any] = {}
+        self._analysed_developed, self._analysis_due = self._developed, 0.0
         self._count, self._shown = 0, self.exposure.value
         self._sound_config, self._image_noise = config, 0.0
         self._stale: dict[CameraName, Exposure] = {}
 
     def expose(
-        self, time: float, poses: Mapping[str, Placed], torches: TorchLevels, on_charger: bool
+        self,
+        time: float,
+        poses: Mapping[str, Placed],
+        torches: TorchLevels,
+        on_charger: bool,
+        is_edited: bool = True,
     ) -> None:
+        """`is_edited`: the world has been changed by decree, so no older frame may be used."""
         self._developed = {}
         self._count += 1
         self._shown = Exposure(time, self._count, poses, torches, on_charger)
+        if is_edited or time > self._analysis_due:
+            self._analysis_due = time + self._config.object_detection.period - _ROUNDING
+            self._analysed_developed = self._developed
+            self.analysed.publish(self._shown)
         self.exposure.publish(self._shown)
 
     def reset(self) -> None:
@@ -73,10 +86,12 @@ class Cameras:
     def degrade(self, image_noise: float, miss_rate: float) -> None:
         detection = self._sound_config.object_detection.model_copy(update={"miss_rate": miss_rate})
         self._config = self._sound_config.model_copy(update={"object_detection": detection})
-        self._image_noise, self._developed = image_noise, {}
+        self._image_noise = image_noise
+        self._forget_frames()
 
     def restore(self) -> None:
-        self._config, self._image_noise, self._developed = self._sound_config, 0.0, {}
+        self._config, self._image_noise = self._sound_config, 0.0
+        self._forget_frames()
 
     def keep_stale_frames(self) -> None:
         self._stale = dict.fromkeys(get_args(CameraName), self.exposure.value)
@@ -84,16 +99,19 @@ class Cameras:
     def drop_stale_frames(self) -> None:
         self._stale = {}
 
-    def read(self, camera: CameraName, develop: Callable[[], T]) -> tuple[int, Exposure, T]:
-        """A cursor, and what `develop` makes of the latest exposure or a stale one."""
-        cursor, latest = self.exposure.latest
-        if (stale := self._stale.pop(camera, None)) is None:
-            return cursor, latest, develop()
-        developed, self._developed, self._shown = self._developed, {}, stale
+    def read(
+        self, camera: CameraName, develop: Callable[[], T], analysed: bool = False
+    ) -> tuple[int, Exposure, T]:
+        """A cursor, and what `develop` makes of the latest (analysed) exposure or a stale one."""
+        cursor, exposure = (self.analysed if analysed else self.exposure).latest
+        products = self._analysed_developed if analysed else self._developed
+        if stale := self._stale.pop(camera, None):
+            exposure, products = stale, {}
+        latest, self._developed, self._shown = (self._developed, self._shown), products, exposure
         try:
-            return cursor, stale, develop()
+            return cursor, exposure, develop()
         finally:
-            self._developed, self._shown = developed, latest
+            self._developed, self._shown = latest
 
     def check(self) -> None:
         """Raises UnavailableError with the reason. May be slow; any thread may call it."""
@@ -142,6 +160,10 @@ class Cameras:
             return detect(*seen, window, world.bodies, self._config, noise)
 
         return self._once("detections", look)
+
+    def _forget_frames(self) -> None:
+        self._developed.clear()
+        self._analysed_developed.clear()
 
     def _shot(self, name: CameraName) -> Shot:
         return Shot(self._robot, getattr(self._config.cameras, name), self._shown.poses)

@@ -133,14 +133,16 @@ class Robots(System):
         for each in self.hardware.values():
             each.sense()
         if self.live.clock.tick >= self._exposure_due:
-            self.expose()
+            self.expose(is_edited=False)
 
-    def expose(self, _: None = None) -> None:
+    def expose(self, _: None = None, is_edited: bool = True) -> None:
         """Note what the cameras see now."""
         clock, poses = self.live.clock, self.live.placements()
         self._exposure_due = clock.tick + self._exposure_ticks
         for each in self.hardware.values():
-            each.cameras.expose(clock.time, poses, each.torches.levels.value, each.charging)
+            each.cameras.expose(
+                clock.time, poses, each.torches.levels.value, each.charging, is_edited
+            )
 
     def state(self, robot: str) -> dict[str, Any]:
         hardware, pose_of = self.hardware[robot], self.live.engine.pose_of

@@ -172,8 +172,7 @@ class LockstepRunner(Runner):
 
     def _is_settled(self) -> bool:
         """Whether the robots would stay as they are for ever."""
-        servers = (robot.commands for robot in self.simulation.robots)
-        is_working = any(each.is_busy and not each.is_stuck for each in servers)
+        is_working = any(robot.commands.is_working for robot in self.simulation.robots)
         return not is_working and not self._faults.has_timers
 
     def _real_time_target(self, wall: float) -> int:

@@ -29,9 +29,12 @@ def unmet(
         if expect.charging not in (None, battery.charging):
             yield f"{each.name} is {'' if battery.charging else 'not '}charging"
     robots = {figures[number - 1].name: goal for number, goal in (expect.robots or {}).items()}
+    tolerance = expect.tolerance
+    if "tolerance" not in expect.model_fields_set:
+        tolerance += simulation.config.localization.stopping_error[1]
     for name, goal in (robots | (expect.shelves or {})).items():
         miss = simulation.engine.pose_of(name).distance_to(_pose(goal, simulation))
-        if miss > expect.tolerance:
+        if miss > tolerance:
             yield f"{name} ended {miss:.2f} m from {goal if isinstance(goal, str) else list(goal)}"
 
 

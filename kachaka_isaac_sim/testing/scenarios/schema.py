@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from kachaka_isaac_sim.config.profiles import Profile
 from kachaka_isaac_sim.config.values import (
     NO_SWITCH,
     Count,
@@ -81,7 +82,7 @@ class ScenarioFile(Section):
     world: Text = "room"
     robots: Annotated[Count, Field(le=200)] | None = None
     spawn: At | None = None
-    profile: Literal["spec", "measured"] = "spec"
+    profile: Profile = "spec"
     settings: dict[str, Any] | None = None
     seed: Annotated[_Whole, Field(ge=0, lt=2**64)] = 0
     sweep_gate: bool = False

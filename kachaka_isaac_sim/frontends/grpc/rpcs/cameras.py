@@ -31,9 +31,10 @@ class Frame(NamedTuple, Generic[T]):
 
 
 class FrameReader:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, analysed: bool = False) -> None:
+        """`analysed`: it reads only the frames that the detector looks at."""
         self._endpoint, self._cameras = endpoint, endpoint.hardware.cameras
-        self._checked = False
+        self._analysed, self._checked = analysed, False
 
     async def require_cameras(self, context: Context) -> None:
         if not self._checked:
@@ -52,9 +53,10 @@ class FrameReader:
     ) -> Frame[T]:
         """Wait for an exposure that the caller has not had, then `develop` the newest."""
         await self.require_cameras(context)
-        await self._endpoint.read(self._cameras.exposure, request.metadata.cursor)
+        feed = self._cameras.analysed if self._analysed else self._cameras.exposure
+        await self._endpoint.read(feed, request.metadata.cursor)
         cursor, exposure, content = await self._endpoint.call_async(
-            lambda: self._cameras.read(camera, develop)
+            lambda: self._cameras.read(camera, develop, self._analysed)
         )
         header = self._endpoint.header(exposure.time, frames.CAMERAS[camera])
         return Frame(pb2.Metadata(cursor=cursor), header, content)
@@ -168,7 +170,7 @@ def _image(header: pb2.RosHeader, pixels: NDArray[np.generic], encoding: str) ->
 class PerceptionRpcs:
     def __init__(self, endpoint: Endpoint) -> None:
         self._config, self._cameras = endpoint.config.api, endpoint.hardware.cameras
-        self._reader = FrameReader(endpoint)
+        self._reader = FrameReader(endpoint, analysed=True)
         self._extractor = FeatureExtractor(self._config.detection_weights)
         self._turn = asyncio.Lock()  # callers wait here, not in the threads that all RPCs share
 

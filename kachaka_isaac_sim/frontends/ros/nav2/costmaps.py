@@ -55,7 +55,11 @@ class Costmaps:
         outline = Polygon(points=[Point32(x=x, y=y) for x, y in hull.exterior.coords[:-1]])
         for publisher in self._footprints:
             publisher.publish(outline)
-        limit = config.drive.max_linear_vel_towing if towing else _NO_LIMIT
+        limit = (
+            self._handle.base.top_speed_with(self._handle.hardware.shelf.value)
+            if towing
+            else _NO_LIMIT
+        )
         self._speed_limit.publish(SpeedLimit(percentage=False, speed_limit=limit))
 
     def clear(self) -> None:

@@ -36,6 +36,7 @@ from kachaka_isaac_sim.scene.maps.open_floor import OpenFloor
 from kachaka_isaac_sim.scene.models import bodies
 from kachaka_isaac_sim.scene.room import ceiling_body
 from kachaka_isaac_sim.scene.site import (
+    SPEED_MODES,
     Location,
     Shelf,
     Site,
@@ -69,6 +70,7 @@ class _LayoutReader:
                 Pose(*each.at),
                 f"{each.id}_home",
                 reported_size(config.shelf),
+                speed_mode=SPEED_MODES[each.speed_mode],
             )
             for each in layout.shelves
         ]

@@ -97,12 +97,19 @@ class Shelf(Location):
     home: At | None = Field(default=None, description="Where it belongs, if not where it stands")
     payload: Payload = Field(default=0.0, description="kg that it holds, besides any parcels")
     registered: bool = Field(default=True, description="false: the robots do not know this shelf")
+    speed_mode: Literal["normal", "low"] = Field(
+        default="normal", description="low: it is towed more slowly"
+    )
 
     @model_validator(mode="after")
-    def _has_a_home_only_if_registered(self) -> Self:
+    def _has_settings_only_if_registered(self) -> Self:
         require(
             self.registered or self.home is None,
             "a shelf with registered: false has no home until a robot registers it; remove home",
+        )
+        require(
+            self.registered or self.speed_mode == "normal",
+            "the robots know no speed_mode of a shelf with registered: false; remove speed_mode",
         )
         return self
 
