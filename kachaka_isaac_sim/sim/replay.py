@@ -1,72 +1,65 @@
-"""Runs a log again."""
+"""Runs a log again, and goes to any moment of it."""
 
-import collections
-import contextlib
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import gc
+import math
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event
-from kachaka_isaac_sim.sim.log import RunLog, as_text, follow_results
+from kachaka_isaac_sim.sim.log import RunLog
+from kachaka_isaac_sim.sim.playthrough import Playthrough
 from kachaka_isaac_sim.sim.runner import Pace, Runner
-from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.sim.story import Remark
+from kachaka_isaac_sim.sim.timeline import Timeline
 
 T = TypeVar("T")
 
-_NEXT_ERRAND = ("start_command", "start_shortcut", "switch_map", "reset")
-_SLOWER = 0.25  # the share by which a trip may take longer than it did in release 0.1.0
+END = math.inf  # as a tick to seek: a log of version 1 may take longer than it says
 
 
-class _Grace:
-    """How much longer a robot's command may take, as today's routes are not the logged ones."""
-
-    def __init__(self, robot: Robot) -> None:
-        self._robot, self._ticks = robot, 0.0
-        robot.commands.finished.listen(self._forget)
-
-    def spend(self, is_needed: bool) -> bool:
-        """Called once a tick. It grows while the robot navigates, and shrinks while needed."""
-        if not self._robot.commands.is_busy:
-            self._ticks = 0.0
-        self._ticks += -1 if is_needed else _SLOWER * self._robot.base.intent.underway
-        return is_needed and self._ticks >= 0
-
-    def _forget(self, _: object) -> None:
-        self._ticks = 0.0
+class Position(NamedTuple):
+    tick: int
+    target: float | None  # the tick that is being sought
+    is_playing: bool  # or will be, after the seek
+    has_ended: bool
 
 
 class Replay(Runner):
-    """It takes its requests from the log alone, and holds the clock at the log's end."""
+    """It takes its requests from the log alone, and pauses at the log's end.
 
-    def __init__(self, simulation: Simulation, pace: Pace, log: RunLog) -> None:
-        super().__init__(simulation, pace)
-        self._log, self._requests = log, collections.deque(log.requests)
-        self.ended: Event[None] = Event()
-        self.differences: list[str] | None = None  # None until the end, or if the log has none
-        self._results = follow_results(simulation)
-        self._late = 0  # ticks by which the replay is behind the log
-        self._graces = [_Grace(robot) for robot in simulation.robots if log.version == 1]
-        simulation.advanced.listen(self._catch_up)
+    To go back, it starts the log again in a new simulation, so `simulation` changes.
+    """
 
-    @property
-    def pace(self) -> Pace:
-        return Pace.steady(0.0) if self._is_at_end else self._pace
-
-    @pace.setter
-    def pace(self, pace: Pace) -> None:
-        self._pace = pace
+    def __init__(self, log: RunLog, pace: Pace) -> None:
+        self._log, self._playthrough = log, Playthrough(log)
+        super().__init__(self._playthrough.simulation, pace)
+        self.timeline, self.is_playing = Timeline(log), True
+        self.restarted: Event[Simulation] = Event()
+        self.remarked: Event[Remark] = Event()  # only the first time that it passes an event
+        self.arrived: Event[None] = Event()  # where it was seeking
+        self.ended: Event[None] = Event()  # only the first time
+        self.has_reached_end = False
+        self._target: float | None = None
+        self._farthest = -1  # tick
+        self.position = Position(0, None, self.is_playing, self._playthrough.has_ended)
 
     @property
-    def _tick(self) -> int:
-        """In the log."""
-        return self.simulation.clock.tick - self._late
+    def differences(self) -> list[str] | None:
+        """From the logged ending. None until it has been there, or if the log has none."""
+        return self.timeline.differences if self.has_reached_end else None
 
-    @property
-    def _is_at_end(self) -> bool:
-        return self._tick >= self._log.last_tick
+    def seek(self, tick: float) -> None:
+        """Go there flat out, in place of any earlier seek. Call it on the simulation thread."""
+        self._target = max(tick, 0)
+        self._publish_position()
+
+    def play(self, is_playing: bool = True) -> None:
+        """Or pause. Call it on the simulation thread."""
+        self.is_playing = is_playing
+        self._publish_position()
 
     def post(self, request: Request[T], robot: int = 0) -> Future[T]:
         refusal: Future[T] = Future()
@@ -74,38 +67,54 @@ class Replay(Runner):
         return refusal
 
     def run(self) -> None:
-        self._catch_up(None)
+        self._take_stock()
         super().run()
 
-    def _catch_up(self, _: None) -> None:
-        simulation = self.simulation
-        if self._graces and self._waits():
-            self._late += 1
-            return
-        while self._requests and self._requests[0].tick <= self._tick:
-            logged = self._requests.popleft()
-            with contextlib.suppress(Exception):  # in that run, it went to whoever had asked
-                simulation.apply(logged.request, logged.robot)
-        if self._tick == self._log.last_tick:
-            if self._log.ending is not None:
-                self.differences = [*self._compare(self._log.ending)]
+    def close(self) -> None:
+        self._playthrough.close()
+
+    def period_due(self, last: float) -> float:
+        if self._target is not None:
+            return last
+        return super().period_due(last) if self.is_playing else math.inf
+
+    def _advance(self) -> None:
+        playthrough, target = self._playthrough, self._target
+        if target is not None and target < playthrough.tick:
+            self._restart()
+        elif target != playthrough.tick and not playthrough.has_ended:
+            playthrough.advance()
+        self._take_stock()
+
+    def _restart(self) -> None:
+        self._playthrough.close()  # first, as Isaac Sim holds one stage at a time
+        self._playthrough = Playthrough(self._log)
+        self.simulation = self._playthrough.simulation
+        self.restarted.emit(self.simulation)
+        gc.collect()  # a simulation is full of cycles, and Python does not see its engine's size
+
+    def _take_stock(self) -> None:
+        playthrough, target = self._playthrough, self._target
+        progress = playthrough.progress()
+        self.timeline.learn(progress)
+        if progress.tick > self._farthest:
+            self._farthest = progress.tick
+            for mark in progress.marks:
+                self.remarked.emit(mark.remark)
+        is_at_end = playthrough.has_ended and (target is None or target >= progress.tick)
+        has_arrived = target is not None and (target == progress.tick or is_at_end)
+        if has_arrived:
+            self._target = None
+        if is_at_end:
+            self.is_playing = False
+        self._publish_position()
+        if is_at_end and not self.has_reached_end:
+            self.has_reached_end = True
             self.ended.emit(None)
+        if has_arrived:
+            self.arrived.emit(None)
 
-    def _waits(self) -> bool:
-        """Whether what is due would cut short a trip that had probably ended in the logged run."""
-        due = itertools.takewhile(lambda logged: logged.tick <= self._tick, self._requests)
-        robots = {logged.robot for logged in due if logged.request.name in _NEXT_ERRAND}
-        is_last = self._is_at_end and self._log.ending is not None
-        waits = [grace.spend(is_last or n in robots) for n, grace in enumerate(self._graces)]
-        return any(waits)
-
-    def _compare(self, ending: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-        """Keys that a later release has added to the ground truth are not in the log."""
-        simulation, results = self.simulation, self._log.results
-        for index, (robot, logged) in enumerate(zip(simulation.robots, ending, strict=False)):
-            state = simulation.ground_truth(robot)
-            keys = [key for key in logged if as_text(state.get(key)) != as_text(logged[key])]
-            if results and as_text(results[index]) != as_text(self._results[index]):
-                keys.insert(0, "the commands' results")
-            if keys:
-                yield f"{robot.name} differs in {', '.join(keys)}"
+    def _publish_position(self) -> None:
+        """One value, so that another thread never reads half of a change."""
+        tick, has_ended = self._playthrough.tick, self._playthrough.has_ended
+        self.position = Position(tick, self._target, self.is_playing, has_ended)

@@ -44,7 +44,6 @@ class Runner:
         self.simulation, self.pace = simulation, pace
         # Not SimpleQueue, whose `get` can wait for ever when its timeout is a few microseconds.
         self._calls: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue()
-        self._faults = simulation.system(FaultSchedule)
         self.stopped = False
         self.paused_at: int | None = None  # the tick at which the clock holds, whatever the pace
 
@@ -72,7 +71,7 @@ class Runner:
 
     def run(self) -> None:
         """Make the calling thread the simulation thread, until `stop`."""
-        simulation, last = self.simulation, time.monotonic()
+        last = time.monotonic()
         while not self.stopped:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
                 self._serve(*self._calls.get())
@@ -81,7 +80,7 @@ class Runner:
                 self._serve_one_within(min(due - now, _LONGEST_SLEEP))
             else:
                 last = due if now - due < _CATCH_UP and due > last else now
-                simulation.advance()
+                self._advance()
 
     def period_due(self, last: float) -> float:
         """The wall time at which the pace allows the period after one that began at `last`."""
@@ -91,6 +90,13 @@ class Runner:
         if moving != factor and self._may_hurry():
             factor = moving
         return last + self.simulation.clock.period / factor if factor else math.inf
+
+    @property
+    def _faults(self) -> FaultSchedule:
+        return self.simulation.system(FaultSchedule)
+
+    def _advance(self) -> None:
+        self.simulation.advance()
 
     def _may_hurry(self) -> bool:
         """A robot in a lock waits for a person or a program, who must have the time to answer."""

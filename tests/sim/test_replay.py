@@ -31,9 +31,9 @@ client.get_ros_laser_scan()
 
 def replayed(path):
     log = read_log(path)
-    replay = Replay(log.setup.start(), Pace.steady(math.inf), log)
+    replay = Replay(log, Pace.steady(math.inf))
     replay.ended.listen(lambda _: replay.stop())
-    with contextlib.closing(replay.simulation.engine):
+    with contextlib.closing(replay):
         replay.run()
     return replay
 
@@ -157,13 +157,6 @@ def test_a_log_of_another_release_replays_and_says_what_differs(log, lines):
     assert done.returncode == 1
     assert "robot_1 differs in the commands' results, pose" in done.stdout
     assert "release 0.1.5 wrote the log" in done.stdout
-
-
-def test_a_replay_stays_at_its_end_whatever_pace_is_asked(log, lines):
-    log.write_text("".join(lines))
-    replay = replayed(log)
-    replay.pace = Pace.steady(1.0)
-    assert replay.pace == Pace.steady(0.0)
 
 
 @pytest.mark.parametrize(

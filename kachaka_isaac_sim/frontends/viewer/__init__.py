@@ -1,1 +1,1 @@
-"""The browser front end. `server.viewing` is its one entrance."""
+"""The browser front end. Its entrances are `viewing` and `viewing_replay` in `server`."""

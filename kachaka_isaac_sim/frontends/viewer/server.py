@@ -4,16 +4,24 @@ import contextlib
 import logging
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 import rich
 import viser
 
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.frontends.viewer.selection import Selection
+from kachaka_isaac_sim.frontends.viewer.state import replay_tracks
 from kachaka_isaac_sim.frontends.viewer.tabs import OpenTabs
 from kachaka_isaac_sim.frontends.viewer.theme import apply_theme
-from kachaka_isaac_sim.sim.runner import Pace, Runner, StoppedError
+from kachaka_isaac_sim.sim.replay import Replay
+from kachaka_isaac_sim.sim.runner import Runner, StoppedError
+
+if TYPE_CHECKING:
+    from kachaka_isaac_sim.frontends.viewer.page import Page
+
+    _Builder = Callable[[viser.ViserServer], Page]
 
 _log = logging.getLogger(__name__)
 
@@ -30,19 +38,44 @@ class _LocalServer(viser.ViserServer):
         """viser would open a public tunnel for any tab that asks, with or without its button."""
 
 
-@contextlib.contextmanager
-def viewing(runner: Runner, port: int, on_first_tab: Pace | None = None) -> Iterator[str]:
-    """Yields the page's address, which is on the first free port from `port`. 0 takes any.
+def viewing(runner: Runner, port: int) -> AbstractContextManager[str]:
+    """Yields the page's address, which is on the first free port from `port`. 0 takes any."""
 
-    The runner takes the pace `on_first_tab`, if there is one, when the page is first opened.
-    """
+    def build(server: viser.ViserServer) -> "Page":
+        from kachaka_isaac_sim.frontends.viewer.live_page import LivePage
+
+        return LivePage(server, runner)
+
+    return _serving(port, "Controls", build)
+
+
+def viewing_replay(
+    replay: Replay, file: str, port: int, play_when_opened: bool
+) -> AbstractContextManager[str]:
+    """As `viewing`. Call it before the replay runs, so that the trails begin with the run."""
+    tracks = replay_tracks(replay)
+
+    def build(server: viser.ViserServer) -> "Page":
+        from kachaka_isaac_sim.frontends.viewer.replay.page import ReplayPage
+
+        page = ReplayPage(server, replay, tracks, file)
+        if play_when_opened:
+            replay.call(replay.play)
+        return page
+
+    return _serving(port, "Replay", build)
+
+
+@contextlib.contextmanager
+def _serving(port: int, title: str, build: "_Builder") -> Iterator[str]:
+    """The page is imported and built only when the first tab opens."""
     rich.get_console().quiet = True  # viser prints through it, to standard output
-    server = _LocalServer(_LOOPBACK, _free_port(port), "Controls", verbose=False)
+    server = _LocalServer(_LOOPBACK, _free_port(port), title, verbose=False)
     apply_theme(server)
     closed, open_tabs = threading.Event(), OpenTabs(server)
     presenter = threading.Thread(
         target=_present,
-        args=(server, runner, open_tabs, closed, on_first_tab),
+        args=(server, build, open_tabs, closed),
         name="viewer",
         daemon=True,
     )
@@ -68,20 +101,13 @@ def _free_port(first: int) -> int:
 
 
 def _present(
-    server: viser.ViserServer,
-    runner: Runner,
-    open_tabs: OpenTabs,
-    closed: threading.Event,
-    pace: Pace | None,
+    server: viser.ViserServer, build: "_Builder", open_tabs: OpenTabs, closed: threading.Event
 ) -> None:
     try:
         open_tabs.await_tab()
         if closed.is_set():
             return
-        from kachaka_isaac_sim.frontends.viewer.page import Page
-
-        runner.pace = pace or runner.pace
-        page = Page(server, Selection(runner))
+        page = build(server)
         while not closed.is_set():
             with page.tracking():
                 while open_tabs.tabs and not closed.wait(_REFRESH):

@@ -14,6 +14,7 @@ from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
+from kachaka_isaac_sim.sim.replay import Replay
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.robot.battery import BatteryState
@@ -47,6 +48,20 @@ class Track:
             self.trail.clear()
         if not self.trail or self.trail[-1].distance_to(pose) >= _STRIDE:
             self.trail.append(pose)
+
+
+def replay_tracks(replay: Replay) -> list[Track]:
+    """They run with or without a tab. The list is filled anew when the replay goes back."""
+    tracks: list[Track] = []
+
+    def start(simulation: Simulation) -> None:
+        tracks[:] = map(Track, simulation.robots)
+        for track in tracks:
+            track.start()
+
+    start(replay.simulation)
+    replay.restarted.listen(start)
+    return tracks
 
 
 class RobotState(NamedTuple):

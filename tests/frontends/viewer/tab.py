@@ -24,9 +24,9 @@ def eventually(probe):
 
 
 class Tab:
-    def __init__(self, browser, address, sharpness=0.2):
+    def __init__(self, browser, address, sharpness=0.2, width=1100):
         """`sharpness` scales the 3D view's pixels, which are slow to draw without a GPU."""
-        self.context = browser.new_context(viewport={"width": 1100, "height": 860})
+        self.context = browser.new_context(viewport={"width": width, "height": 860})
         self.context.set_default_timeout(1000 * PATIENCE)
         self.page = page = self.context.new_page()
         self.urls, self.errors = [], []

@@ -53,7 +53,7 @@ def test_running_out_of_ports_is_refused(serve, monkeypatch):
 def test_the_last_refresh_ends_before_the_server_stops(serve, monkeypatch):
     events, stop = [], server._LocalServer.stop
 
-    def present(_server, _runner, _tabs, closed, _pace):
+    def present(_server, _build, _tabs, closed):
         closed.wait()
         time.sleep(0.2)
         events.append("refreshed")

@@ -58,20 +58,20 @@ class CameraPanel:
     def _picture(self, cameras: Cameras, choice: str) -> Picture:
         cameras.check()  # here, as it may be slow
         if choice == "Front":
-            return with_boxes(
-                *self._render(lambda: (cameras.colour("front"), cameras.detections()))
-            )
+            return with_boxes(*self._render(lambda own: (own.colour("front"), own.detections())))
         if choice == "Back":
-            return with_boxes(self._render(lambda: cameras.colour("back")), [])
-        depth = self._render(cameras.depth)
+            return with_boxes(self._render(lambda own: own.colour("back")), [])
+        depth = self._render(Cameras.depth)
         if depth is None:
             raise UnavailableError("the ToF camera is off while the robot is on the charger")
         return depth_in_colour(depth, self._selection.simulation.config.cameras.tof_range)
 
-    def _render(self, develop: Callable[[], T]) -> T:
+    def _render(self, develop: Callable[[Cameras], T]) -> T:
+        """It looks the cameras up on the simulation thread, where a replay replaces them."""
+
         def timed() -> T:
             start = time.monotonic()
-            product = develop()
+            product = develop(self._selection.handle.hardware.cameras)
             period = min((time.monotonic() - start) / _SHARE, _LONGEST_PERIOD)
             self._due = max(self._due, start + period)
             return product

@@ -1,12 +1,12 @@
 """The panel's buttons and switches, which post controls."""
 
-import math
 from typing import Any, Literal
 
 import viser
 
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.firmware.commands import model
+from kachaka_isaac_sim.frontends.viewer.paces import offered_paces, pace_name
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
     Chooser,
     add_buttons,
@@ -26,12 +26,11 @@ from kachaka_isaac_sim.sim.controls.simulator import (
     set_front_stop,
 )
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
-from kachaka_isaac_sim.sim.runner import AUTO_PACE, Pace
+from kachaka_isaac_sim.sim.runner import Pace
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.robot.cameras import FULL_INTENSITY
 
 _HELD = Pace.steady(0.0)
-_PACES = (*map(Pace.steady, (0.25, 0.5, 1.0, 2.0, 5.0, math.inf)), AUTO_PACE)
 
 # Hz. The tab itself repeats the request, so the robot's watchdog stops it when the tab goes away.
 _REPEAT = 20.0
@@ -106,11 +105,11 @@ class SimulationControls:
         self._runner = runner = selection.runner
         paused = runner.pace == _HELD
         first = Pace.steady(1.0) if paused else runner.pace
-        self._paces = {_pace_name(pace): pace for pace in (*_PACES, first)}
+        self._paces = offered_paces(first)
         fixed = selection.handle.firmware.remote_navigator is not None
         self._pause, self._shown_pause = gui.add_checkbox("Pause", paused, disabled=fixed), False
         self._speed = gui.add_dropdown(
-            "Speed", list(self._paces), initial_value=_pace_name(first), disabled=fixed
+            "Speed", list(self._paces), initial_value=pace_name(first), disabled=fixed
         )
         if fixed:
             gui.add_html(note("Nav2 runs on the wall clock, so the speed is fixed."))
@@ -137,12 +136,6 @@ class SimulationControls:
         else:
             self._runner.resume()
         self._runner.pace = self._paces[self._speed.value]
-
-
-def _pace_name(pace: Pace) -> str:
-    if pace == AUTO_PACE:
-        return "Auto"
-    return "Max" if math.isinf(pace.moving) else f"{pace.moving:g}×"
 
 
 def add_teleop(gui: viser.GuiApi, selection: Selection) -> None:

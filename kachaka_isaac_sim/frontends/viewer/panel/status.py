@@ -65,7 +65,7 @@ def status_html(seconds: float, robot: RobotState, refusal: RobotError | None) -
 
 def _activity(robot: RobotState) -> str:
     if ErrorCode.PAUSED in robot.errors:
-        return headline("Stopped: press the power button", theme.BAD)
+        return headline("Stopped until the power button is pressed", theme.BAD)
     if robot.running:
         return headline(_in_words(robot.running.command, robot), theme.ACCENT)
     if robot.manual:
