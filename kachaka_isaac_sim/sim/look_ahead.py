@@ -30,6 +30,7 @@ def looking_ahead(replay: Replay, log: RunLog) -> Iterator[None]:
     if log.setup.engine == "isaac":  # a second one would need minutes, and the GPU's memory
         yield
         return
+    pickled = pickle.dumps(log)  # now, as a running replay fills caches in the log's worlds
     process = subprocess.Popen(
         _COMMAND,
         stdin=subprocess.PIPE,
@@ -37,7 +38,7 @@ def looking_ahead(replay: Replay, log: RunLog) -> Iterator[None]:
         stderr=subprocess.DEVNULL,  # the replay itself will say the same when it gets there
         start_new_session=True,  # Ctrl-C is ours to handle
     )
-    reader = threading.Thread(target=_follow, args=(process, replay, log), name="look ahead")
+    reader = threading.Thread(target=_follow, args=(process, replay, pickled), name="look ahead")
     replay.timeline.is_filling = True
     reader.start()
     try:
@@ -48,13 +49,13 @@ def looking_ahead(replay: Replay, log: RunLog) -> Iterator[None]:
         reader.join()
 
 
-def _follow(process: subprocess.Popen[bytes], replay: Replay, log: RunLog) -> None:
+def _follow(process: subprocess.Popen[bytes], replay: Replay, log: bytes) -> None:
     """The log goes through the pipe, as its file may still be growing."""
     assert process.stdin
     assert process.stdout
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), process:
         with process.stdin:
-            pickle.dump(log, process.stdin)
+            process.stdin.write(log)
         while True:
             replay.call(functools.partial(replay.timeline.learn, pickle.load(process.stdout)))
     if process.wait() and not replay.stopped:

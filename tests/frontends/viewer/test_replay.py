@@ -235,6 +235,27 @@ def test_a_slow_seek_is_shown_and_a_newer_one_replaces_it(logged, open_tab):
             expect(part(tab, name)).to_be_in_viewport(ratio=1)
 
 
+def test_among_many_events_the_list_shows_the_present_and_a_failure_keeps_its_mark(
+    open_tab, tmp_path
+):
+    with Simulator(realtime=0, settings={"cameras.enabled": False}) as simulator:
+        for tenth in range(60):
+            if tenth == 41:
+                simulator.client.move_to_pose(50, 50, 0, wait_for_completion=False)
+            for _ in range(10 * (tenth != 41)):
+                simulator.fault("low_battery", level=90 - tenth)
+            simulator.step(0.1)
+        simulator.step(60)
+        simulator.save_log(path := tmp_path / "run.jsonl")
+    with at_its_end(path) as (_, address):
+        tab = open_tab(address)
+        expect(part(tab, "count")).to_have_text("592 events")
+        assert part(tab, "marks").get_by_role("button").count() < 15
+        part(tab, "marks").locator(".bad").click()
+        expect(tab.row("Last result")).to_contain_text("(19001)")
+        expect(part(tab, "list").locator(".bad[aria-current]")).to_be_in_viewport()
+
+
 def test_another_ending_is_told_early_and_in_the_status(logged, open_tab, tmp_path):
     *lines, end = logged.path.read_text().splitlines(keepends=True)
     (path := tmp_path / "run.jsonl").write_text("".join([*lines, resealed(end, results=[[], []])]))

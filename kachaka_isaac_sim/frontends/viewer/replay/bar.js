@@ -110,11 +110,17 @@ class List {
     for (const row of this.current) row.ariaCurrent = null;
     for (const row of rows) row.ariaCurrent = "true";
     this.current = rows;
+    this.follow();
+  }
+
+  follow() {
     if (!part("list").matches(":hover")) this.reveal();
   }
 
   reveal() {
-    (this.current.at(-1) ?? this.rows[0])?.scrollIntoView({ block: "nearest" });
+    const scroll = () => (this.current.at(-1) ?? this.rows[0])?.scrollIntoView({ block: "nearest" });
+    scroll();
+    requestAnimationFrame(() => requestAnimationFrame(scroll)); // its block now has its true height
   }
 }
 
@@ -202,7 +208,9 @@ class Bar {
       this.marks.add(event);
       this.list.add(event);
     }
+    const wasLast = this.next === undefined;
     this.draw();
+    if (wasLast && this.next) this.list.follow(); // the list could not scroll so far before
   }
 
   filter() {
