@@ -8,6 +8,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.noise import Noise
 
 _CRUISING = 0.4  # m/s; at less, the localiser keeps up and needs no correction
+_WEAR = 1.0  # 1/m of cruising: how fast the rest fades
 
 
 class PoseError:
@@ -15,7 +16,7 @@ class PoseError:
 
     The bias is fixed to the robot's body, so a turn on the spot swings it round. Each trip
     brings a new one. The rest is fixed to the map: it cancels the bias wherever the robot is sure
-    of its place, and a trip wears it away. A correction is a leap that soon fades.
+    of its place, and driving wears it away. A correction is a leap that soon fades.
     """
 
     def __init__(self, config: LocalizationConfig, noise: Noise, period: float) -> None:
@@ -66,6 +67,8 @@ class PoseError:
             share, self._to_go = 1 - to_go / self._to_go, to_go
             self._bias += share * (self._trip[1] - self._bias)
             self._rest -= share * self._rest
+        if abs(speed) > _CRUISING:
+            self._rest *= 1 - _WEAR * abs(speed) * self._period
         if self._leap_left:
             self._leap_left = max(self._leap_left - self._period / config.correction_time, 0.0)
         elif abs(speed) > _CRUISING:

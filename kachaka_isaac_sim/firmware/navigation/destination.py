@@ -41,8 +41,8 @@ class Destination:
         shelves = self._shelves_on(first.pose)
         if error is None:
             aims, bias = {goal: goal for goal in self._goals}, 0j
-        elif here.distance_to(first.pose) < 2 * robot.config.localization.stopping_error[1]:
-            aims, error, bias = self._aims(error.removed_from), None, 0j  # too near for a new one
+        elif self._is_there_already(error):
+            aims, error, bias = self._aims(error.removed_from), None, 0j
         else:
             bias = self._new_bias(error, first.pose)
             aims = self._aims(functools.partial(missed_by, bias=bias))
@@ -72,6 +72,12 @@ class Destination:
         if robot.towing or not robot.config.navigation.pushes_shelves:
             return []
         return finder.map.shelves_over(finder.footprint, pose, "")
+
+    def _is_there_already(self, error: PoseError) -> bool:
+        """Or so nearly that the error which it has now will hold."""
+        most, goal = self._robot.config.localization.stopping_error[1], self._goals[0].pose
+        miss = error.removed_from(goal).distance_to(goal)
+        return self._ends[0].distance_to(goal) < 2 * most and miss <= most
 
     def _new_bias(self, error: PoseError, goal: Pose) -> complex:
         draws = [error.draw_bias() for _ in range(_DRAWS)]

@@ -42,6 +42,7 @@ async def _serve(
         has_answer = control.query or answer is not None
         return answer if has_answer else endpoint.simulation.ground_truth(endpoint.robot)
 
+    endpoint.wire.note_control(context.peer())
     try:
         given = {} if method == "State" else _arguments(method, body)
         if method in _LAX:

@@ -17,6 +17,7 @@ from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware.commands.model import Localize, Outcome
 from kachaka_isaac_sim.frontends.grpc.results import ResultQueue
 from kachaka_isaac_sim.frontends.grpc.stamps import EpochStamps
+from kachaka_isaac_sim.frontends.grpc.wire import Wire
 from kachaka_isaac_sim.sim.runner import Handle, Runner
 
 T = TypeVar("T")
@@ -74,6 +75,7 @@ class Endpoint(Handle):
         self.stamps = EpochStamps(lambda: self.simulation.clock.time, epoch=epoch)
         api = self.config.api
         self.results = ResultQueue(api.result_hold, _EARLIER if api.starts_with_result else None)
+        self.wire = Wire()
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
 
     async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:

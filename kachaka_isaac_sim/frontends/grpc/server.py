@@ -2,14 +2,11 @@
 
 import asyncio
 import errno
-import os
 import re
 import socket
-import stat
 import threading
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import grpc
@@ -27,11 +24,13 @@ from kachaka_isaac_sim.frontends.grpc.rpcs.layout import LayoutRpcs
 from kachaka_isaac_sim.frontends.grpc.rpcs.maps import MapRpcs
 from kachaka_isaac_sim.frontends.grpc.rpcs.sensors import PoseRpcs, SensorRpcs
 from kachaka_isaac_sim.frontends.grpc.rpcs.status import StatusRpcs
+from kachaka_isaac_sim.frontends.grpc.wire import hang_up
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Runner
 
 _LAST_PORT = 65535
 _GOODBYE = 0.5  # s for connections to close, after which gRPC cuts them off
+_NEVER = 2**31 - 1  # ms
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second simulator would share the port in silence
     # Well above every upload limit, so that too much gets an error result and not a broken call.
@@ -44,6 +43,9 @@ _OPTIONS = (
     ("grpc.keepalive_time_ms", 120_000),
     ("grpc.keepalive_timeout_ms", 120_000),
     ("grpc.http2.max_pings_without_data", 0),
+    # It does so by TCP, as a stall leaves the answers unread and must not end in an error of ours.
+    ("grpc.http2.ping_timeout_ms", _NEVER),
+    ("grpc.http2.settings_timeout", _NEVER),
 )
 
 
@@ -64,8 +66,7 @@ class ApiServer:
         self._services: list[_Services] = []
         self.addresses: list[str] = []  # HOST:PORT of each robot
         self._servers: list[grpc.aio.Server] = []
-        self._ports: set[int] = set()
-        self._endpoints: list[Endpoint] = []
+        self.endpoints: list[Endpoint] = []
 
     async def start(self, runner: Runner, maps: MapStore, host: str, first_port: int) -> None:
         # Held for good. Or the last server to be freed, perhaps as Python exits, would shut gRPC's
@@ -77,7 +78,7 @@ class ApiServer:
             if port > _LAST_PORT:
                 raise InputError(f"--port {first_port} leaves too few ports for the robots")
             _check_free(host, port)
-            self._endpoints.append(endpoint := Endpoint(runner, index, self._epoch))
+            self.endpoints.append(endpoint := Endpoint(runner, index, self._epoch))
             methods = kachaka_methods(endpoint, maps) | control_methods(endpoint)
             self._services.append(services := _Services(methods, self.called))
             server = grpc.aio.server(handlers=[services], options=_OPTIONS)
@@ -87,7 +88,7 @@ class ApiServer:
                 raise InputError(f"cannot listen on {host}:{port}; change --port") from None
             await server.start()
             self._servers.append(server)
-            self._ports.add(port)
+            endpoint.wire.port = port
             self.addresses.append(f"{bracketed}:{port}")
 
     def handler_of(self, robot: int, path: str) -> Any:
@@ -98,7 +99,7 @@ class ApiServer:
         """From another thread: waits until clients can see all that has happened so far."""
 
         async def settle_all() -> None:
-            for endpoint in self._endpoints:
+            for endpoint in self.endpoints:
                 await endpoint.results.settle()
 
         asyncio.run_coroutine_threadsafe(settle_all(), self.loop).result()
@@ -106,7 +107,9 @@ class ApiServer:
     async def stop(self) -> None:
         stops = [asyncio.create_task(server.stop(_GOODBYE)) for server in self._servers]
         await asyncio.sleep(0)  # they stop listening
-        _hang_up(self._ports)
+        hang_up([endpoint.wire.port for endpoint in self.endpoints])
+        for endpoint in self.endpoints:
+            endpoint.wire.close()
         await asyncio.gather(*stops)
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:
@@ -131,22 +134,6 @@ def serving(runner: Runner, maps: MapStore, host: str, first_port: int) -> Itera
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
-
-
-def _hang_up(ports: Collection[int]) -> None:
-    """Closes the clients' connections as a robot that is switched off does.
-
-    gRPC's own way is an error frame, about which every client prints a line, and it does not hand
-    out its sockets. So they are found among the open files, where the system lists those.
-    """
-    kind = socket.SOCK_STREAM | getattr(socket, "SOCK_NONBLOCK", 0)  # leaves each one's mode alone
-    for entry in Path("/dev/fd").glob("*"):
-        with suppress(OSError):
-            if stat.S_ISSOCK(os.fstat(int(entry.name)).st_mode):
-                with socket.socket(type=kind, fileno=os.dup(int(entry.name))) as own:
-                    is_tcp = own.family in (socket.AF_INET, socket.AF_INET6)
-                    if is_tcp and own.getsockname()[1] in ports and own.getpeername():
-                        own.shutdown(socket.SHUT_RDWR)
 
 
 def _check_free(host: str, port: int) -> None:

@@ -19,7 +19,7 @@ class _NetworkFault(Lasting):
 
 
 class QuietPolls(_NetworkFault):
-    """A long poll that gets no news ends with CANCELLED."""
+    """A long poll that gets no news ends with CANCELLED, at the latest just before its deadline."""
 
     timeout: Positive = 37.0  # s on the client's clock; real robots take 35 to 40
 
@@ -35,7 +35,7 @@ class Latency(_NetworkFault):
 
 
 class StalledConnection(_NetworkFault):
-    """Nothing gets through, and nothing fails."""
+    """Nothing gets through, not even a ping, and nothing fails."""
 
     seconds: Positive | None = 10.0
 
@@ -46,7 +46,7 @@ class StalledConnection(_NetworkFault):
 
 
 class DroppedConnection(_NetworkFault):
-    """Every call, open or new, fails with UNAVAILABLE."""
+    """The socket closes, and every call, open or new, fails with UNAVAILABLE."""
 
     seconds: Positive | None = 30.0  # as after a real robot's restart
 

@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 import grpc
 
 from kachaka_isaac_sim.frontends.grpc.server import ApiServer
-from kachaka_isaac_sim.testing.lockstep.client.connection import encode
+from kachaka_isaac_sim.testing.lockstep.client.connection import PING_TIMEOUT, encode
+from kachaka_isaac_sim.testing.lockstep.keepalive import Keepalive, PingTimeoutError, pinging
 
 _log = logging.getLogger(__name__)
 
@@ -24,8 +25,12 @@ class _AbortError(Exception):
 class _Context:
     """What the RPCs use of gRPC's own context."""
 
-    def __init__(self, peer: str) -> None:
-        self._peer = peer
+    def __init__(self, peer: str, timeout: float | None) -> None:
+        self._peer, self._loop = peer, asyncio.get_running_loop()
+        self._deadline = None if timeout is None else self._loop.time() + timeout
+
+    def time_remaining(self) -> float | None:
+        return None if self._deadline is None else self._deadline - self._loop.time()
 
     def peer(self) -> str:
         return self._peer
@@ -43,7 +48,7 @@ class Peer:
         call_cost: float,
         on_report: Callable[[str], None],
     ) -> None:
-        self._context, self._line, self._server = _Context(name), line, server
+        self._name, self._line, self._server = name, line, server
         self._loop, self._call_cost, self._on_report = server.loop, call_cost, on_report
         self._received = bytearray()
         self._calls: dict[int, asyncio.Task[None]] = {}
@@ -104,13 +109,17 @@ class Peer:
         number, code, details = call["call"], "OK", ""
         # A deadline that has passed must cost time too, or a loop of retries would hold the clock.
         timeout = None if call["timeout"] is None else max(call["timeout"], self._call_cost / 2)
+        context, endpoint = _Context(self._name, timeout), self._server.endpoints[call["robot"]]
+        keepalive = Keepalive(*call["keepalive"]) if call.get("keepalive") else None
         try:
-            async with asyncio.timeout(timeout):
+            async with asyncio.timeout(timeout), pinging(endpoint, keepalive):
                 await asyncio.sleep(self._call_cost)
-                async for data in self._replies_to(call):
+                async for data in self._replies_to(call, context):
                     self.replies.append({"call": number, "data": base64.b64encode(data).decode()})
         except TimeoutError:
             code, details = "DEADLINE_EXCEEDED", "Deadline Exceeded"
+        except PingTimeoutError:
+            code, details = PING_TIMEOUT
         except _AbortError as error:
             code, details = error.args
         except Exception as error:
@@ -119,19 +128,19 @@ class Peer:
         self._calls.pop(number, None)
         self.replies.append({"call": number, "code": code, "details": details})
 
-    async def _replies_to(self, call: dict[str, Any]) -> AsyncIterator[bytes]:
+    async def _replies_to(self, call: dict[str, Any], context: _Context) -> AsyncIterator[bytes]:
         handler: Any = self._server.handler_of(call["robot"], call["method"])
         if handler is None:
             raise _AbortError("UNIMPLEMENTED", "Method not found!")
         parse, write = handler.request_deserializer or bytes, handler.response_serializer or bytes
         requests = [parse(base64.b64decode(data)) for data in call["data"]]
         if handler.response_streaming:
-            async for reply in handler.unary_stream(requests[0], self._context):
+            async for reply in handler.unary_stream(requests[0], context):
                 yield write(reply)
         elif handler.request_streaming:
-            yield write(await handler.stream_unary(_one_by_one(requests), self._context))
+            yield write(await handler.stream_unary(_one_by_one(requests), context))
         else:
-            yield write(await handler.unary_unary(requests[0], self._context))
+            yield write(await handler.unary_unary(requests[0], context))
 
 
 async def _one_by_one(requests: Iterable[Any]) -> AsyncIterator[Any]:

@@ -1,5 +1,6 @@
 """A gRPC channel whose calls travel over the lockstep connection, and so on simulated time."""
 
+import functools
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -8,10 +9,12 @@ from typing import Any
 import grpc
 from grpc import _channel
 
-from .connection import Call, Connection
+from .connection import PING_TIMEOUT, Call, Connection
 from .threads import wait_until
 
 Codec = Callable[[Any], Any] | None
+
+_NEVER = 2**31 - 1  # ms: gRPC's own way to switch keepalive off
 
 
 class Line:
@@ -21,7 +24,9 @@ class Line:
         self, connection: Callable[[], Connection], robot: int, options: Iterable[tuple[str, Any]]
     ) -> None:
         self._connection, self._robot = connection, robot
-        self._max_bytes = dict(options).get("grpc.max_receive_message_length")
+        given = dict(options)
+        self._max_bytes, self._pings = given.get("grpc.max_receive_message_length"), _pings(given)
+        self._heard_at: int | None = None  # ns; None: it is not connected
         self._calls: list[Call] = []
         self.is_closed = False
 
@@ -30,7 +35,13 @@ class Line:
     ) -> Call:
         data = [serialize(each) if serialize else each for each in requests]
         seconds = None if timeout is None else float(timeout)
-        call = self._connection().start_call(self._robot, method, data, seconds, self._max_bytes)
+        connection, keepalive = self._connection(), None
+        if self._pings:
+            self._heard_at = connection.now if self._heard_at is None else self._heard_at
+            keepalive = (*self._pings, self._heard_at / 1e9)
+        call = connection.start_call(self._robot, method, data, seconds, self._max_bytes, keepalive)
+        if keepalive:
+            call.listeners.append(functools.partial(self._on_news, call))
         self._calls = [*(each for each in self._calls if not each.status), call]
         return call
 
@@ -38,6 +49,26 @@ class Line:
         self.is_closed = True
         for call in self._calls:
             call.cancel("Channel closed!")
+
+    def _on_news(self, call: Call) -> None:
+        if call.status == PING_TIMEOUT:  # the other calls were on the same connection
+            self._heard_at = None
+            for other in self._calls:
+                if not other.status:
+                    other.give_up(*PING_TIMEOUT)
+        elif call.replies:
+            self._heard_at = self._connection().now
+
+
+def _pings(options: dict[str, Any]) -> tuple[float, float, int] | None:
+    """Their period and timeout in seconds, and how many may follow a call. Defaults are gRPC's."""
+    period = int(options.get("grpc.keepalive_time_ms", _NEVER))
+    timeout = min(
+        int(options.get("grpc.keepalive_timeout_ms", 20_000)),
+        int(options.get("grpc.http2.ping_timeout_ms", 60_000)),
+    )
+    most = int(options.get("grpc.http2.max_pings_without_data", 2))
+    return None if period >= _NEVER else (max(period, 1) / 1000, timeout / 1000, most)
 
 
 def status_of(call: Call) -> tuple[grpc.StatusCode, str]:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 _DEFAULT_MAX_BYTES = 4 * 1024 * 1024  # gRPC's limit for a reply
+PING_TIMEOUT = ("UNAVAILABLE", "ping timeout")  # the status of a call whose channel has given up
 
 
 def encode(message: dict[str, Any]) -> bytes:
@@ -37,7 +38,7 @@ class Call:
         if self.status:
             return False
         self.was_cancelled = True
-        self._give_up("CANCELLED", details)
+        self.give_up("CANCELLED", details)
         return True
 
     def receive(self, reply: dict[str, Any]) -> None:
@@ -45,7 +46,7 @@ class Call:
             data = base64.b64decode(reply["data"])
             if 0 <= self._max_bytes < len(data):
                 sizes = f"{len(data)} vs. {self._max_bytes}"
-                self._give_up("RESOURCE_EXHAUSTED", f"Received message larger than max ({sizes})")
+                self.give_up("RESOURCE_EXHAUSTED", f"Received message larger than max ({sizes})")
                 return
             self.replies.append(data)
         if "code" in reply:
@@ -54,7 +55,7 @@ class Call:
         for listener in self.listeners:
             listener()
 
-    def _give_up(self, code: str, details: str) -> None:
+    def give_up(self, code: str, details: str) -> None:
         self._connection.outbox.append({"cancel": self.number})
         self.receive({"code": code, "details": details})
 
@@ -86,6 +87,7 @@ class Connection:
         requests: Sequence[bytes],
         timeout: float | None,
         max_bytes: int | None,
+        keepalive: Sequence[float] | None = None,
     ) -> Call:
         limit = _DEFAULT_MAX_BYTES if max_bytes is None else max_bytes
         call = Call(self, next(self._numbers), method, limit)
@@ -98,6 +100,7 @@ class Connection:
                 "method": method,
                 "data": data,
                 "timeout": timeout,
+                "keepalive": keepalive,
             }
         )
         if self._is_closed:
