@@ -61,6 +61,11 @@ def test_a_home_for_it_is_refused(tmp_path):
     assert "has no home until a robot registers it" in refusal(write_layout(tmp_path, more))
 
 
+def test_a_low_speed_for_it_is_refused(tmp_path):
+    more = "shelves: [{id: S09, at: [1, 0], speed_mode: low, registered: false}]"
+    assert "remove speed_mode" in refusal(write_layout(tmp_path, more))
+
+
 def test_a_reset_puts_it_back_and_makes_it_unknown(layout):
     rig = Rig(world=layout)
     memory, taught = rig.base.memory, rig.base.memory.site()
