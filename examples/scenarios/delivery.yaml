@@ -13,6 +13,7 @@ faults:
   - {fault: wheel_slip, on: docked, delay: 6, seconds: 3}
 
 expect:
+  happens: [{delivered: S01, to: L01}]
   shelves: {S01: S01_home}
   charging: true
   max_time: 180

@@ -8,6 +8,7 @@ import click
 
 from kachaka_isaac_sim.cli.ctl import ctl
 from kachaka_isaac_sim.cli.doctor import doctor
+from kachaka_isaac_sim.cli.explore import explore
 from kachaka_isaac_sim.cli.export_usd import export_usd
 from kachaka_isaac_sim.cli.nav_bridge import nav_bridge
 from kachaka_isaac_sim.cli.replay import replay
@@ -24,7 +25,7 @@ _ENVIRONMENT = {
 
 
 @click.group(
-    commands=[serve, run, ctl, doctor, export_usd, snapshot, scenario, replay, nav_bridge],
+    commands=[serve, run, ctl, doctor, export_usd, snapshot, scenario, explore, replay, nav_bridge],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kachaka-isaac-sim")

@@ -1,14 +1,29 @@
 """Kinds of command-line value."""
 
 import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import click
+
+Decorated = TypeVar("Decorated", bound=Callable[..., None])
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 26400
 ENGINES = ("auto", "mujoco", "physx", "isaac")
 CANNOT_START = 127  # the exit status that a shell gives
 _LARGEST = 10_000.0
+
+
+def all_of(options: Sequence[Callable[[Any], Any]]) -> Callable[[Decorated], Decorated]:
+    """One decorator for several of click's, in their order."""
+
+    def decorate(command: Decorated) -> Decorated:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def number(text: str | float) -> float:

@@ -6,8 +6,15 @@ from pathlib import Path
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import DEFAULT_HOST, ENGINES, realtime, viewer_port_option
-from kachaka_isaac_sim.cli.world_choice import Decorated, WorldChoice, world_options
+from kachaka_isaac_sim.cli.parameters import (
+    DEFAULT_HOST,
+    ENGINES,
+    Decorated,
+    all_of,
+    realtime,
+    viewer_port_option,
+)
+from kachaka_isaac_sim.cli.world_choice import WorldChoice, world_options
 
 
 @dataclass(frozen=True)
@@ -83,9 +90,4 @@ def serve_options(port: int, pace: str) -> Callable[[Decorated], Decorated]:
         ),
     ]
 
-    def decorate(command: Decorated) -> Decorated:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    return all_of(options)

@@ -1,16 +1,13 @@
 """The options that say what is simulated, which `serve` and `export-usd` share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from kachaka_isaac_sim.cli.parameters import number, size
+from kachaka_isaac_sim.cli.parameters import Decorated, all_of, number, size
 from kachaka_isaac_sim.config.profiles import PROFILES
-
-Decorated = TypeVar("Decorated", bound=Callable[..., None])
 
 
 @dataclass(frozen=True)
@@ -79,6 +76,4 @@ _OPTIONS = (
 
 
 def world_options(command: Decorated) -> Decorated:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return all_of(_OPTIONS)(command)

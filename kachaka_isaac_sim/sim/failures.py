@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 import shapely
@@ -57,8 +58,13 @@ class LastFailure:
         # What is higher than a shelf is in nobody's way, as the wall above a door is not.
         top = self._live.level_of(self._base.name).elevation + self._live.config.shelf.height
         distances = ((_distance(body, place, top), body) for body in self._obstacles())
-        distance, body = min(distances, key=lambda pair: pair[0], default=(math.inf, None))
-        return body if distance <= _NEAR else None
+        near = [
+            body for distance, body in sorted(distances, key=itemgetter(0)) if distance <= _NEAR
+        ]
+        if near and near[0].kind is Kind.PERSON:  # who may only be held up by the same barrier
+            added = {body.name for body in self._live.added_bodies()}
+            near.sort(key=lambda body: body.name not in added)
+        return next(iter(near), None)
 
     def _obstacles(self) -> Iterator[Body]:
         """On the robot's level, but not the robot, what it carries or what it drives over."""

@@ -27,6 +27,7 @@ class Remark(NamedTuple):
     subject: str = ""  # the name of the command or the fault, what was hit, or what was said
     codes: tuple[int, ...] = ()
     command_id: str = ""
+    command: str = ""  # as `spelled`
     place: tuple[float, float] | None = None  # of the trouble, if not where the robot stands
     against: str = ""  # the body that was in the way
 
@@ -82,6 +83,7 @@ def _follow(robot: Robot, remarks: Event[Remark]) -> None:
             words=f"{spelled(job.command)} {words}",
             subject=snake_name(type(job.command)),
             command_id=job.id,
+            command=spelled(job.command),
         )
 
     def on_running(running: Running | None) -> None:

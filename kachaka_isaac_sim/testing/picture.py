@@ -1,8 +1,9 @@
-"""A run seen from above: the map, what stands on it at the end, and where each robot drove."""
+"""A run seen from above: the map, what stands on it, and where each robot drove."""
 
 import io
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -14,7 +15,10 @@ from kachaka_isaac_sim.scene.maps.image import PALETTE
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
 from kachaka_isaac_sim.scene.models.parcels import parcel_outline
 from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.scene.site import Location, LocationType
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.events import View
 from kachaka_isaac_sim.testing.recorder import Recorder
 
 _LONG_SIDE = 720  # px
@@ -33,47 +37,110 @@ _ROBOT_COLOURS = ("#1c6fd1", "#d1691c", "#13917f", "#8a3fc2", "#b5356f", "#5d6b1
 _DROP, _COLLISION, _GHOST, _TEXT = "#3a3532", "#e01b24", "#4fb4e8", "#4a433d"
 
 
+LabelKind = Literal["spot", "robot", "thing", "location"]  # the most telling first
+
+
+class Label(NamedTuple):
+    x: float  # as shares of the picture's width and height, from its top left
+    y: float
+    text: str
+    kind: LabelKind
+
+
+class Plan(NamedTuple):
+    """What a page sets around and over a picture. A browser has the letters of every language."""
+
+    time: float
+    size: tuple[int, int]  # px
+    width: float  # m
+    labels: list[Label]
+    legend: dict[str, str]  # colours by name
+
+
 def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
-    """A PNG. Call it on the simulation thread."""
-    world, placed = simulation.engine.world, simulation.placements()
-    canvas, journeys = _Canvas(simulation), recorder.journeys
+    """A PNG with the locations' ids. Call it on the simulation thread, as the next one."""
+    canvas = _draw(simulation, recorder, recorder.log.view_now())
+    for location in simulation.world.ground.site.locations:
+        canvas.label(location.pose, location.id)
+    return canvas.png()
+
+
+def draw_plan(
+    simulation: Simulation,
+    recorder: Recorder,
+    view: View,
+    spot: Sequence[float] | None = None,
+    against: str = "",
+) -> tuple[bytes, Plan]:
+    """A PNG of things as they stood in `view`, with no text on it."""
+    canvas, world = _draw(simulation, recorder, view), view.world
+    labels = [Label(*canvas.shares(spot), against, "spot")] if spot else []
+    for body in world.bodies_of(Kind.ROBOT, Kind.SHELF):
+        kind: LabelKind = "robot" if body.kind is Kind.ROBOT else "thing"
+        if body.name != against:
+            labels.append(Label(*canvas.shares(view.placed[body.name].planar), body.name, kind))
+    for each in world.ground.site.locations:
+        labels.append(Label(*canvas.shares(each.pose), named(each), "location"))
+    legend = canvas.legend | ({"drop": _DROP} if world.ground.drops else {})
+    for robot, colour in zip(simulation.robots, _ROBOT_COLOURS, strict=False):
+        legend[f"{robot.name} and its way"] = colour
+    return canvas.png(), Plan(view.time, canvas.size, canvas.metres, labels, legend)
+
+
+def named(location: Location) -> str:
+    is_plain = location.name in ("", location.id) or location.type is LocationType.SHELF_HOME
+    return location.id if is_plain else f"{location.name} ({location.id})"
+
+
+def _draw(simulation: Simulation, recorder: Recorder, view: View) -> "_Canvas":
+    world, placed = view.world, view.placed
+    canvas, journeys = _Canvas(world), recorder.journeys
     for drop in world.ground.drops:
         canvas.polygon(drop.corners().tolist(), _DROP)
     for body in filter(world.is_low, world.bodies):
         canvas.body(body, body.pose, _LOW)
+    own = {body.name for body in simulation.loaded_world.bodies}
     for body in world.bodies:
         if body.kind in _FILLS and not world.is_low(body):
-            canvas.body(body, placed.get(body.whole, body.pose).planar, _FILLS[body.kind])
+            kind = body.kind if body.name in own else Kind.BOX
+            canvas.body(body, placed.get(body.whole, body.pose).planar, _FILLS[kind])
+            canvas.legend["box or barrier" if kind is Kind.BOX else kind.name.lower()] = _FILLS[
+                kind
+            ]
     for location in world.ground.site.locations:
         canvas.ring(location.pose, 4, _TEXT)
-        canvas.label(location.pose, location.id)
     colours = itertools.cycle(_ROBOT_COLOURS)
     for robot, journey, colour in zip(simulation.robots, journeys, colours, strict=False):
+        pose = placed[robot.name].planar
         for stretch in journey.stretches:
-            canvas.line(stretch, colour)
-        canvas.ring(journey.stretches[0][0], 6, colour)
-        canvas.body(world.body(robot.name), robot.pose, colour)
-        canvas.line([robot.pose, robot.pose.ahead(simulation.config.body.front)], "white")
+            canvas.line([each for time, each in stretch if time <= view.time], colour)
+        canvas.ring(journey.stretches[0][0][1], 6, colour)
+        canvas.body(world.body(robot.name), pose, colour)
+        canvas.line([pose, pose.ahead(simulation.config.body.front)], "white")
     for parcel in world.bodies_of(Kind.PARCEL):  # last, as it may ride above a robot
         canvas.polygon(parcel_outline(parcel, placed[parcel.name]).exterior.coords, _PARCEL)
     for collision in (each for journey in journeys for each in journey.collisions):
-        canvas.ring(collision.pose, 14, _COLLISION)
+        if collision.time <= view.time:
+            canvas.ring(collision.pose, 14, _COLLISION)
     for hit in (report.hit for report in recorder.refusals):
         canvas.outline(part_outline(hit.struck.part, hit.struck_pose), _COLLISION)
         for part in (part for body in hit.ghost for part in body.parts if part.collides):
             canvas.outline(part_outline(part, hit.pose), _GHOST)
-    return canvas.png()
+    return canvas
 
 
 class _Canvas:
-    def __init__(self, simulation: Simulation) -> None:
-        occupancy = simulation.engine.world.ground.site.map
+    def __init__(self, world: World) -> None:
+        occupancy = world.ground.site.map
         self._area = occupancy.extent
         self._scale = _SMOOTHING * _LONG_SIDE / max(self._area.size)  # px a metre
         width, height = (max(round(side * self._scale), _SMOOTHING) for side in self._area.size)
         colours = np.array([PALETTE[cell] for cell in sorted(Cell)], dtype=np.uint8)
         cells = Image.fromarray(colours[occupancy.cells[::-1]])
         self._image = cells.resize((width, height), Image.Resampling.NEAREST)
+        self.size = -(-width // _SMOOTHING), -(-height // _SMOOTHING)
+        self.legend: dict[str, str] = {}
+        self.metres = self._area.size[0]
         self._draw = ImageDraw.Draw(self._image)
         self._font = ImageFont.load_default(11 * _SMOOTHING)
 
@@ -100,6 +167,11 @@ class _Canvas:
         if text.isascii():  # the built-in font has nothing else
             x, y = self._pixel(pose)
             self._draw.text((x, y + 7 * _SMOOTHING), text[:20], _TEXT, self._font, anchor="ma")
+
+    def shares(self, point: Sequence[float]) -> tuple[float, float]:
+        """One that lies off the map is put on its edge."""
+        x, y = np.clip(np.divide(self._pixel(point), self._image.size), 0, 1).tolist()
+        return x, y
 
     def png(self) -> bytes:
         buffer = io.BytesIO()

@@ -3,6 +3,7 @@
 import collections
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import shapely
 
@@ -17,6 +18,7 @@ from kachaka_isaac_sim.sim.gate.report import Report
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.sim.story import Remark, commentary
 from kachaka_isaac_sim.systems.robot.contacts import Collision
+from kachaka_isaac_sim.testing.events import EventLog, RunEvent, is_driven_by_hand
 
 _SPACING = 0.05  # m between the kept poses
 _KEPT_REFUSALS = 50
@@ -31,34 +33,41 @@ _DOCKED_WITH = (Kind.SHELF, Kind.CHARGER)
 class Journey:
     """A new stretch begins with each teleport."""
 
-    stretches: list[list[Pose]]
+    stretches: list[list[tuple[float, Pose]]]  # each with its time
     distance: float = 0.0  # m
     collisions: list[Collision] = field(default_factory=list)
 
 
 class Recorder:
     def __init__(self, simulation: Simulation) -> None:
-        self._robots = simulation.robots
+        self._robots, self._clock = simulation.robots, simulation.clock
         self._last = [robot.pose for robot in self._robots]
-        self.journeys = [Journey([[pose]]) for pose in self._last]
+        self.journeys = [Journey([[(self._clock.time, pose)]]) for pose in self._last]
         self.remarks: list[Remark] = []
         self.refusals = collections.deque[Report](maxlen=_KEPT_REFUSALS)
         simulation.system(Gate).refused.listen(self.refusals.append)
         for robot, journey in zip(self._robots, self.journeys, strict=True):
             robot.hardware.collisions.collided.listen(journey.collisions.append)
-        commentary(simulation).listen(self.remarks.append)
+        self.log, told = EventLog(simulation), commentary(simulation)
+        told.listen(self.remarks.append)
+        told.listen(self.log.hear)
         simulation.advanced.listen(self._note)
 
     def _note(self, _: None) -> None:
         poses = [robot.pose for robot in self._robots]
         for journey, before, pose in zip(self.journeys, self._last, poses, strict=True):
             if (step := pose.distance_to(before)) > _JUMP:
-                journey.stretches.append([pose])
+                journey.stretches.append([(self._clock.time, pose)])
                 continue
             journey.distance += step
-            if pose.distance_to(journey.stretches[-1][-1]) >= _SPACING:
-                journey.stretches[-1].append(pose)
+            if pose.distance_to(journey.stretches[-1][-1][1]) >= _SPACING:
+                journey.stretches[-1].append((self._clock.time, pose))
         self._last = poses
+
+
+class Closest(NamedTuple):
+    clearance: float  # m
+    event: RunEvent
 
 
 class ClearanceGauge:
@@ -71,7 +80,7 @@ class ClearanceGauge:
         }
         self._heights = {False: config.body.height, True: config.shelf.height}
         self._world: World | None = None
-        self.least = [math.inf] * len(simulation.robots)  # m
+        self.closest: dict[str, Closest] = {}  # by robot
         self._measure(None)
         simulation.advanced.listen(self._measure)
 
@@ -83,7 +92,7 @@ class ClearanceGauge:
             self._survey(world)
         placed = simulation.placements()
         moving = [(body, placed[body.whole].planar) for body in self._moving]
-        for index, robot in enumerate(simulation.robots):
+        for robot in simulation.robots:
             pose, towing = robot.pose, robot.base.towing
             outline = shapely.polygons(pose.points_to_parent(self._outlines[towing]))
             near = [
@@ -99,9 +108,11 @@ class ClearanceGauge:
                 if not is_off_the_floor(parcel, at, placed[robot.name].position[2])
             ]
             fixed = self._fixed[towing].query_nearest(outline, return_distance=True)[1]
-            self.least[index] = float(
-                min(self.least[index], *fixed, *outline.distance(near), math.inf)
-            )
+            least = self.closest[robot.name].clearance if robot.name in self.closest else math.inf
+            if (clearance := float(min((*fixed, *outline.distance(near), least)))) < least:
+                event = RunEvent(simulation.clock.time, robot.name, "came_near", "", pose)
+                event = event._replace(is_ordered=is_driven_by_hand(robot))
+                self.closest[robot.name] = Closest(clearance, event)
 
     def _survey(self, world: World) -> None:
         self._parcels, config = world.bodies_of(Kind.PARCEL), self._simulation.config

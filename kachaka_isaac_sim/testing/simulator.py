@@ -38,6 +38,8 @@ from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.systems.props import Props
+from kachaka_isaac_sim.testing.events import default_tolerance
+from kachaka_isaac_sim.testing.expectations.asserting import unmet_in_words
 from kachaka_isaac_sim.testing.lockstep.client.joining import Membership, is_joined, join_for_now
 from kachaka_isaac_sim.testing.lockstep.client.threads import governed, on_real_time
 from kachaka_isaac_sim.testing.lockstep.runner import FLAT_OUT, LockstepRunner
@@ -238,6 +240,21 @@ class Simulator(SimulatedRobot):
         """The commands, results, errors, collisions and faults so far, a line each."""
         several = len(self.robots) > 1
         return [remark.line(several) for remark in list(self._recorder.remarks)]
+
+    def events(self) -> list[dict[str, Any]]:
+        """What has truly happened so far, in order: deliveries, arrivals, commands and the like."""
+        log, tolerance = self._recorder.log, default_tolerance(self._simulation.config)
+        return [event.as_json() for event in self._handle.call(lambda: log.events(tolerance))]
+
+    def expect(self, **expectations: Any) -> None:
+        """Holds the run so far against the keys of a scenario's `expect`.
+
+        Raises AssertionError, which says what went wrong, when and where.
+        """
+        __tracebackhide__ = True  # pytest then shows the test's line
+        simulation, log = self._simulation, self._recorder.log
+        if unmet := self._handle.call(lambda: unmet_in_words(expectations, simulation, log)):
+            raise AssertionError("\n".join(unmet))
 
     def _start(
         self,

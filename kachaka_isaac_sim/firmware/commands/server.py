@@ -73,6 +73,11 @@ class CommandServer:
         return self.is_busy and not (self.is_stuck or self._is_held)
 
     @property
+    def active_id(self) -> str:
+        """Of the command that has its turn, even if it does not yet show as running."""
+        return self._active.job.id if self._active else ""
+
+    @property
     def is_locked(self) -> bool:
         return self._locked_until is not None
 

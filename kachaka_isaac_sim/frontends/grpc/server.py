@@ -5,7 +5,7 @@ import errno
 import re
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,6 +27,8 @@ from kachaka_isaac_sim.frontends.grpc.rpcs.status import StatusRpcs
 from kachaka_isaac_sim.frontends.grpc.wire import hang_up
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Runner
+
+Unary = Callable[[Any, Any], Awaitable[Any]]
 
 _LAST_PORT = 65535
 _GOODBYE = 0.5  # s for connections to close, after which gRPC cuts them off
@@ -94,6 +96,14 @@ class ApiServer:
     def handler_of(self, robot: int, path: str) -> Any:
         """For a call that comes by another way than gRPC's own. None if there is no such method."""
         return self._services[robot].methods.get(path)
+
+    def wrap_unary(self, around: Callable[[int, str, Unary], Unary]) -> None:
+        """`around` gets the robot, the path and the method of each plain RPC of the robot's API."""
+        for robot, services in enumerate(self._services):
+            for path, handler in services.methods.items():
+                if handler.unary_unary and path.startswith(f"/{pb2.DESCRIPTOR.package}."):
+                    wrapped = around(robot, path, handler.unary_unary)
+                    services.methods[path] = handler._replace(unary_unary=wrapped)
 
     def settle(self) -> None:
         """From another thread: waits until clients can see all that has happened so far."""

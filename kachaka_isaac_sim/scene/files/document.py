@@ -31,17 +31,7 @@ class Document:
         try:
             return model.model_validate(self.values)
         except ValidationError as error:
-            problems = error.errors()
-        # A misspelt key also leaves one missing; and all else may be due to a later version.
-        first = min(
-            problems, key=lambda p: (p["loc"] != ("version",), p["type"] != "extra_forbidden")
-        )
-        if first["type"] != "extra_forbidden":
-            raise self.complaint(first["loc"], broken_rule(first))
-        valid = _keys_at(model.model_json_schema(), first["loc"][:-1])
-        close = difflib.get_close_matches(str(first["loc"][-1]).lower(), valid, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"the keys there are {', '.join(valid)}"
-        raise self.complaint(first["loc"], f"unknown key; {hint}")
+            raise self.complaint(*first_complaint(error, model)) from None
 
     def complaint(self, place: Place, problem: str) -> InputError:
         where = f"{self.path}, line {self.line_of(place)}"
@@ -63,6 +53,19 @@ class Document:
                 break
             line = marked.start_mark.line
         return line + 1
+
+
+def first_complaint(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str]:
+    # A misspelt key also leaves one missing; and all else may be due to a later version.
+    first = min(
+        error.errors(), key=lambda p: (p["loc"] != ("version",), p["type"] != "extra_forbidden")
+    )
+    if first["type"] != "extra_forbidden":
+        return first["loc"], broken_rule(first)
+    valid = _keys_at(model.model_json_schema(), first["loc"][:-1])
+    close = difflib.get_close_matches(str(first["loc"][-1]).lower(), valid, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"the keys there are {', '.join(valid)}"
+    return first["loc"], f"unknown key; {hint}"
 
 
 def _walk(value: Any) -> Iterator[Any]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from kachaka_isaac_sim.config.values import Positive, Section
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 
-Undo = Callable[[], None]
+Undo = Callable[[], None]  # it raises RobotError if it has to wait for room
 
 
 class Fault(Section):

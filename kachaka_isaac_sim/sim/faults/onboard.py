@@ -24,11 +24,15 @@ class ShelfDropped(Fault):
         robot.hardware.pin.lose_shelf()
 
 
-class LowBattery(Fault):
+class LowBattery(Lasting):
+    """With `seconds`, the level then goes back to what it was."""
+
     level: Percent = 5.0
 
-    def start(self, _: object, robot: Robot) -> None:
-        robot.hardware.battery.set_level(self.level)
+    def start(self, _: object, robot: Robot) -> Undo | None:
+        battery, before = robot.hardware.battery, robot.hardware.battery.level
+        battery.set_level(self.level)
+        return (lambda: battery.set_level(before)) if self.seconds else None
 
 
 class PoseJump(Lasting):
@@ -68,11 +72,12 @@ class DegradedSensors(Lasting):
         return undo
 
 
-class Pause(Fault):
-    """Someone has pressed the pause button."""
+class Pause(Lasting):
+    """Someone has pressed the pause button. With `seconds`, they then press the power button."""
 
-    def start(self, _: object, robot: Robot) -> None:
+    def start(self, _: object, robot: Robot) -> Undo | None:
         robot.base.safety.pause()
+        return robot.base.safety.resume if self.seconds else None
 
 
 class AppCommand(Fault):

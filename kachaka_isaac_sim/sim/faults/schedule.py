@@ -17,6 +17,8 @@ RobotEvent = Literal[
     "command_started", "command_finished", "docked", "undocked", "collision", "paused"
 ]
 
+_RETRY = 1.0  # s
+
 
 class Trigger(Section):
     at: NonNegative | None = None  # s of simulated time
@@ -61,6 +63,7 @@ class FaultSchedule(System):
         self._simulation, self._clock = simulation, simulation.clock
         self._entries: list[_Entry] = []
         self.started: Event[FaultStart] = Event()
+        self.ended: Event[FaultStart] = Event()  # of those that last
         self.holds_clock = False
         for robot in simulation.robots:
             self._listen(robot)
@@ -95,7 +98,9 @@ class FaultSchedule(System):
         for entry in [each for each in self._entries if each.is_due(self._clock.tick)]:
             if entry not in self._entries:  # one before it has replaced it
                 continue
-            self._end(entry)
+            if not self._end(entry):
+                entry.due = self._clock.deadline(_RETRY)
+                self._entries.append(entry)
             if not entry.undo:
                 try:
                     self._start(entry)
@@ -115,17 +120,23 @@ class FaultSchedule(System):
                 if other.undo and (other.robot, other.name) == (robot, entry.name):
                     self._end(other)
         entry.undo, entry.awaits = fault.start(self._simulation, robot), None
-        if isinstance(fault, Lasting):
+        if isinstance(fault, Lasting) and entry.undo:
             entry.due = self._clock.deadline(fault.seconds) if fault.seconds else None
             self._entries.append(entry)
             self._count_holders()
         self._announce(entry, "")
 
-    def _end(self, entry: _Entry) -> None:
+    def _end(self, entry: _Entry) -> bool:
+        """False if something stands in the way of undoing it."""
         self._entries.remove(entry)
         if entry.undo:
-            entry.undo()
+            try:
+                entry.undo()
+            except RobotError:
+                return False
             self._count_holders()
+            self.ended.emit(FaultStart(self._clock.time, entry.robot.name, entry.name, ""))
+        return True
 
     def _count_holders(self) -> None:
         active = (entry.fault for entry in self._entries if entry.undo)

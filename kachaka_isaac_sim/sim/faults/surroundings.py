@@ -15,7 +15,7 @@ from kachaka_isaac_sim.config.values import Position, Positive
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, validate_pose
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
-from kachaka_isaac_sim.sim.faults.fault import Fault, Lasting, Undo
+from kachaka_isaac_sim.sim.faults.fault import Lasting, Undo
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.props import Props
 
@@ -26,19 +26,33 @@ _BARRIER_DEPTH, _BARRIER_HEIGHT = 0.1, 0.5  # m
 _FURTHER = (0.0, 0.3, 0.6, 0.9)  # m, if something stands where the barrier should
 
 
-class ShelfMoved(Fault):
-    """Someone has pushed a shelf elsewhere, and the robot does not know."""
+class ShelfMoved(Lasting):
+    """Someone has pushed a shelf elsewhere, unknown to the robot. With `seconds`, it comes back."""
 
     shelf: str | None = None
     to: Position | None = None
 
-    def start(self, simulation: Simulation, robot: Robot) -> None:
+    stacks: ClassVar[bool] = True
+
+    def start(self, simulation: Simulation, robot: Robot) -> Undo | None:
         memory = robot.base.memory
         shelves = [each.id for each in memory.shelves.value]
         shelves += [body.name for body in simulation.world.unregistered_shelves]
         shelf = self.shelf or next(iter(shelves), "")
         if shelf not in shelves:
             memory.shelf(shelf)  # raises, and lists those that it knows
+        before = simulation.engine.pose_of(shelf)
+        self._push(shelf, simulation, robot)
+        aside = simulation.engine.pose_of(shelf)
+
+        def put_back() -> None:
+            is_there = any(body.name == shelf for body in simulation.world.bodies)
+            if is_there and simulation.engine.pose_of(shelf).distance_to(aside) < _WAY_ROUND:
+                simulation.run(Props.move(shelf, *before), robot)
+
+        return put_back if self.seconds else None
+
+    def _push(self, shelf: str, simulation: Simulation, robot: Robot) -> None:
         if self.to:
             validate_pose(*self.to)
             simulation.run(Props.move(shelf, *self.to), robot)

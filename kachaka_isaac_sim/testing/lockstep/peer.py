@@ -7,11 +7,13 @@ import logging
 import socket
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
+from functools import partial
 from typing import Any, NoReturn
 
 import grpc
 
 from kachaka_isaac_sim.frontends.grpc.server import ApiServer
+from kachaka_isaac_sim.testing.calls import GIVEN_UP, Call, CallLog, asked
 from kachaka_isaac_sim.testing.lockstep.client.connection import PING_TIMEOUT, encode
 from kachaka_isaac_sim.testing.lockstep.keepalive import Keepalive, PingTimeoutError, pinging
 
@@ -46,10 +48,12 @@ class Peer:
         line: socket.socket,
         server: ApiServer,
         call_cost: float,
-        on_report: Callable[[str], None],
+        on_message: Callable[[dict[str, Any]], None],
+        log: CallLog | None,
     ) -> None:
         self._name, self._line, self._server = name, line, server
-        self._loop, self._call_cost, self._on_report = server.loop, call_cost, on_report
+        self._loop, self._call_cost, self._on_message = server.loop, call_cost, on_message
+        self._log = log
         self._received = bytearray()
         self._calls: dict[int, asyncio.Task[None]] = {}
         self.replies: list[dict[str, Any]] = []
@@ -91,22 +95,27 @@ class Peer:
             self.close()
 
     def _take(self, message: dict[str, Any]) -> None:
-        if "report" in message:
-            self._on_report(message["report"])
-        elif "warning" in message:
+        self._on_message(message)
+        if "warning" in message:
             _log.warning("warning: %s", message["warning"])
-        else:
+        elif "until" in message:
             self.waiting_since, self.until = time.monotonic(), message["until"]
         for item in message.get("outgoing", ()):
             if "note" in item:
                 _log.warning("%s", item["note"])
             elif "call" in item:
-                self._calls[item["call"]] = self._loop.create_task(self._serve(item))
+                self._start(item)
             elif task := self._calls.pop(item["cancel"], None):
                 task.cancel()
 
-    async def _serve(self, call: dict[str, Any]) -> None:
-        number, code, details = call["call"], "OK", ""
+    def _start(self, call: dict[str, Any]) -> None:
+        noted = self._log.begin(call["robot"], call["method"], call["lines"]) if self._log else None
+        task = self._calls[call["call"]] = self._loop.create_task(self._serve(call, noted))
+        if noted:
+            task.add_done_callback(partial(self._note_cancel, noted))
+
+    async def _serve(self, call: dict[str, Any], noted: Call | None) -> None:
+        number, code, details, reply = call["call"], "OK", "", None
         # A deadline that has passed must cost time too, or a loop of retries would hold the clock.
         timeout = None if call["timeout"] is None else max(call["timeout"], self._call_cost / 2)
         context, endpoint = _Context(self._name, timeout), self._server.endpoints[call["robot"]]
@@ -114,7 +123,8 @@ class Peer:
         try:
             async with asyncio.timeout(timeout), pinging(endpoint, keepalive):
                 await asyncio.sleep(self._call_cost)
-                async for data in self._replies_to(call, context):
+                async for each, data in self._replies_to(call, context, noted):
+                    reply = each
                     self.replies.append({"call": number, "data": base64.b64encode(data).decode()})
         except TimeoutError:
             code, details = "DEADLINE_EXCEEDED", "Deadline Exceeded"
@@ -127,20 +137,33 @@ class Peer:
             code, details = "UNKNOWN", f"Unexpected {type(error)}: {error}"
         self._calls.pop(number, None)
         self.replies.append({"call": number, "code": code, "details": details})
+        if self._log and noted:
+            self._log.end(noted, reply, "" if code == "OK" else code)
 
-    async def _replies_to(self, call: dict[str, Any], context: _Context) -> AsyncIterator[bytes]:
+    def _note_cancel(self, noted: Call, task: asyncio.Task[None]) -> None:
+        if self._log and self.is_open and task.cancelled():
+            self._log.end(noted, None, GIVEN_UP)
+
+    async def _replies_to(
+        self, call: dict[str, Any], context: _Context, noted: Call | None
+    ) -> AsyncIterator[tuple[Any, bytes]]:
+        """Each as a message, and as it travels."""
         handler: Any = self._server.handler_of(call["robot"], call["method"])
         if handler is None:
             raise _AbortError("UNIMPLEMENTED", "Method not found!")
         parse, write = handler.request_deserializer or bytes, handler.response_serializer or bytes
         requests = [parse(base64.b64decode(data)) for data in call["data"]]
+        if noted and requests:
+            noted.asks = asked(requests[0])
         if handler.response_streaming:
             async for reply in handler.unary_stream(requests[0], context):
-                yield write(reply)
-        elif handler.request_streaming:
-            yield write(await handler.stream_unary(_one_by_one(requests), context))
+                yield reply, write(reply)
+            return
+        if handler.request_streaming:
+            reply = await handler.stream_unary(_one_by_one(requests), context)
         else:
-            yield write(await handler.unary_unary(requests[0], context))
+            reply = await handler.unary_unary(requests[0], context)
+        yield reply, write(reply)
 
 
 async def _one_by_one(requests: Iterable[Any]) -> AsyncIterator[Any]:

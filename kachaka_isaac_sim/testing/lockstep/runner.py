@@ -12,12 +12,14 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.frontends.grpc.server import ApiServer
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import Pace, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
+from kachaka_isaac_sim.testing.calls import CallLog
 from kachaka_isaac_sim.testing.lockstep.client.scheduler import NEVER_WOKEN
 from kachaka_isaac_sim.testing.lockstep.loop import Events, SimulatedLoop
 from kachaka_isaac_sim.testing.lockstep.peer import Peer
@@ -27,9 +29,9 @@ T = TypeVar("T")
 FLAT_OUT = Pace.steady(math.inf)
 _SLICE = 0.01  # s of wall time after which an application hears how far time has got
 _LONGEST_SLEEP = 0.1  # s of wall time, so that `stop` is noticed
-_START_UP = 5.0  # s of wall time for which the clock waits for a Python process to join
 _QUIET_TIME = 65 * 10**9  # ns: longer than any timer of an idle robot
-_PATIENCE = 2.0  # s of wall time for a person to do something, and for a report to come
+_PATIENCE = 2.0  # s of wall time for a person to do something
+_REPORTING = 10.0  # s of wall time for the application to say where it stands, on a busy machine
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +48,10 @@ class LockstepRunner(Runner):
         super().__init__(simulation, pace)
         self.epoch = round(start.timestamp() * 1e6) * 1000 if start else int(time.time()) * 10**9
         self.stops_at_the_end = True  # or the application is told, and goes on
+        self.start_up = 5.0  # s of wall time for which the clock waits for a Python to join
         self.verdict = ""  # why the run could not go on
+        self.heard: Event[dict[str, Any]] = Event()  # each message of the application
+        self.calls: CallLog | None = None  # set it to have them noted
         self._joined = 0  # processes so far
         self._loop, self._time_limit = SimulatedLoop(), time_limit
         self._peers: list[Peer] = []
@@ -94,7 +99,7 @@ class LockstepRunner(Runner):
             peer.answer(end=reason, **self._news())
         if self.stops_at_the_end:
             self.verdict = reason
-            self._give_up_at = time.monotonic() + _PATIENCE * bool(self._peers)
+            self._give_up_at = time.monotonic() + _REPORTING * bool(self._peers)
 
     def say_if_never_joined(self) -> None:
         if not self._joined and not self._is_real_time:
@@ -105,17 +110,20 @@ class LockstepRunner(Runner):
     def _accept(self, listener: socket.socket) -> None:
         self._joined, self._is_real_time = self._joined + 1, False
         cost, name = self.simulation.config.lockstep.call_cost, f"lockstep:{self._joined}"
-        peer = Peer(name, listener.accept()[0], self._server, cost, self._on_report)
+        peer = Peer(name, listener.accept()[0], self._server, cost, self._on_message, self.calls)
         self._peers.append(peer)
         clock = self._news() | {"epoch": self.epoch, "call_cost": round(cost * 1e9)}
-        peer.send(clock | {"seed": self.simulation.seed, "addresses": self._server.addresses})
+        run = {"seed": self.simulation.seed, "addresses": self._server.addresses}
+        peer.send(clock | run | {"wants_lines": bool(self.calls)})
 
     def _news(self) -> dict[str, object]:
         return {"now": self._loop.now, "joined": self._joined, "alone": len(self._peers) == 1}
 
-    def _on_report(self, report: str) -> None:
-        self.verdict = report
-        self.stop()
+    def _on_message(self, message: dict[str, Any]) -> None:
+        self.heard.emit(message)
+        if "report" in message:
+            self.verdict = message["report"]
+            self.stop()
 
     def _on_plain_call(self, _: None) -> None:
         if not self._peers:
@@ -178,7 +186,7 @@ class LockstepRunner(Runner):
     def _real_time_target(self, wall: float) -> int:
         """With no Python process. One may be starting, so the clock first waits a little."""
         since, start = self._alone_since
-        if wall > since + _START_UP:
+        if wall > since + self.start_up:
             self._go_real_time()
         target = start + round((wall - since) * 1e9) * self._is_real_time
         return max(target, self._loop.now)

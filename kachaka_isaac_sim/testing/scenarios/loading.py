@@ -10,20 +10,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kachaka_isaac_sim.config.loading import load_config
-from kachaka_isaac_sim.config.messages import Place
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.firmware.commands.by_name import shortcut_commands
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.loading import SHIPPED_LAYOUTS, load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.testing.expectations.schema import unknown_names
 from kachaka_isaac_sim.testing.scenarios.model import Scenario
-from kachaka_isaac_sim.testing.scenarios.schema import Expectations, ScenarioFile
-from kachaka_isaac_sim.testing.scenarios.steps import StepReader
+from kachaka_isaac_sim.testing.scenarios.schema import ScenarioFile
+from kachaka_isaac_sim.testing.scenarios.steps import CALL_TRIGGERS, StepReader
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
 
@@ -50,19 +49,30 @@ def load_scenario(path: Path) -> Scenario:
         shortcut_commands(config.shortcuts)  # or each run would fail as it starts
     world = _world(document, file, config)
 
-    reader, steps, faults = StepReader(world, has_client=bool(file.program)), [], []
+    reader, steps = StepReader(world, has_client=bool(file.program)), []
+    faults, call_faults, is_lockstep = [], [], bool(file.program) and file.clock == "lockstep"
     for index, entry in enumerate(file.steps):
         with _at(document, "steps", index):
             steps.append(reader.step(entry))
     for index, entry in enumerate(file.faults):
         with _at(document, "faults", index):
-            faults.append(reader.fault(entry))
+            if entry.keys() & CALL_TRIGGERS:
+                require(is_lockstep, "only a program with clock: lockstep has its calls aimed at")
+                call_faults.append(reader.call_fault(entry))
+            else:
+                faults.append(reader.fault(entry))
+    with _at(document, "directory"):
+        directory = document.beside(file.directory)
+        require(directory.is_dir(), f"there is no folder {directory}")
     with _at(document, "program"):
-        program = _program(file.program or (), path.parent)
-    _check_expectations(document, file.expect, world)
+        program = _program(file.program or (), directory)
+    for place, problem in unknown_names(file.expect, world):
+        raise document.complaint(("expect", *place), problem)
+    if file.expect.exit_status in file.explore.give_up:
+        raise document.complaint(("explore", "give_up"), "holds the status that means success")
     if file.expect.exit_status and not program:
         raise document.complaint(("expect", "exit_status"), "only a program has one, not steps")
-    if file.start and not (program and file.clock == "lockstep"):
+    if file.start and not is_lockstep:
         raise document.complaint(["start"], "only a program with clock: lockstep sees a date")
     return Scenario(
         file.name or path.stem,
@@ -78,7 +88,15 @@ def load_scenario(path: Path) -> Scenario:
         file.sweep_gate,
         file.clock == "lockstep",
         file.start,
+        directory.absolute(),
+        tuple(call_faults),
+        file.explore,
+        file.allow_for_faults,
     )
+
+
+def is_built_in(world: str) -> bool:
+    return world in ("room", *SHIPPED_LAYOUTS)
 
 
 @contextlib.contextmanager
@@ -92,8 +110,9 @@ def _at(document: Document, *place: str | int) -> Iterator[None]:
 def _world(document: Document, file: ScenarioFile, config: Config) -> World:
     options = WorldOptions(spawns=[Pose(*file.spawn)] if file.spawn else None, robots=file.robots)
     with _at(document, "world"):
-        is_built_in = file.world in ("room", *SHIPPED_LAYOUTS)
-        name = file.world if is_built_in else str(document.beside(file.world).absolute())
+        name = file.world
+        if not is_built_in(name):
+            name = str(document.beside(name).absolute())
         try:
             return load_world(name, config, options)
         except InputError as error:
@@ -123,20 +142,3 @@ def _program(given: str | tuple[str, ...], folder: Path) -> tuple[str, ...]:
             bool(shutil.which(command)), f"{words[0]!r} cannot be run; check its path and its mode"
         )
     return words
-
-
-def _check_expectations(document: Document, expect: Expectations, world: World) -> None:
-    locations = [each.id for each in world.ground.site.locations]
-    subjects: dict[str, list[object]] = {
-        "robots": [*range(1, len(world.bodies_of(Kind.ROBOT)) + 1)],
-        "shelves": [body.name for body in world.bodies_of(Kind.SHELF)],
-    }
-    for group, known in subjects.items():
-        for subject, goal in (getattr(expect, group) or {}).items():
-            place: Place = ("expect", group, str(subject))
-            if subject not in known:
-                raise document.complaint(
-                    place, f"the {group} are: {', '.join(map(str, known)) or 'none'}"
-                )
-            if isinstance(goal, str) and goal not in locations:
-                raise document.complaint(place, f"{goal!r} is none of {', '.join(locations)}")

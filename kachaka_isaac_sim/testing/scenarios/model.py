@@ -9,7 +9,10 @@ from typing import Any, Literal, NamedTuple
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.testing.scenarios.schema import Expectations
+from kachaka_isaac_sim.testing.calls import CodeLine
+from kachaka_isaac_sim.testing.expectations.schema import Expectations
+from kachaka_isaac_sim.testing.picture import Plan
+from kachaka_isaac_sim.testing.scenarios.schema import Exploration
 
 Status = Literal["passed", "failed", "timed out", "crashed"]
 Expected = int | Literal["success", "any"]
@@ -20,6 +23,16 @@ class Step(NamedTuple):
     robot: int  # from 0
     action: Request[Any] | float  # or seconds to wait
     expected: Expected
+
+
+class CallFault(NamedTuple):
+    """One that is caused at a call of the program."""
+
+    robot: int
+    fault: Request[None]
+    method: str
+    nth: int
+    is_after: bool  # once the robot has acted on the call, and before its reply sets out
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,15 @@ class Scenario:
     sweep_gate: bool
     lockstep: bool
     start: datetime.datetime | None
+    directory: Path  # of the program
+    call_faults: tuple[CallFault, ...]
+    explore: Exploration
+    allowance: float | None  # s that deadlines are put off by; None: faults excuse nothing
+
+    @property
+    def longest(self) -> float:
+        """Simulated seconds."""
+        return self.time_limit + (self.allowance or 0.0)
 
 
 @dataclass(frozen=True)
@@ -47,6 +69,7 @@ class Job:
     record: bool
     adaptive_clock: bool
     sweep_gate: bool = False  # whatever the scenario says
+    is_probe: bool = False  # of a search, which wants the whole timeline and no files of a pass
 
 
 class RobotFigures(NamedTuple):
@@ -56,6 +79,41 @@ class RobotFigures(NamedTuple):
     least_clearance: float | None  # m
     collisions: int
     energy: float  # Wh
+
+
+class Entry(NamedTuple):
+    """A line of the timeline."""
+
+    time: float
+    source: Literal["call", "output", "robot", "fault"]
+    text: str
+    robot: int = 0  # from 0
+    kind: str = ""  # of the event; or the call's method
+    subject: str = ""  # of the event; or the call's answer
+    is_trouble: bool = False
+    lines: tuple[CodeLine, ...] = ()  # that made the call
+    nth: int = 0  # of the calls of that method
+
+
+class SourceLine(NamedTuple):
+    file: str  # from the program's folder
+    number: int
+    function: str
+    code: str
+
+
+class Failure(NamedTuple):
+    """The first problem of a run, explained."""
+
+    sentence: str
+    kind: str  # hang, crash, status, step, fault, or the key of an expectation
+    time: float
+    robot: str
+    place: tuple[float, float]
+    where: str  # that place in words
+    against: str
+    error: str = ""  # the program's exception, or the call that it hung in
+    code: tuple[SourceLine, ...] = ()  # from the innermost
 
 
 @dataclass(frozen=True)
@@ -71,6 +129,9 @@ class Result:
     picture: bytes = b""
     files: dict[str, bytes] = field(default_factory=dict)  # by suffix
     refusals: list[dict[str, Any]] = field(default_factory=list)  # the sweep gate's reports
+    failure: Failure | None = None
+    timeline: list[Entry] = field(default_factory=list)
+    plan: Plan | None = None  # what goes with the picture
 
 
 Sweep = Generator[tuple[int, Result], None, None]  # each result with its job's index, as it comes

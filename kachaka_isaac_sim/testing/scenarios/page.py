@@ -1,39 +1,28 @@
 """The HTML report of a sweep: one file, with no script and nothing to fetch."""
 
-import base64
+import bisect
 import collections
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
+from importlib import resources
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from kachaka_isaac_sim.testing.scenarios.model import Result, RobotFigures
+from kachaka_isaac_sim.testing.calls import ends_of
+from kachaka_isaac_sim.testing.scenarios.map_figure import map_figure
+from kachaka_isaac_sim.testing.scenarios.model import Entry, Failure, Result, RobotFigures
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>kachaka-sim scenarios</title>
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #26221f; background: #f6f4f1;
-       max-width: 1150px; margin: 2em auto; padding: 0 1em }
-section { display: flex; flex-wrap: wrap; gap: 1.5em; margin: 1em 0; padding: 1em 1.2em;
-          background: white; border-radius: 8px; border-left: 6px solid #c01c28 }
-section.passed { border-color: #26a269 }
-section > div { flex: 1 1 26em; min-width: 0 }
-img { max-width: min(100%, 520px); align-self: flex-start; border-radius: 4px }
-h2 { font-size: 1.1em; margin: 0 0 .6em; overflow-wrap: anywhere }
-small { font-weight: normal; color: #6b645d }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .6em 0 }
-th, td { padding: .15em 1.1em .15em 0; text-align: right }
-th:first-child, td:first-child { text-align: left }
-th { color: #6b645d; font-weight: 500 }
-li { color: #a51d2d; white-space: pre-wrap; overflow-wrap: anywhere }
-.refusal { background: #fff4e0; padding: .4em .6em; overflow-wrap: anywhere }
-pre { font-size: 12px; overflow: auto; max-height: 24em; background: #f6f4f1; padding: .6em }
-</style>"""
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">"""
 _COLUMNS = ("Robot", "Distance", "Least clearance", "Collisions", "Energy")
 _FILE_TITLES = {".jsonl": "Log, for kachaka-sim replay", ".mcap": "MCAP, for Foxglove"}
+_CODE_TITLES = {"crash": "Where it crashed", "hang": "Where it hung"}
+_SHOWN_BEFORE, _SHOWN_AFTER = 30, 12  # lines of the timeline around a failure
+_LEAD = 2.0  # s before a failure at which its replay opens
 
 
 class Kept(NamedTuple):
@@ -47,47 +36,112 @@ def summary(results: Sequence[Result], planned: int) -> str:
     return ", ".join(f"{count} {status}" for status, count in counts.items() if count)
 
 
+def replay_command(run: Kept, folder: Path = Path()) -> str:
+    """`folder` is the report's. Nothing, if the run left no log."""
+    log, failure = run.files.get(".jsonl"), run.result.failure
+    at = f" --at {max(failure.time - _LEAD, 0):.1f}" if failure else ""
+    return f"kachaka-sim replay {shlex.quote(str(folder / log))}{at}" if log else ""
+
+
 def html_page(runs: Sequence[Kept], planned: int) -> str:
     """Those that did not pass come first."""
-    title = f"<h1>Scenarios: {summary([run.result for run in runs], planned)}</h1>"
-    ordered = sorted(runs, key=lambda run: run.result.status == "passed")
-    return "\n".join((_HEAD, title, *map(_section, ordered), "</html>"))
+    title = f"Scenarios: {summary([run.result for run in runs], planned)}"
+    return document(
+        title, map(run_section, sorted(runs, key=lambda r: r.result.status == "passed"))
+    )
 
 
-def _section(run: Kept) -> str:
-    result = run.result
+def document(title: str, sections: Iterable[str]) -> str:
+    style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    head = f"<title>kachaka-sim</title><style>\n{style}</style><h1>{escape(title)}</h1>"
+    return "\n".join((_HEAD, head, *sections, "</html>"))
+
+
+def run_section(run: Kept, more_facts: Mapping[str, str] | None = None) -> str:
+    result, failure = run.result, run.result.failure
     parts = [
+        f'<section class="{"passed" if result.status == "passed" else "other"}">',
         f"<h2>{escape(result.scenario)}: {result.status}",
         f"<small>seed {result.seed}, {result.time:.1f} simulated s</small></h2>",
+        f'<p class="sentence">{escape(failure.sentence)}</p>' if failure else "",
+        '<div class="columns"><div>',
+        *(_explanation(run, failure, more_facts or {}) if failure else ()),
+        *_findings(result),
+        " · ".join(
+            f'<a href="{quote(path)}">{_FILE_TITLES[suffix]}</a>'
+            for suffix, path in run.files.items()
+        ),
+        "</div>",
+        map_figure(result.picture, result.plan) if result.plan else "",
+        "</div>",
+        _timeline(result.timeline, failure),
+        "</section>",
     ]
+    return "\n".join(filter(None, parts))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return f"<table>{_row('th', columns)}{''.join(_row('td', row) for row in rows)}</table>"
+
+
+def _explanation(run: Kept, failure: Failure, more_facts: Mapping[str, str]) -> Iterator[str]:
+    faults = (each for each in run.result.timeline if each.kind == "fault")
+    facts = {
+        "When": f"{failure.time:.1f} s",
+        "Robot": failure.robot,
+        "Where": failure.where,
+        "Against": failure.against,
+        "Faults": ", ".join(f"{each.subject} at {each.time:.1f} s" for each in faults),
+        **more_facts,
+    }
+    pairs = (f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in facts.items() if text)
+    yield f"<dl>{''.join(pairs)}</dl>"
+    if failure.code:
+        lines = (f"{x.file}:{x.number} in {x.function}\n    {x.code}" for x in failure.code)
+        text = escape("\ncalled from ".join(lines))
+        yield f"<h3>{_CODE_TITLES.get(failure.kind, 'Where the command was started')}</h3>"
+        yield f"<pre>{text}</pre>"
+    if command := replay_command(run):
+        yield "<h3>To watch it <small>run this in the report's folder</small></h3>"
+        yield f'<pre class="command">{escape(command)}</pre>'
+
+
+def _findings(result: Result) -> Iterator[str]:
     if result.problems:
-        parts += ["<ul>", *(f"<li>{escape(problem)}</li>" for problem in result.problems), "</ul>"]
-    parts += [
-        f'<p class="refusal">Refused at {each["stamp"]:.1f} s: {escape(each["command"])}:'
-        f" {escape(each['text'])}</p>"
-        for each in result.refusals
-    ]
+        yield "<h3>All problems</h3>" if result.failure else ""
+        yield f"<ul>{''.join(f'<li>{escape(each)}</li>' for each in result.problems)}</ul>"
+    for each in result.refusals:
+        text = escape(f"{each['command']}: {each['text']}")
+        yield f'<p class="refusal">Refused at {each["stamp"]:.1f} s: {text}</p>'
     if result.robots:
-        parts += [
-            "<table>",
-            _row("th", _COLUMNS),
-            *(_row("td", _cells(r)) for r in result.robots),
-            "</table>",
-        ]
-    for title, text in (
-        ("What happened", "\n".join(result.story)),
-        ("The program's output", result.output),
-    ):
-        if text:
-            parts.append(f"<details><summary>{title}</summary><pre>{escape(text)}</pre></details>")
-    links = (
-        f'<a href="{quote(path)}">{_FILE_TITLES[suffix]}</a>' for suffix, path in run.files.items()
+        yield table(_COLUMNS, map(_cells, result.robots))
+
+
+def _timeline(entries: Sequence[Entry], failure: Failure | None) -> str:
+    """That of a failure is open around its moment."""
+    rows = [_timeline_row(entry) for entry in entries]
+    if not failure:
+        return _folded("Timeline", rows)
+    at = bisect.bisect_right(entries, failure.time, key=lambda entry: entry.time)
+    rows.insert(at, _row("td", (f"{failure.time:.2f} s", "failure", failure.sentence), "failure"))
+    start, end = max(at - _SHOWN_BEFORE, 0), at + 1 + _SHOWN_AFTER
+    earlier, later = rows[:start], rows[end:]
+    return (
+        f"<h3>Timeline</h3>{_folded(f'{len(earlier)} earlier lines', earlier, 'more')}"
+        f'<table class="timeline">{"".join(rows[start:end])}</table>'
+        f"{_folded(f'{len(later)} later lines', later, 'more')}"
     )
-    parts.append(f"<p>{' · '.join(links)}</p>")
-    picture = base64.b64encode(result.picture).decode()
-    image = picture and f'<img alt="The run from above" src="data:image/png;base64,{picture}">'
-    kind = "passed" if result.status == "passed" else "other"
-    return f'<section class="{kind}"><div>{" ".join(parts)}</div>{image}</section>'
+
+
+def _folded(title: str, rows: Sequence[str], kind: str = "") -> str:
+    body = f'<summary>{title}</summary><table class="timeline">{"".join(rows)}</table>'
+    return f'<details class="{kind}">{body}</details>' if rows else ""
+
+
+def _timeline_row(entry: Entry) -> str:
+    line = f"<small>{escape(ends_of(entry.lines))}</small>" if entry.lines else ""
+    cells = f"<td>{entry.time:.2f} s</td><td>{entry.source}</td><td>{escape(entry.text)}{line}</td>"
+    return f'<tr class="{entry.source}{" trouble" * entry.is_trouble}">{cells}</tr>\n'
 
 
 def _cells(robot: RobotFigures) -> tuple[str, ...]:
@@ -101,5 +155,5 @@ def _cells(robot: RobotFigures) -> tuple[str, ...]:
     )
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _row(tag: str, cells: Sequence[str], kind: str = "") -> str:
+    return f'<tr class="{kind}">{"".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)}</tr>'

@@ -7,29 +7,33 @@ import math
 import time
 import traceback
 
-from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import KachakaSimError
-from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, FaultStart
 from kachaka_isaac_sim.sim.log import LogWriter
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.application import how_it_ended
+from kachaka_isaac_sim.testing.calls import CallLog, Moment
+from kachaka_isaac_sim.testing.events import default_tolerance
+from kachaka_isaac_sim.testing.expectations.allowance import application_problems
+from kachaka_isaac_sim.testing.expectations.judging import Judge, Problem
 from kachaka_isaac_sim.testing.mcap import Recording
-from kachaka_isaac_sim.testing.picture import draw_run
+from kachaka_isaac_sim.testing.picture import Plan, draw_plan
 from kachaka_isaac_sim.testing.recorder import ClearanceGauge, Recorder
-from kachaka_isaac_sim.testing.scenarios.judging import unmet
+from kachaka_isaac_sim.testing.scenarios.failure import failure_of
+from kachaka_isaac_sim.testing.scenarios.faulting import ScenarioFaults
 from kachaka_isaac_sim.testing.scenarios.model import (
+    Failure,
     Job,
     Result,
     RobotFigures,
-    Scenario,
     Status,
     without_figures,
 )
-from kachaka_isaac_sim.testing.scenarios.program import run_program
+from kachaka_isaac_sim.testing.scenarios.program import Ending, run_program
 from kachaka_isaac_sim.testing.scenarios.steps import Script
+from kachaka_isaac_sim.testing.scenarios.timeline import shortened, timeline
 
-_LONGEST_STORY = 500  # lines
+_LONGEST_STORY = _LONGEST_TIMELINE = 500  # lines
 
 
 def run_job(job: Job) -> Result:
@@ -40,103 +44,121 @@ def run_job(job: Job) -> Result:
         simulation = setup.start()
         with contextlib.closing(simulation.engine):
             writer = LogWriter(log, setup, simulation)
-            result = _observe(simulation, job)
+            result = _Run(simulation, job).play()
             writer.finish()
     except KachakaSimError as error:
         result = without_figures(job, "crashed", str(error))
     except Exception:
         result = without_figures(job, "crashed", traceback.format_exc())
-    logged = {".jsonl": log.getvalue().encode()} if log.tell() else {}
+    is_wanted = log.tell() and not (job.is_probe and result.status == "passed")
+    logged = {".jsonl": log.getvalue().encode()} if is_wanted else {}
     return dataclasses.replace(result, files=logged | result.files)
 
 
-def _observe(simulation: Simulation, job: Job) -> Result:
-    scenario, mcap = job.scenario, io.BytesIO()
-    recorder, gauge = Recorder(simulation), ClearanceGauge(simulation)
-    recording = Recording(mcap, simulation) if job.record else None
-    problems = _inject_faults(simulation, scenario)
-    finished, output = _play(simulation, job, problems)
-    if recording:
-        recording.finish()
+class _Run:
+    def __init__(self, simulation: Simulation, job: Job) -> None:
+        self._simulation, self._job, self._scenario = simulation, job, job.scenario
+        self._recorder, self._gauge = Recorder(simulation), ClearanceGauge(simulation)
+        self._log = log = self._recorder.log
+        self._calls = CallLog(lambda: Moment(simulation.clock.time, len(log.noted)))
+        self._ending, self._is_finished = Ending(), False
+        self._tolerance = job.scenario.expect.tolerance or default_tolerance(simulation.config)
 
-    figures = _figures(simulation, recorder, gauge)
-    status: Status = "timed out"
-    if finished:
-        for robot in simulation.robots:
-            waiting = simulation.system(FaultSchedule).waiting(robot)
-            problems += [f"the run ended before the fault {name} was due" for name in waiting]
-        problems += unmet(scenario.expect, simulation, figures)
-        status = "failed" if problems else "passed"
-    return Result(
-        scenario.name,
-        job.seed,
-        status,
-        problems,
-        time=simulation.clock.time,
-        robots=figures,
-        refusals=[report.as_json() for report in recorder.refusals],
-        story=[remark.line(len(figures) > 1) for remark in recorder.remarks[-_LONGEST_STORY:]],
-        output=output,
-        picture=draw_run(simulation, recorder),
-        files={".mcap": mcap.getvalue()} if recording else {},
-    )
+    def play(self) -> Result:
+        simulation, scenario, mcap = self._simulation, self._scenario, io.BytesIO()
+        recording = Recording(mcap, simulation) if self._job.record else None
+        faults = ScenarioFaults(simulation, scenario, self._calls)
+        problems = self._play_program() if scenario.program else self._play_steps()
+        if recording:
+            recording.finish()
+        judged = scenario.expect, simulation, self._log, list(self._gauge.closest.values())
+        if scenario.allowance is None:
+            problems = [*faults.impossible, *problems]
+            if self._is_finished:
+                problems += [*faults.never_due(), *Judge(*judged).problems()]
+        elif self._ending.status in scenario.explore.give_up and not self._ending.error:
+            problems = []
+        elif self._is_finished:
+            problems += application_problems(*judged, scenario.allowance)
+        result = self._result(problems)
+        return dataclasses.replace(result, files={".mcap": mcap.getvalue()} if recording else {})
 
+    def _play_program(self) -> list[Problem]:
+        expected = self._scenario.expect.exit_status
+        ending = run_program(self._simulation, self._scenario, self._calls, self._job.timeout)
+        self._ending, self._is_finished = ending, ending.status is not None
+        if ending.status is None:
+            text = ending.verdict or f"the program {self._too_long()}"
+            return [Problem(text, "crash" if ending.error else "hang")]
+        if ending.status == expected and not (ending.error and self._scenario.allowance):
+            return []
+        text = f"the program {how_it_ended(ending.status)}; status {expected} expected"
+        return [Problem(text, "crash" if ending.error else "status")]
 
-def _inject_faults(simulation: Simulation, scenario: Scenario) -> list[str]:
-    """The list grows whenever one cannot happen, as the run would then not test what it should."""
-    problems: list[str] = []
+    def _play_steps(self) -> list[Problem]:
+        simulation, clock = self._simulation, self._simulation.clock
+        last_tick = clock.deadline(self._scenario.longest)
+        script = Script(simulation, self._scenario.steps)
+        deadline = time.monotonic() + self._job.timeout
+        while script.goes_on() and clock.tick < last_tick and time.monotonic() < deadline:
+            simulation.advance()
+        self._is_finished = not script.under_way
+        return script.problems + [
+            Problem(f"{step} {self._too_long()}", "step", None, simulation.robots[robot].name)
+            for robot, step in script.under_way.items()
+        ]
 
-    def note(start: FaultStart) -> None:
-        if start.problem:
-            problems.append(f"the fault {start.fault} could not happen: {start.problem}")
+    def _too_long(self) -> str:
+        clock, longest = self._simulation.clock, self._scenario.longest
+        if clock.tick >= clock.ticks_in(longest):
+            return f"was not done after {longest:g} simulated seconds"
+        return f"was not done after {self._job.timeout:g} s of wall time"
 
-    simulation.system(FaultSchedule).started.listen(note)
-    for robot, fault in scenario.faults:
-        try:
-            simulation.apply(fault, robot)
-        except RobotError as error:
-            note(FaultStart(0.0, "", fault.arguments["name"], str(error)))
-    return problems
-
-
-def _play(simulation: Simulation, job: Job, problems: list[str]) -> tuple[bool, str]:
-    """Returns whether it came to its end, and what its program printed."""
-    scenario, clock = job.scenario, simulation.clock
-    last_tick = clock.deadline(scenario.time_limit)
-
-    def too_long() -> str:
-        if clock.tick >= last_tick:
-            return f"was not done after {scenario.time_limit:g} simulated seconds"
-        return f"was not done after {job.timeout:g} s of wall time"
-
-    if scenario.program:
-        status, output, verdict = run_program(simulation, scenario, job.timeout)
-        if status is None:
-            problems.append(verdict or f"the program {too_long()}")
-        elif status != scenario.expect.exit_status:
-            problems.append(
-                f"the program {how_it_ended(status)}; status {scenario.expect.exit_status} expected"
-            )
-        return status is not None, output
-    script, deadline = Script(simulation, scenario.steps), time.monotonic() + job.timeout
-    while script.goes_on() and clock.tick < last_tick and time.monotonic() < deadline:
-        simulation.advance()
-    problems += [*script.problems, *(f"{step} {too_long()}" for step in script.under_way.values())]
-    return not script.under_way, ""
-
-
-def _figures(
-    simulation: Simulation, recorder: Recorder, gauge: ClearanceGauge
-) -> list[RobotFigures]:
-    robots = simulation.robots
-    return [
-        RobotFigures(
-            robot.name,
-            tuple(robot.pose),
-            journey.distance,
-            least if math.isfinite(least) else None,
-            len(journey.collisions),
-            robot.hardware.battery.used_energy,
+    def _result(self, problems: list[Problem]) -> Result:
+        simulation, job, recorder = self._simulation, self._job, self._recorder
+        calls, folder, failure = self._calls.calls, self._scenario.directory, None
+        if problems:
+            events = self._log.events(self._tolerance)
+            failure = failure_of(problems[0], simulation, events, calls, self._ending, folder)
+        entries = timeline(self._log, self._tolerance, calls, self._ending.printed, folder)
+        most = _LONGEST_TIMELINE * (20 if job.is_probe and not failure else 1)
+        picture, plan = (b"", None) if job.is_probe and not failure else self._picture(failure)
+        status: Status = "failed" if problems else "passed"
+        several = len(simulation.robots) > 1
+        return Result(
+            self._scenario.name,
+            job.seed,
+            status if self._is_finished else "timed out",
+            [problem.text for problem in problems],
+            time=simulation.clock.time,
+            robots=self._figures(),
+            refusals=[report.as_json() for report in recorder.refusals],
+            story=[remark.line(several) for remark in recorder.remarks[-_LONGEST_STORY:]],
+            output=self._ending.output,
+            picture=picture,
+            plan=plan,
+            failure=failure,
+            timeline=shortened(entries, most, failure.time if failure else math.inf),
         )
-        for robot, journey, least in zip(robots, recorder.journeys, gauge.least, strict=True)
-    ]
+
+    def _picture(self, failure: Failure | None) -> tuple[bytes, Plan]:
+        """As things stood at the failure, if that was noted; or else at the end."""
+        drawn, now = (self._simulation, self._recorder), self._log.view_now()
+        if not failure:
+            return draw_plan(*drawn, now)
+        views = (view for view in (now, *reversed(self._log.views)) if view.time == failure.time)
+        return draw_plan(*drawn, next(views, now), failure.place, failure.against)
+
+    def _figures(self) -> list[RobotFigures]:
+        closest = {name: each.clearance for name, each in self._gauge.closest.items()}
+        return [
+            RobotFigures(
+                robot.name,
+                tuple(robot.pose),
+                journey.distance,
+                closest.get(robot.name),
+                len(journey.collisions),
+                robot.hardware.battery.used_energy,
+            )
+            for robot, journey in zip(self._simulation.robots, self._recorder.journeys, strict=True)
+        ]

@@ -3,42 +3,16 @@
 import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kachaka_isaac_sim.config.profiles import Profile
-from kachaka_isaac_sim.config.values import (
-    NO_SWITCH,
-    Count,
-    NonNegative,
-    Percent,
-    Positive,
-    Section,
-    Text,
-    require,
-)
-from kachaka_isaac_sim.error_codes import ErrorCode
+from kachaka_isaac_sim.config.values import Count, NonNegative, Positive, Section, Text, require
+from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.scene.files.fields import Name
-from kachaka_isaac_sim.scene.files.layout.schema import At, Point, Several
+from kachaka_isaac_sim.scene.files.layout.schema import At, Several
+from kachaka_isaac_sim.sim.faults.catalogue import FAULTS, fault_named
+from kachaka_isaac_sim.testing.expectations.schema import Expectations, Whole, as_list, should_be
 from kachaka_isaac_sim.testing.lockstep.start import parse_start
-
-
-def _should_be(what: str) -> WrapValidator:
-    """One complaint for a value with several forms, where pydantic would make one for each."""
-
-    def check(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return validate(value)
-        except ValidationError:
-            raise ValueError(f"should be {what}") from None
-
-    return WrapValidator(check)
 
 
 def _or_empty(keys: object) -> object:
@@ -51,29 +25,30 @@ def _as_step(entry: object) -> object:
     return {entry: None} if isinstance(entry, str) else entry
 
 
-_Whole = Annotated[int, NO_SWITCH]
-Code = Annotated[ErrorCode, NO_SWITCH, _should_be("an error code of the robot")]
-Goal = Annotated[str | Point, _should_be("a location's id or [x, y]")]
-_Entry = Annotated[dict[str, Any], _should_be("names with their values, as in {wait: 1.5}")]
+def _is_fault(name: str) -> str:
+    try:
+        fault_named(name)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+_Entry = Annotated[dict[str, Any], should_be("names with their values, as in {wait: 1.5}")]
 _Program = Annotated[
     Annotated[tuple[str, ...], Field(min_length=1)] | Text,
-    _should_be("a command line, or a list of its words with numbers in quotes"),
+    should_be("a command line, or a list of its words with numbers in quotes"),
 ]
 
 
-class Expectations(Section):
-    """Of the end of the run. Those that name no robot hold for every one."""
-
-    collisions: Annotated[_Whole, Field(ge=0)] = 0  # at most
-    max_time: Positive | None = None
-    min_clearance: NonNegative | None = None
-    min_battery: Percent | None = None
-    errors: tuple[Code, ...] | None = None
-    charging: bool | None = None
-    robots: dict[Count, Goal] | None = None  # by number, from 1
-    shelves: dict[str, Goal] | None = None
-    tolerance: Positive = 0.1  # m, for those two
-    exit_status: _Whole = 0  # of the program
+class Exploration(Section):
+    faults: Annotated[
+        tuple[Annotated[str, AfterValidator(_is_fault)], ...],
+        Field(min_length=1),
+        BeforeValidator(as_list),
+    ] = tuple(FAULTS)
+    give_up: Annotated[
+        tuple[Annotated[Whole, Field(ge=1, le=255)], ...], BeforeValidator(as_list)
+    ] = ()  # exit statuses
 
 
 class ScenarioFile(Section):
@@ -84,15 +59,18 @@ class ScenarioFile(Section):
     spawn: At | None = None
     profile: Profile = "spec"
     settings: dict[str, Any] | None = None
-    seed: Annotated[_Whole, Field(ge=0, lt=2**64)] = 0
+    seed: Annotated[Whole, Field(ge=0, lt=2**64)] = 0
     sweep_gate: bool = False
     time_limit: Positive = 900.0  # s of simulated time
     steps: Several[Annotated[_Entry, BeforeValidator(_as_step)]] = ()
     program: _Program | None = None
+    directory: Text = "."  # in which the program runs
     clock: Literal["auto", "lockstep"] = "auto"  # of the program
     start: Annotated[datetime.datetime, BeforeValidator(parse_start)] | None = None
     faults: Several[_Entry] = ()
     expect: Annotated[Expectations, BeforeValidator(_or_empty)] = Expectations()
+    explore: Annotated[Exploration, BeforeValidator(_or_empty)] = Exploration()
+    allow_for_faults: NonNegative | None = None  # s
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:

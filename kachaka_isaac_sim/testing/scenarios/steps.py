@@ -8,7 +8,7 @@ from typing import Any, cast
 from pydantic import TypeAdapter, ValidationError
 
 from kachaka_isaac_sim.config.messages import broken_rule
-from kachaka_isaac_sim.config.values import NonNegative, require
+from kachaka_isaac_sim.config.values import Count, NonNegative, require
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
@@ -24,9 +24,13 @@ from kachaka_isaac_sim.sim.registry import public_controls
 from kachaka_isaac_sim.sim.simulation import Simulation, taught_maps
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.parcels import Parcels
-from kachaka_isaac_sim.testing.scenarios.model import Step
-from kachaka_isaac_sim.testing.scenarios.schema import Code
+from kachaka_isaac_sim.testing.calls import METHODS
+from kachaka_isaac_sim.testing.events import RunEvent
+from kachaka_isaac_sim.testing.expectations.judging import Problem
+from kachaka_isaac_sim.testing.expectations.schema import Code
+from kachaka_isaac_sim.testing.scenarios.model import CallFault, Step
 
+CALL_TRIGGERS = ("before_call", "after_call")
 _DOOR_STEPS = {"open_door": True, "close_door": False}
 _EXPECT_RULE = "expect should be success, any or an error code"
 
@@ -84,6 +88,17 @@ class StepReader:
             f"{name} shows only to a program, not to steps",
         )
         return robot, simulator.fault(name, **keys)
+
+    def call_fault(self, entry: Mapping[str, Any]) -> CallFault:
+        keys = dict(entry)
+        given = [key for key in (*CALL_TRIGGERS, "at", "on") if key in keys]
+        require(len(given) == 1, f"give {' or '.join(given)}, not both")
+        method, nth = str(keys.pop(given[0])), _typed(Count, keys.pop("nth", 1), "nth")
+        if method not in METHODS:
+            close = difflib.get_close_matches(method.title().replace("_", ""), METHODS, 1, 0.8)
+            hint = f"did you mean {close[0]!r}?" if close else "name one such as StartCommand"
+            raise ValueError(f"{given[0]}: the robot has no RPC {method[:40]!r}; {hint}")
+        return CallFault(*self.fault(keys), method, nth, is_after=given[0] == "after_call")
 
     def _robot(self, keys: dict[str, Any]) -> int:
         number, count = keys.pop("robot", 1), len(self._robots)
@@ -148,7 +163,7 @@ def _endings_of(commands: CommandServer) -> dict[str, _Ending]:
 class Script:
     def __init__(self, simulation: Simulation, steps: Sequence[Step]) -> None:
         self._simulation = simulation
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.under_way: dict[int, str] = {}  # each robot's present step
         self._endings = [_endings_of(robot.commands) for robot in simulation.robots]
         self._parts = [self._play(steps, robot) for robot in sorted({step.robot for step in steps})]
@@ -167,9 +182,14 @@ class Script:
             code, reason = yield from self._do(step)
             if step.expected not in ("any", code or "success"):
                 happened = f"failed with {code:d}: {reason}" if code else "succeeded"
-                self.problems.append(f"{title}: expected {step.expected}, but it {happened}")
+                text = f"{title}: expected {step.expected}, but it {happened}"
+                self.problems.append(Problem(text, "step", self._who(robot)))
                 break
         del self.under_way[robot]
+
+    def _who(self, index: int) -> RunEvent:
+        robot = self._simulation.robots[index]
+        return RunEvent(self._simulation.clock.time, robot.name, "step", "", robot.pose)
 
     def _do(self, step: Step) -> Generator[None, None, _Ending]:
         simulation, action = self._simulation, step.action

@@ -9,6 +9,7 @@ import tempfile
 import pytest
 
 from tests.process import assert_refused, run
+from tests.testing.explore.test_explore import explored, project
 from tests.testing.scenarios.files import ENDLESS, SHORT_DRIVE, write
 from tests.testing.scenarios.sweeps import (
     KILLS_ITS_SIMULATOR,
@@ -71,6 +72,13 @@ def test_every_file_is_the_same_as_without_ray(tmp_path, cluster):
         status, printed = swept(tmp_path, *options, *more, output=output)
         assert status == 0, printed
     assert statuses(tmp_path / "ray") == ["passed"] * 4
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
+def test_a_search_finds_the_same_as_without_ray(tmp_path, cluster):
+    for output, more in (("local", []), ("ray", ["--ray", cluster])):
+        done, _ = explored(project(tmp_path), tmp_path / output, "--runs", "3", *more)
+        assert done.returncode == 1, done.stderr
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
 
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from html.parser import HTMLParser
 from urllib.parse import unquote
@@ -6,11 +7,20 @@ from xml.etree import ElementTree
 import pytest
 
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
-from kachaka_isaac_sim.testing.scenarios.model import Result, RobotFigures
+from kachaka_isaac_sim.testing.calls import CodeLine
+from kachaka_isaac_sim.testing.picture import Label, Plan
+from kachaka_isaac_sim.testing.scenarios.model import (
+    Entry,
+    Failure,
+    Result,
+    RobotFigures,
+    SourceLine,
+)
 from kachaka_isaac_sim.testing.scenarios.reports import Reports
 
 MARKUP = "../<b onclick='x'>棚</b> & \"]]><!--"
 FIGURES = RobotFigures("robot_1", (0, 0, 0), 12.34, 0.056, 2, 0.789)
+PLAN = Plan(1.0, (720, 720), 6.0, [Label(0.5, 0.5, "<b>棚</b>", "spot")], {MARKUP: "#ffffff"})
 
 
 class Page(HTMLParser):
@@ -38,7 +48,7 @@ def reported(folder, results, planned=None):
 
 def test_each_report_has_every_run(tmp_path):
     results = [
-        Result("a", 0, "passed", [], 61.0, [FIGURES], picture=b"png"),
+        Result("a", 0, "passed", [], 61.0, [FIGURES], picture=b"png", plan=PLAN),
         Result("a", 1, "failed", ["too slow", "too near"]),
         Result("b", 0, "timed out", ["endless"]),
         Result("b", 1, "crashed", ["dead"]),
@@ -61,14 +71,19 @@ def test_users_text_stays_text(tmp_path):
     result = Result(
         MARKUP, 0, "failed", [MARKUP], 1, robots, [MARKUP], output, b"", {".jsonl": b"."}
     )
+    code = (SourceLine(MARKUP, 1, MARKUP, MARKUP),)
+    failure = Failure(MARKUP, "crash", 1.0, MARKUP, (0, 0), MARKUP, MARKUP, MARKUP, code)
+    entry = Entry(0.5, "fault", MARKUP, 0, "fault", MARKUP, lines=(CodeLine(MARKUP, 1, "f"),))
+    result = dataclasses.replace(result, failure=failure, timeline=[entry], plan=PLAN)
     (run,), junit, page = reported(tmp_path, [result])
     assert run["scenario"] == junit[0].get("name") == MARKUP
     assert junit.find(".//failure").get("message") == MARKUP
     assert junit.find(".//system-out").text.count(MARKUP) == 2
     assert "b" not in page.tags
     assert run["files"][0].isascii()
-    assert "".join(page.texts).count(MARKUP) == 5
-    assert [tmp_path / unquote(link) for link in page.links] == [*(tmp_path / "runs").iterdir()]
+    assert "".join(page.texts).count(MARKUP) == 15
+    assert "<b>棚</b>" in page.texts
+    assert [tmp_path / unquote(link) for link in page.links[:1]] == [*(tmp_path / "runs").iterdir()]
 
 
 def test_an_unfinished_sweep_is_no_success_in_junit(tmp_path):

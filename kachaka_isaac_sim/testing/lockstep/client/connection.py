@@ -12,8 +12,11 @@ import itertools
 import json
 import select
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
+
+from .lines import lines_of, outward
 
 _DEFAULT_MAX_BYTES = 4 * 1024 * 1024  # gRPC's limit for a reply
 PING_TIMEOUT = ("UNAVAILABLE", "ping timeout")  # the status of a call whose channel has given up
@@ -79,6 +82,7 @@ class Connection:
         self.addresses: list[str] = greeting["addresses"]
         self.joined: int = greeting["joined"]  # processes so far, this one included
         self.is_alone = False
+        self._tells_lines: bool = greeting["wants_lines"]  # of the code that makes each call
 
     def start_call(
         self,
@@ -101,6 +105,7 @@ class Connection:
                 "data": data,
                 "timeout": timeout,
                 "keepalive": keepalive,
+                "lines": lines_of(outward(sys._getframe())) if self._tells_lines else (),
             }
         )
         if self._is_closed:

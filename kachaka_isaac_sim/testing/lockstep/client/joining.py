@@ -15,6 +15,7 @@ from . import real
 from .children import Launch, patch_launches
 from .clocks import patch_clocks
 from .connection import Connection
+from .report import crash_report
 from .routing import Router
 from .scheduler import Scheduler
 from .threads import open_clocks
@@ -100,18 +101,25 @@ def join_for_good(address: str) -> None:
         """From here Python freezes every other thread, the scheduler's too."""
         membership.scheduler.is_open = False
 
+    def tell_of_crash() -> None:
+        """Python keeps an uncaught exception, whichever hook has printed it."""
+        if error := getattr(sys, "last_value", None):
+            with contextlib.suppress(OSError):
+                membership.scheduler.connection.send({"crash": crash_report(error)})
+
     membership = Membership(connect)
     list(patch_launches(membership.expect_child))
     # Our own imports have loaded logging, which counts `relativeCreated` from then.
     vars(logging)["_startTime"] = time.time_ns() if sys.version_info >= (3, 13) else time.time()
-    threading._register_atexit(join_the_others)  # type: ignore[attr-defined]
-    atexit.register(stop_waiting)  # the first to be registered runs last
+    for function in (join_the_others, tell_of_crash):  # the first to be registered runs last
+        threading._register_atexit(function)  # type: ignore[attr-defined]
+    atexit.register(stop_waiting)
 
 
 def _report_and_stand(scheduler: Scheduler, report: str) -> None:
     """The simulator then ends the process."""
     _flush()
-    scheduler.connection.send({"report": report})
+    scheduler.connection.send({"report": report, "lines": scheduler.standing_lines()})
     while True:
         scheduler.connection.receive()
 

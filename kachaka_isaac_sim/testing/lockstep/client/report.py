@@ -1,57 +1,56 @@
-"""Says where a thread stands in the user's code, and what it waits for."""
+"""Says where a thread stands in the user's code and what it waits for, or where it crashed."""
 
 import linecache
-import os
 import sys
-import sysconfig
+import traceback
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from .lines import Line, is_standard, lines_of, outward, own_lines
 from .threads import Thread, Wait
 
-_OURS, _PACKAGE = str(Path(__file__).parent), str(Path(__file__).parents[3]) + os.sep
+_LONGEST_MESSAGE = 200  # characters
 
 
 def describe(thread: Thread, wait: Wait | None) -> str:
     """With no `wait`, the thread is running, or blocked where we cannot see."""
-    frames = list(_outward(sys._current_frames().get(thread.ident)))
+    frames = _frames_of(thread)
     if wait is None:
         doing = "waits on something outside" if thread.is_outside else "is running"
     else:
         doing = f"waits for {wait.what or _library_call(frames)}"
         if wait.deadline is not None:
             doing += f", until {wait.deadline / 1e9:.2f} s"
-    return "\n    ".join([f"thread {thread.name} {doing}, at {_place(frames)}", *_tasks(frames)])
+    tasks = (f"task {name} waits at {_place(chain)}" for name, chain in _tasks(frames))
+    return "\n    ".join([f"thread {thread.name} {doing}, at {_place(frames)}", *tasks])
 
 
-def _outward(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame:
-        if not frame.f_code.co_filename.startswith(_OURS):
-            yield frame
-        frame = frame.f_back
+def standing_lines(thread: Thread) -> list[Line]:
+    """Of its first task, if it runs an event loop."""
+    frames = _frames_of(thread)
+    return lines_of(next((chain for _, chain in _tasks(frames)), frames))
 
 
-def _is_users(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    return not (_is_standard(frame) or "-packages" in file or file.startswith(_PACKAGE))
+def crash_report(error: Any) -> dict[str, object]:
+    while getattr(error, "exceptions", None):  # a group
+        error = error.exceptions[0]
+    name, text = type(error).__name__, str(error).strip().partition("\n")[0]
+    if any(kind.__name__ == "RpcError" for kind in type(error).__mro__) and hasattr(error, "code"):
+        name, text = f"gRPC's {error.code().name}", error.details() or ""
+    stack = [(f.filename, f.lineno or 0, f.name) for f in traceback.extract_tb(error.__traceback__)]
+    return {"error": name, "message": text[:_LONGEST_MESSAGE], "lines": own_lines(stack[::-1])}
+
+
+def _frames_of(thread: Thread) -> list[FrameType]:
+    return list(outward(sys._current_frames().get(thread.ident)))
 
 
 def _place(frames: Sequence[FrameType]) -> str:
-    """The innermost line of the user's own code; or, if all is installed, of any library."""
-    library = (f for f in frames if not _is_standard(f))
-    frame = next(filter(_is_users, frames), None) or next(library, None)
-    if frame is None:
-        return "no line of the application"
-    file, line = frame.f_code.co_filename, frame.f_lineno
-    code = linecache.getline(file, line).strip()
-    return f"{file}:{line} in {frame.f_code.co_name}{code and ': '}{code}"
-
-
-def _is_standard(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    return file.startswith((sysconfig.get_path("stdlib"), "<frozen")) and "-packages" not in file
+    for file, line, function in lines_of(frames):
+        code = linecache.getline(file, line).strip()
+        return f"{file}:{line} in {function}{code and ': '}{code}"
+    return "no line of the application"
 
 
 def _library_call(frames: Sequence[FrameType]) -> str:
@@ -59,14 +58,15 @@ def _library_call(frames: Sequence[FrameType]) -> str:
     name = "a lock"
     for frame in frames:
         owner, function = frame.f_locals.get("self"), frame.f_code.co_name
-        if not _is_standard(frame) or function in ("run", "_bootstrap_inner", "_worker"):
+        is_entry = function in ("run", "_bootstrap_inner", "_worker")
+        if is_entry or not is_standard(frame.f_code.co_filename):
             break
         name = f"{type(owner).__name__}.{function}" if owner is not None else function
     return name
 
 
-def _tasks(frames: Sequence[FrameType]) -> Iterator[str]:
-    """Those of an event loop that the thread runs."""
+def _tasks(frames: Sequence[FrameType]) -> Iterator[tuple[str, list[FrameType]]]:
+    """Those of an event loop that the thread runs, each with its frames from the innermost."""
     loops = [f.f_locals.get("self") for f in frames if f.f_code.co_name == "_run_once"]
     if not loops or "asyncio" not in sys.modules:
         return
@@ -75,9 +75,8 @@ def _tasks(frames: Sequence[FrameType]) -> Iterator[str]:
         while frame := _frame_of(awaited):
             chain.append(frame)
             awaited = getattr(awaited, "cr_await", None) or getattr(awaited, "gi_yieldfrom", None)
-        own = [f for f in chain[::-1] if not f.f_code.co_filename.startswith(_OURS)]
-        if own:
-            yield f"task {task.get_name()} waits at {_place(own)}"
+        if lines_of(chain):
+            yield task.get_name(), chain[::-1]
 
 
 def _frame_of(awaitable: Any) -> Any:

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from . import real
 from .children import Launch
 from .connection import Connection
-from .report import describe
+from .lines import Line
+from .report import describe, standing_lines
 from .threads import Thread, Wait
 
 _LOOK_PERIOD = 0.01  # s of wall time between looks at what cannot ring the bell
@@ -87,6 +88,10 @@ class Scheduler:
         for wait in [each for each in self._waits if each.thread is self.first][-1:]:
             wait.error = error
             self._wake(wait)
+
+    def standing_lines(self) -> list[Line]:
+        """On the scheduler's thread: of the one that computes, or else of the first."""
+        return standing_lines(self._running or self.first)
 
     def _note(self, note: Callable[[], None]) -> None:
         self._notes.append(note)

@@ -1,16 +1,19 @@
 """Runs jobs on a Ray cluster, whose every node must have this package."""
 
-import dataclasses
+import contextlib
 import functools
 import logging
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.log import this_release
-from kachaka_isaac_sim.testing.scenarios.model import Job, Result, Scenario, Sweep, without_figures
+from kachaka_isaac_sim.testing.scenarios.model import Job, Result, Scenario, without_figures
+from kachaka_isaac_sim.testing.scenarios.pool import Submit
 from kachaka_isaac_sim.testing.scenarios.worker import Worker
 
 _RETRIES = 3  # of a run whose Ray worker or node is lost
@@ -35,35 +38,39 @@ def connect(address: str) -> Any:
     return ray
 
 
-def sweep_on_ray(jobs: Sequence[Job], ray: Any) -> Sweep:
-    """Closing the generator leaves the cluster, which ends what still runs there."""
+@contextlib.contextmanager
+def ray_pool(ray: Any) -> Iterator[Submit]:
+    """Leaving the cluster ends what still runs there."""
     run, release = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run), this_release()
+    stored: dict[int, tuple[World, Any]] = {}  # a world can be large, so it is sent once
+
+    def submit(job: Job) -> Future[Result]:
+        world, result = job.scenario.world, Future[Result]()
+        if id(world) not in stored:
+            stored[id(world)] = world, ray.put(world)
+
+        def deliver(done: Future[Result]) -> None:
+            lost = done.exception()
+            result.set_result(
+                without_figures(job, "crashed", f"Ray lost it: {lost}") if lost else done.result()
+            )
+
+        rest = _fields_but(job.scenario, "world"), _fields_but(job, "scenario")
+        run.remote(release, stored[id(world)][1], *rest).future().add_done_callback(deliver)
+        return result
+
     try:
-        scenarios = {id(job.scenario): job.scenario for job in jobs}
-        stored = {key: ray.put(each) for key, each in scenarios.items()}  # a world can be large
-        pending = {
-            run.remote(release, stored[id(job.scenario)], _but_scenario(job)): index
-            for index, job in enumerate(jobs)
-        }
-        while pending:
-            (done,), _ = ray.wait(list(pending))
-            index = pending.pop(done)
-            try:
-                result = ray.get(done)
-            except ray.exceptions.RayError as error:
-                result = without_figures(jobs[index], "crashed", f"Ray lost it: {error}")
-            yield index, result
+        yield submit
     finally:
         ray.shutdown()
 
 
-def _but_scenario(job: Job) -> dict[str, Any]:
-    names = (field.name for field in dataclasses.fields(job) if field.name != "scenario")
-    return {name: getattr(job, name) for name in names}
+def _fields_but(value: Job | Scenario, left_out: str) -> dict[str, Any]:
+    return {name: each for name, each in vars(value).items() if name != left_out}
 
 
-def _run(release: str, scenario: Scenario, rest: dict[str, Any]) -> Result:
-    job = Job(scenario, **rest)
+def _run(release: str, world: World, scenario: dict[str, Any], rest: dict[str, Any]) -> Result:
+    job = Job(Scenario(world=world, **scenario), **rest)
     if release != this_release():
         problem = f"the node {socket.gethostname()} has release {this_release()}, not {release}"
         return without_figures(job, "crashed", problem)

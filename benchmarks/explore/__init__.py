@@ -1,0 +1,1 @@
+"""Small applications with known bugs, and how soon `explore` finds each."""

@@ -1,0 +1,1 @@
+"""What a run is expected to do, and whether it did."""

@@ -1,0 +1,1 @@
+"""The search for faults that break an application."""
