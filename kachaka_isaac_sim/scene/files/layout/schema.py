@@ -168,6 +168,14 @@ class Box(Section):
     pause: NonNegative = Field(default=1.0, description="s at each end of the path")
 
 
+class Plan(Section):
+    """A picture that the editor shows under the layout. The simulator does not read it."""
+
+    image: Text = Field(description="Its file, relative to this one")
+    scale: Annotated[float, Field(gt=0, le=1)] = Field(description="m a pixel")
+    origin: Point = Field(default=(0.0, 0.0), description="Where its lower left corner lies")
+
+
 class Layout(Section):
     """A site for kachaka-sim."""
 
@@ -179,6 +187,7 @@ class Layout(Section):
     wall_thickness: Length = 0.1
     wall_height: Annotated[float, Field(ge=0.3, le=20)] = 2.4
     map: Text | None = Field(default=None, description="A ROS map's YAML file, for its walls")
+    plan: Plan | None = None
     doors: Several[Door] = Field(default=(), max_length=200)
     furniture: Several[Furniture] = Field(default=(), max_length=2000)
     drops: Several[Drop] = Field(default=(), max_length=50)
