@@ -88,7 +88,7 @@ build_workspace() {
 }
 
 workspace="$venv/ros-workspace"
-candidates=("$root/kachaka_interfaces" "$scripts/ros_standins/simulation_interfaces")
+candidates=("$root/kachaka_interfaces" "$scripts"/ros_standins/{simulation_interfaces,rmf_*_msgs})
 setup="${KACHAKA_SIM_ROS_SETUP:-/opt/ros/jazzy/setup.bash}"
 if [[ -f "$setup" || -n "${KACHAKA_SIM_ROS_SETUP:-}" ]]; then
     use_system_ros "$setup"

@@ -10,8 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.explore.cases import BUGS, CAREFUL, four_kinds, write_scenario
-from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
+from benchmarks.explore.cases import BUGS, CAREFUL, KINDS, four_kinds, write_scenario
 from kachaka_isaac_sim.testing.explore.search import Search
 from kachaka_isaac_sim.testing.explore.trial import Subject
 from kachaka_isaac_sim.testing.scenarios.pool import Submit, local_pool
@@ -36,7 +35,7 @@ def main() -> None:
 
 def _explore(folder: Path, name: str, part: str, seed: int, submit: Submit) -> None:
     """The search of a buggy one ends at its first finding."""
-    faults = four_kinds(name, seed) if part == "four" else list(FAULTS)
+    faults = four_kinds(name, seed) if part == "four" else list(KINDS)
     subject, started = Subject(write_scenario(folder, name, faults), 600), time.perf_counter()
     search = Search(subject, _RUNS[part], seed)
     for step in search.steps(contextlib.nullcontext(submit)):

@@ -9,6 +9,7 @@ import numpy as np
 
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 
+KINDS = tuple(name for name, kind in FAULTS.items() if not kind.needs_lift)  # the room has none
 BUGS = {
     "TrustsTheResultToCome": ["lost_completion"],
     "TakesIdleForDone": ["slow_pending"],
@@ -60,12 +61,12 @@ CAREFUL: dict[str, dict[str, Any]] = {
 
 def four_kinds(bug: str, seed: int) -> list[str]:
     """Those that it needs, and others by lot."""
-    others = [name for name in FAULTS if name not in BUGS[bug]]
+    others = [name for name in KINDS if name not in BUGS[bug]]
     generator = np.random.default_rng([seed, list(BUGS).index(bug)])
     return [*BUGS[bug], *map(str, generator.permutation(others))][:4]
 
 
-def write_scenario(folder: Path, name: str, faults: Sequence[str] = tuple(FAULTS)) -> Path:
+def write_scenario(folder: Path, name: str, faults: Sequence[str] = KINDS) -> Path:
     """`name` is a bug's, or a careful application's."""
     words = ["buggy.py", "{address}", name] if name in BUGS else [f"{name}.py", "{address}"]
     scenario = {

@@ -34,8 +34,8 @@ _OPTIONS = (
         default="room",
         metavar="NAME|FILE|DIR",
         help=(
-            "room, home, office or warehouse; a layout, ROS map or USD file; a snapshot;"
-            " or one of Isaac Sim's scenes, such as isaac:hospital."
+            "room, home, office, warehouse or two_floors; a layout, ROS map or USD file;"
+            " a snapshot; or one of Isaac Sim's scenes, such as isaac:hospital."
         ),
     ),
     click.option("--x", type=number, help="The spawn pose's x (m).  [default: the world's own]"),

@@ -276,12 +276,19 @@ class DoorConfig(Section):
     hold_time: Positive
 
 
+class LiftConfig(Section):
+    speed: Annotated[Positive, Field(le=3)]
+    acceleration: Annotated[Positive, Field(le=2)]
+    door_time: Positive
+
+
 class DropConfig(Section):
     depth: Positive
 
 
 class MapConfig(Section):
     resolution: Annotated[Positive, Field(ge=0.01, le=0.1)]
+    switch_time: NonNegative
 
 
 class ApiConfig(Section):
@@ -335,6 +342,7 @@ class Config(Section):
     charger: ChargerConfig
     people: PeopleConfig
     door: DoorConfig
+    lift: LiftConfig
     drop: DropConfig
     map: MapConfig
     api: ApiConfig

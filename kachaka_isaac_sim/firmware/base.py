@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
@@ -22,6 +24,7 @@ from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import GRAVITY, Hardware, Relocation
 from kachaka_isaac_sim.noise import Noise
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
+from kachaka_isaac_sim.scene.zones import inside
 
 _LEVEL_AT_REST = ImuReading(0.0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, GRAVITY))
 
@@ -60,7 +63,7 @@ class MobileBase:
         self.peers: list[Broadcast] = []  # those of the fleet that are on its map
         self.guard: Guard | None = None
         self.carried = ""  # the id of the shelf on the pin
-        self.relocations = 0
+        self.relocations = self._ready_at = 0  # the second is a tick
         self._wheels_still = True
         hardware.shelf.listen(self._on_shelf)
         memory.shelves.listen(self._set_top_speed)
@@ -81,6 +84,14 @@ class MobileBase:
     @property
     def at_rest(self) -> bool:
         return self._wheels_still and not (self.drive.linear or self.drive.angular)
+
+    @property
+    def is_ready(self) -> bool:
+        """It is not for a while after a switch of maps."""
+        return self.clock.tick >= self._ready_at
+
+    def begin_loading_map(self) -> None:
+        self._ready_at = self.clock.deadline(self.config.map.switch_time)
 
     def top_speed_with(self, shelf_id: str) -> float:
         """With no id, alone."""
@@ -114,6 +125,8 @@ class MobileBase:
         """Runs before each control period. A command has the wheels first, and manual mode last."""
         self.safety.advance()
         by_hand = self.manual.advance()
+        zones, (x, y, _) = self.memory.zones, self.localization.pose
+        self.drive.zone_speed = zones.speed_at(x, y) if zones.slow else math.inf
         if not self.safety.paused:
             self.drive.run(*(autonomous or self.remote_velocity.value or by_hand))
 
@@ -127,6 +140,9 @@ class MobileBase:
         self.localization.update(pose, odometry_pose)
         if self.carried:
             self.drive.observe_load(turn * self.clock.rate)
+        if slopes := self.memory.zones.slopes:
+            is_on_slope = bool(inside(slopes, np.array(self.localization.pose[:2])))
+            self.drive.observe_slope((left + right) / 2, is_on_slope and not self.safety.paused)
         in_use = (
             under_command
             or not self.at_rest
@@ -172,6 +188,7 @@ class MobileBase:
     def reset(self) -> None:
         """Forget the run so far. A relocation must follow."""
         self.noise.restart()
+        self._ready_at = 0
         self.broadcast.intent = Intent()
         self.manual.disable()
         self.lidar.reset()

@@ -18,6 +18,8 @@ _KEPT_LAG = 0.015  # rad/s that is not made up for, so that a turn cannot oversh
 _LEARNING_RATE = 6.0  # 1/s
 _MOST_DRAG = 0.4  # rad/s
 _SWING = 4.0  # times as far as an empty shelf that a loaded one swings on from one turn rate
+_SLOPE_GAIN, _SLOPE_FADING = 12.0, 4.0  # 1/s
+_MOST_SLOPE_SPEED = 0.3  # m/s
 
 
 class _CasterDrag:
@@ -61,6 +63,8 @@ class Drive:
         self._half_track, self._radius = config.body.wheel_track / 2, config.body.wheel_radius
         self.linear = self.angular = 0.0
         self.top_speed = config.drive.max_linear_vel_auto  # less with a shelf
+        self.zone_speed = math.inf  # of the speed zone that it is in
+        self._period, self._slope_speed = period, 0.0
         self._drag = _CasterDrag(period)
         hardware.shelf.listen(self._drag.forget)
 
@@ -90,12 +94,23 @@ class Drive:
         """Call after each control period in which a shelf was towed."""
         self._drag.observe(0.0 if self.linear else self.angular, turn_rate)
 
+    def observe_slope(self, travelled: float, is_on_slope: bool) -> None:
+        """The wheels' servos give way to a slope. Making up for that also brakes them at rest."""
+        if is_on_slope:
+            lag = self.linear * self._period - travelled
+            self._slope_speed = clamp(self._slope_speed + _SLOPE_GAIN * lag, _MOST_SLOPE_SPEED)
+        elif abs(self._slope_speed) > 1e-4:
+            self._slope_speed *= 1 - _SLOPE_FADING * self._period
+        else:
+            self._slope_speed = 0.0
+
     def halt(self) -> None:
         """Lock the wheels at once."""
+        self._slope_speed = 0.0
         self._set(0.0, 0.0)
 
     def _ramp_speed(self, now: float, wanted: float, limit: float) -> float:
-        change = min(clamp(wanted, self.top_speed), limit) - now
+        change = min(clamp(wanted, min(self.top_speed, self.zone_speed)), limit) - now
         if now > limit:
             return now + clamp(change, self._brake)
         return now + clamp(change, self._slow_down if change * now < 0 else self._speed_up)
@@ -107,7 +122,7 @@ class Drive:
         self.linear, self.angular = linear, angular
         if self._drag.rate and angular and not linear:
             angular += math.copysign(self._drag.rate, angular)
-        spread = angular * self._half_track
+        linear, spread = linear + self._slope_speed, angular * self._half_track
         self._hardware.set_wheel_speeds(
             (linear - spread) / self._radius, (linear + spread) / self._radius
         )

@@ -35,7 +35,7 @@ class Firmware:
         seed: int = 0,
     ) -> None:
         """`number` counts a fleet from 0. `remote`: other processes navigate and localise."""
-        memory = Memory(maps, number, reported_size(config.shelf))
+        memory = Memory(maps, reported_size(config.shelf))
         self.base = base = MobileBase(name, config, hardware, clock, memory, remote, seed)
         self.serial_number = _serial_number(config.identity.serial_number, number)
         self.remote_navigator = RemoteNavigator(base) if remote else None
@@ -66,11 +66,23 @@ class Firmware:
         self.base.localization.recover()
         self.navigator.reset()
 
-    def switch_map(self, map_id: str, pose: Pose) -> None:
-        """To another of its maps, on which it then believes itself to be at `pose`."""
+    def switch_map(self, map_id: str, pose: Pose, keep_shelf: bool = False) -> None:
+        """To one of its maps, on which it then believes itself to be at `pose`, or near it."""
+        base, memory = self.base, self.base.memory
+        is_another = map_id != memory.map_id.value
         self.commands.cancel_all()
-        self.base.memory.select(map_id)
-        self.believe(pose)
+        if is_another and base.carried and keep_shelf:
+            memory.select_with_shelf(map_id, base.carried, pose)
+        else:
+            if is_another and base.carried:  # for all that it knows, it still stands on this map
+                memory.remember_shelf_at(base.carried, base.localization.pose)
+                base.hardware.lower_pin()
+            memory.select(map_id)
+        if is_another and base.localization.would_match(pose):
+            self.relocalize()
+        else:
+            self.believe(pose)
+        base.begin_loading_map()
 
     def unload_map(self) -> None:
         self.base.memory.set_loaded(False)

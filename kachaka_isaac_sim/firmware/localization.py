@@ -11,6 +11,7 @@ from kachaka_isaac_sim.geometry import Pose, Vector3, covariance, wrap_angle
 
 ODOMETRY_COVARIANCE = covariance((0.01,) * 6)  # nominal: filters refuse a matrix of zeros
 _ORIGIN = Pose()
+_MATCHED_WITHIN = 0.3  # m and rad, estimate
 
 
 class OdometryReading(NamedTuple):
@@ -108,6 +109,11 @@ class Localization:
                 self.error.vanish(pose.yaw)
         self.offset = pose.compose(self._matched.inverse())
         self._announce(self.belief.value.odometry_pose)
+
+    def would_match(self, guess: Pose) -> bool:
+        """Whether the scan matcher finds its place on a new map from there."""
+        x, y, yaw = guess.relative_to(self._matched)
+        return max(math.hypot(x, y), abs(yaw)) < _MATCHED_WITHIN
 
     def follow(self, map_from_odom: Pose) -> None:
         """From now on, believe the odometry as a localiser outside the robot corrects it."""

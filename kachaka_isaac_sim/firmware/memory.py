@@ -10,6 +10,7 @@ from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.geometry import Pose, Vector3
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
 from kachaka_isaac_sim.scene.site import Location, Shelf, Site, home_of
+from kachaka_isaac_sim.scene.zones import Zone, Zones
 
 Named = TypeVar("Named", Location, Shelf)
 
@@ -18,6 +19,8 @@ class TaughtMap(NamedTuple):
     site: Site
     floor_plan: OccupancyMap  # what the navigator plans on
     outlines: tuple[Outline, ...] = ()  # of things on it, where they are known exactly
+    zones: tuple[Zone, ...] = ()
+    charger_number: int = 0  # which of them is this robot's own, counting round and round from 0
 
 
 class RememberedShelves(NamedTuple):
@@ -43,14 +46,9 @@ class Listing:
 
 
 class Memory:
-    def __init__(
-        self, maps: Sequence[TaughtMap], number: int = 0, shelf_size: Vector3 = (0.0, 0.0, 0.0)
-    ) -> None:
-        """`number` is the robot's place in its fleet, from 0, which gives it its charger.
-
-        `shelf_size` is what it reports of a shelf that it has registered.
-        """
-        self._number, self._shelf_size, site = number, shelf_size, maps[0].site
+    def __init__(self, maps: Sequence[TaughtMap], shelf_size: Vector3 = (0.0, 0.0, 0.0)) -> None:
+        """`shelf_size` is what it reports of a shelf that it has registered."""
+        self._shelf_size, site = shelf_size, maps[0].site
         self._shelves: dict[str, tuple[Shelf, ...]] = {}  # by the map's id
         self._homes: dict[str, tuple[Location, ...]] = {}  # those that registration has added
         self.remembered: Event[RememberedShelves] = Event()  # it has itself found a shelf
@@ -72,13 +70,24 @@ class Memory:
         return map_id in self._maps
 
     def select(self, map_id: str) -> None:
-        site, self.floor_plan, self.outlines = self._maps[map_id]
-        self.chargers = site.chargers
-        self.charger = self.chargers[self._number % len(self.chargers)]  # its own
+        site, self.floor_plan, self.outlines, zones, charger_number = self._maps[map_id]
+        self.zones, self.chargers = Zones(zones), site.chargers
+        self.charger = self.chargers[charger_number % len(self.chargers)]  # its own
         self.map_id.update(map_id)
         self.map.update(self._adopted or site.map)
         self.is_loaded.update(True)
         self._publish(map_id)
+
+    def select_with_shelf(self, map_id: str, shelf_id: str, pose: Pose) -> None:
+        """It takes a shelf along. A map that does not know that one gets it, with no home."""
+        shelves = self.shelves.value
+        taken = [shelf for shelf in shelves if shelf.id == shelf_id]
+        self._tell(tuple(_elsewhere(each) if each in taken else each for each in shelves))
+        self.select(map_id)
+        if not self.knows_shelf(shelf_id):
+            homeless = (dataclasses.replace(shelf, home_id="") for shelf in taken)
+            self._tell((*self.shelves.value, *homeless))
+        self.remember_shelf_at(shelf_id, pose)
 
     def set_loaded(self, loaded: bool) -> None:
         """A map that is not loaded stays stored, and is kept up to date."""
@@ -117,6 +126,15 @@ class Memory:
     def shelf(self, shelf_id: str) -> Shelf:
         return _find(self.shelves.value, shelf_id, ErrorCode.UNKNOWN_SHELF)
 
+    def home_of(self, shelf_id: str) -> Location:
+        if not (home_id := self.shelf(shelf_id).home_id):
+            raise RobotError(ErrorCode.UNKNOWN_DESTINATION, f"{shelf_id} has no home on this map")
+        return self.location(home_id, ErrorCode.UNKNOWN_DESTINATION)
+
+    def shelves_here(self) -> list[Shelf]:
+        """Not those that it knows to be on another level."""
+        return [shelf for shelf in self.shelves.value if not shelf.is_elsewhere]
+
     def knows_shelf(self, shelf_id: str) -> bool:
         """On its current map."""
         return any(shelf.id == shelf_id for shelf in self.shelves.value)
@@ -136,7 +154,9 @@ class Memory:
         if not self.knows_shelf(shelf_id):
             return
         shelves = tuple(
-            dataclasses.replace(shelf, pose=pose) if shelf.id == shelf_id else shelf
+            dataclasses.replace(shelf, pose=pose, is_elsewhere=False)
+            if shelf.id == shelf_id
+            else shelf
             for shelf in self.shelves.value
         )
         self._tell(shelves)
@@ -155,6 +175,10 @@ class Memory:
             self.listing.update(map_id, self.locations.value, self.shelves.value)
         else:
             self.listing.update("", (), ())
+
+
+def _elsewhere(shelf: Shelf) -> Shelf:
+    return dataclasses.replace(shelf, is_elsewhere=True)
 
 
 def _find(items: tuple[Named, ...], wanted: str, unknown: ErrorCode) -> Named:

@@ -1,6 +1,7 @@
 """A body, the primitives that it is made of, and how it moves."""
 
 import enum
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -14,6 +15,7 @@ Span = tuple[float, float]
 SURFACE_FRICTION = 0.3  # between any two parts but wheels, casters and parcels
 # Things this low pass under a hull or a shelf's legs, so wheels meet them. Feet step over them.
 LOW_HEIGHT = 0.035  # m
+SECOND_LEAF = "/2"  # after a double door's name; no id has a slash
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,21 @@ class Sliding:
     width: float  # m
     automatic: bool
     starts_open: bool
+    lift: str = ""  # the id of the lift that works it, if one does
+
+
+@dataclass(frozen=True)
+class Swinging:
+    """A door's leaf, which reaches along its own x and turns a quarter about its origin."""
+
+    width: float  # m
+    automatic: bool
+    starts_open: bool
+    side: int  # 1: it opens to its left; -1: to its right; 0: away from whoever is nearest
+
+    @property
+    def angle_at_start(self) -> float:
+        return self.starts_open * (self.side or 1) * math.pi / 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +74,7 @@ class Belt:
     speed: float  # m/s at the start
 
 
-Mechanism = Patrol | Sliding | Joint | Belt
+Mechanism = Patrol | Sliding | Swinging | Joint | Belt
 
 
 class Role(enum.Enum):
@@ -124,6 +141,8 @@ def blob(centre: Vector3, size: Vector3, material: str) -> Part:
 class Kind(enum.Enum):
     WALL = "wall"
     CEILING = "ceiling"
+    FLOOR = "floor"  # a ramp or a platform
+    LIFT = "lift"  # its car
     FURNITURE = "furniture"
     DOOR = "door"
     BOX = "box"
@@ -166,7 +185,7 @@ class Body:
     @property
     def is_scripted(self) -> bool:
         """Whether it goes where it is told, and nothing can push it."""
-        return bool(self.owner) or isinstance(self.motion, Patrol | Sliding)
+        return bool(self.owner) or isinstance(self.motion, Patrol | Sliding | Swinging)
 
     @property
     def is_free(self) -> bool:

@@ -9,6 +9,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.maps.occupancy import with_bodies
 from kachaka_isaac_sim.scene.maps.open_floor import OpenFloor
 from kachaka_isaac_sim.scene.models import bodies
@@ -20,7 +21,7 @@ from kachaka_isaac_sim.scene.site import (
     home_of,
     numbered_shelf,
 )
-from kachaka_isaac_sim.scene.world import World, on_low_things, placement_problem
+from kachaka_isaac_sim.scene.world import Level, World, placement_problem
 
 _OPTION_THAT_MOVES = {
     Kind.PERSON: "--person, or remove the people with --no-people",
@@ -46,14 +47,14 @@ def apply_options(world: World, config: Config, options: WorldOptions) -> World:
         _check_drops(world, options.drops)
         world = world.with_ground(drops=(*world.ground.drops, *options.drops))
     if options.people is not None:
-        world = _replaced(world, Kind.PERSON, bodies.standing_people(config, options.people))
+        people = bodies.standing_people(config, options.people)
+        world = _replaced(world, Kind.PERSON, [_on_floor(world, world.ground, p) for p in people])
     if options.shelves is not None:
         world = _with_shelves(world, config, options.shelves)
     if options.spawns is not None:
         own = [body.pose for body in world.bodies_of(Kind.ROBOT)][len(options.spawns) :]
-        world = _replaced(world, Kind.ROBOT, bodies.robots_at(config, [*options.spawns, *own]))
+        world = _with_robots(world, config, [*options.spawns, *own])
     world = with_fleet(world, config, options.robots)
-    world = _with_robots_on_low_things(world)
     _check_places(world)
     return world
 
@@ -63,7 +64,22 @@ def _replaced(world: World, kind: Kind, new: Sequence[Body]) -> World:
     return dataclasses.replace(world, bodies=(*kept, *new))
 
 
+def _on_floor(world: World, level: Level, body: Body) -> Body:
+    return dataclasses.replace(body, z=world.floor_height(level, body.pose.x, body.pose.y))
+
+
+def _with_robots(world: World, config: Config, poses: Sequence[Pose]) -> World:
+    """Each stays on its level, and new ones join the first."""
+    own = (world.level_at(robot.z) for robot in world.bodies_of(Kind.ROBOT))
+    levels = itertools.chain(own, itertools.repeat(world.ground))
+    robots = zip(bodies.robots_at(config, poses), levels, strict=False)
+    stood = [world.stood(dataclasses.replace(body, z=level.elevation)) for body, level in robots]
+    return _replaced(world, Kind.ROBOT, stood)
+
+
 def _with_shelves(world: World, config: Config, poses: Sequence[Pose]) -> World:
+    if any(level.site.shelves for level in world.levels if level is not world.ground):
+        raise InputError("--shelf cannot replace the shelves of other levels; change the layout")
     shelves = [numbered_shelf(config.shelf, number, pose) for number, pose in enumerate(poses, 1)]
     kept = [
         each for each in world.ground.site.locations if each.type is not LocationType.SHELF_HOME
@@ -73,8 +89,7 @@ def _with_shelves(world: World, config: Config, poses: Sequence[Pose]) -> World:
         world.ground.site, locations=tuple(locations), shelves=tuple(shelves)
     )
     new = [bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in shelves]
-    low = [body for body in world.bodies if world.is_low(body)]
-    new = [on_low_things(shelf, low) for shelf in new]
+    new = [world.stood(dataclasses.replace(shelf, z=world.ground.elevation)) for shelf in new]
     world = _with_loads_moved(world.with_ground(site=site), new)
     payloads = {shelf.name: shelf.payload for shelf in world.bodies_of(Kind.SHELF)}
     new = [dataclasses.replace(shelf, payload=payloads.get(shelf.name, 0.0)) for shelf in new]
@@ -92,13 +107,6 @@ def _with_loads_moved(world: World, shelves: Sequence[Body]) -> World:
         elif shelf.name in new:
             parcels.append(carried_along(parcel, shelf, new[shelf.name]))
     return _replaced(world, Kind.PARCEL, parcels)
-
-
-def _with_robots_on_low_things(world: World) -> World:
-    if not (low := [body for body in world.bodies if world.is_low(body)]):
-        return world
-    raised = (on_low_things(b, low) if b.kind is Kind.ROBOT else b for b in world.bodies)
-    return dataclasses.replace(world, bodies=tuple(raised))
 
 
 def _check_drops(world: World, drops: Sequence[Rect]) -> None:
@@ -124,24 +132,22 @@ def _check_places(world: World) -> None:
 
 
 def with_fleet(world: World, config: Config, count: int | None) -> World:
-    """Robots that the world lacks start on their chargers."""
-    spawns = [body.pose for body in world.bodies_of(Kind.ROBOT)]
-    count = count or len(spawns)
-    if count == len(spawns) <= len(world.ground.site.chargers):
+    """Robots that the world lacks start on their chargers, on the first one's level."""
+    robots = world.bodies_of(Kind.ROBOT)
+    kept, added = robots[:count], max((count or 0) - len(robots), 0)
+    here = [robot.pose for robot in kept if world.level_at(robot.z) is world.ground]
+    if len(here) + added > len(world.ground.site.chargers):
+        world = _with_chargers(world, config, len(here) + added, here)
+    elif len(kept) + added == len(robots):
         return world
-    if count > len(world.ground.site.chargers):
-        world = _with_chargers(world, config, count, spawns[:count])
-    spawns = [
-        *spawns[:count],
-        *(each.pose for each in world.ground.site.chargers[len(spawns) : count]),
-    ]
-    others = (body for body in world.bodies if body.kind is not Kind.ROBOT)
-    return dataclasses.replace(world, bodies=(*others, *bodies.robots_at(config, spawns)))
+    docked = world.ground.site.chargers[len(here) : len(here) + added]
+    return _with_robots(world, config, [r.pose for r in kept] + [c.pose for c in docked])
 
 
 def _with_chargers(world: World, config: Config, count: int, spawns: list[Pose]) -> World:
     site, old = world.ground.site, len(world.ground.site.chargers)
-    in_the_way = [body for body in world.bodies if body.kind not in (Kind.ROBOT, Kind.WALL)]
+    flat, _ = level_view(world, {b.name: b.start for b in world.bodies if b.can_move}, world.ground)
+    in_the_way = [body for body in flat.bodies if body.kind not in (Kind.ROBOT, Kind.WALL)]
     floor = OpenFloor.among(world.ground.floor_plan, in_the_way, world.ground.drops, config)
     taken = [*spawns, *(each.pose for each in site.locations), *(s.pose for s in site.shelves)]
     taken += [shelf.pose for shelf in world.unregistered_shelves]
@@ -162,7 +168,8 @@ def _with_chargers(world: World, config: Config, count: int, spawns: list[Pose])
     new = bodies.chargers_at(config, [each.pose for each in (*site.chargers, *added)])[old:]
     scan_height = (config.lidar.position[2],) * 2
     drawn = with_bodies(site.map, new, scan_height)
-    return dataclasses.replace(world, bodies=(*world.bodies, *new)).with_ground(
+    raised = (_on_floor(world, world.ground, charger) for charger in new)
+    return dataclasses.replace(world, bodies=(*world.bodies, *raised)).with_ground(
         site=dataclasses.replace(site, map=drawn, locations=(*site.locations, *added)),
         floor_plan=with_bodies(world.ground.floor_plan, new, scan_height),
     )

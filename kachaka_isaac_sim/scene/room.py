@@ -1,10 +1,12 @@
 """The default room, with its furniture and what hangs on its walls."""
 
 import math
+from collections.abc import Iterable
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind, Part, Role, blob, box, trim
+from kachaka_isaac_sim.scene.lift import Lift
 from kachaka_isaac_sim.scene.maps.occupancy import draw_map
 from kachaka_isaac_sim.scene.models import bodies
 from kachaka_isaac_sim.scene.options import WorldOptions, apply_options
@@ -147,9 +149,12 @@ def room_decor(floor: Rect, height: float) -> list[Body]:
     ]
 
 
-def ceiling_body(floor: Rect, height: float) -> Body:
+def ceiling_body(floor: Rect, height: float, lifts: Iterable[Lift] = ()) -> Body:
+    tiles = [floor.grown(0.1)]
+    for lift in lifts:
+        tiles = [piece for tile in tiles for piece in lift.cut_from(tile)]
     parts = (
-        box(floor.grown(0.1), height, height + 0.05, "ceiling", Role.TRIM),
+        *(box(tile, height, height + 0.05, "ceiling", Role.TRIM) for tile in tiles),
         Part("cylinder", (0.6, 0.6, 0.06), (*floor.centre, height - 0.03), "lamp", Role.TRIM),
     )
     return Body("ceiling", Kind.CEILING, Pose(), parts)

@@ -38,11 +38,12 @@ class Shelf:
     id: str
     name: str
     pose: Pose
-    home_id: str
+    home_id: str  # empty on a map that has only seen it arrive
     size: Vector3  # as reported: width, depth, height
     appearance: int = 2  # only reported, as in the gRPC API: three drawers
     speed_mode: int = SPEED_MODES["normal"]
     spoken_names: tuple[str, ...] = ()  # only reported; none: its name
+    is_elsewhere: bool = False  # it is on another level, and `pose` is out of date
 
     @property
     def is_slow(self) -> bool:

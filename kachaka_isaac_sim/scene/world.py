@@ -12,11 +12,16 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Belt, Body, Kind, Part, Role, box
+from kachaka_isaac_sim.scene.lift import Lift
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
+from kachaka_isaac_sim.scene.models.slopes import rise_at
 from kachaka_isaac_sim.scene.outlines import overlap, part_outline
 from kachaka_isaac_sim.scene.site import Site
+from kachaka_isaac_sim.scene.zones import Zone
 
-_FLOOR_THICKNESS = 0.5  # m
+_FLOOR_THICKNESS, _UPPER_FLOOR_THICKNESS = 0.5, 0.1  # m below the bottom of a drop
+_BELOW_LEVEL = 0.5  # m under a floor that still count as its level
+_LEVEL_WITH = 0.02  # m between a car and a landing
 _ROUNDING = 1e-9  # m
 
 
@@ -43,18 +48,28 @@ class Level:
     drops: tuple[Rect, ...] = ()
     elevation: float = 0.0  # m
     outlines: tuple[Outline, ...] = ()  # of things on the floor plan, whose cells overstate them
+    zones: tuple[Zone, ...] = ()  # the floor plan shows the no-entry and the enterable ones
+    lifts: tuple[Lift, ...] = ()  # whose shafts pass through it, with a door or without
 
-    def floor_slabs(self, drop_depth: float) -> list[Part]:
+    @property
+    def id(self) -> str:
+        """That of its map."""
+        return self.site.id
+
+    def floor_slabs(self, drop_depth: float, thickness: float = _FLOOR_THICKNESS) -> list[Part]:
         """The floor, and the bottom of each drop."""
-        top, bottom = self.elevation, self.elevation - drop_depth - _FLOOR_THICKNESS
+        top, bottom = self.elevation, self.elevation - drop_depth - thickness
         slabs = [box(tile, bottom, top, "floor") for tile in self.floor_tiles()]
+        slabs += [lift.sill(bottom, top) for lift in self.lifts if self.id in lift.levels]
         return slabs + [box(drop, bottom, top - drop_depth, "pit") for drop in self.drops]
 
     def floor_tiles(self) -> list[Rect]:
-        """The floor, less the drops."""
+        """The floor, less the drops and the shafts."""
         tiles = [self.floor]
         for drop in self.drops:
             tiles = [piece for tile in tiles for piece in tile.without(drop)]
+        for lift in self.lifts:
+            tiles = [piece for tile in tiles for piece in lift.cut_from(tile)]
         return tiles
 
 
@@ -68,19 +83,34 @@ class World:
 
     @property
     def ground(self) -> Level:
-        """The lowest level, which in most worlds is the only one."""
-        return self.levels[0]
+        """The level on which the first robot starts, which in most worlds is the only one."""
+        heights = (body.z for body in self.bodies if body.kind is Kind.ROBOT)
+        return self.level_at(next(heights, 0.0)) if len(self.levels) > 1 else self.levels[0]
+
+    @functools.cached_property
+    def lifts(self) -> dict[str, Lift]:
+        return {lift.id: lift for level in self.levels for lift in level.lifts}
 
     def with_ground(self, **changes: Any) -> "World":
-        ground = dataclasses.replace(self.ground, **changes)
-        return dataclasses.replace(self, levels=(ground, *self.levels[1:]))
+        old, new = self.ground, dataclasses.replace(self.ground, **changes)
+        levels = tuple(new if level is old else level for level in self.levels)
+        return dataclasses.replace(self, levels=levels)
 
     def level_at(self, z: float) -> Level:
         """The level that something at that height is on, or in a drop of."""
         for level in self.levels[:0:-1]:
-            if z > level.elevation - _FLOOR_THICKNESS:
+            if z > level.elevation - _BELOW_LEVEL:
                 return level
-        return self.ground
+        return self.levels[0]
+
+    def floor_height(self, level: Level, x: float, y: float) -> float:
+        """With any ramp or platform that is there."""
+        raised = (body for body in self._raised_floors if self.level_at(body.z) is level)
+        return level.elevation + rise_at(raised, x, y)
+
+    @functools.cached_property
+    def _raised_floors(self) -> list[Body]:
+        return self.bodies_of(Kind.FLOOR)
 
     def height_of(self, body: Body) -> float:
         """How far its solids reach above the floor of its level; 0 if it has none."""
@@ -91,6 +121,9 @@ class World:
         """Whether it is so low that robots treat it as floor: a sill, a mat or a thin rug."""
         return self.is_low(body) and self.height_of(body) <= config.body.max_sill_height + _ROUNDING
 
+    def is_driven_over(self, body: Body, config: Config) -> bool:
+        return body.kind in (Kind.FLOOR, Kind.LIFT) or self.is_sill(body, config)
+
     def sills(self, config: Config) -> set[str]:
         return {body.name for body in self.bodies if self.is_sill(body, config)}
 
@@ -100,10 +133,14 @@ class World:
         return is_furniture and 0 < self.height_of(body) <= LOW_HEIGHT
 
     def stood(self, body: Body) -> Body:
-        """One that was put on a floor, raised onto the rugs and sills that are under it."""
+        """One that was put on a floor, raised onto the rugs, sills and ramps that are under it."""
         level = self.level_at(body.z)
-        low = (b for b in self.bodies if self.is_low(b) and self.level_at(b.z) is level)
+        low = (b for b in self._stood_on if self.level_at(b.z) is level)
         return on_low_things(body, low)
+
+    @functools.cached_property
+    def _stood_on(self) -> list[Body]:
+        return [body for body in self.bodies if body.kind is Kind.FLOOR or self.is_low(body)]
 
     def bears_wheels(self, body: Body, part: Part) -> bool:
         """Whether wheels and casters meet a solid. Only hulls and legs meet the others."""
@@ -118,7 +155,8 @@ class World:
     @functools.cached_property
     def is_flat(self) -> bool:
         """Whether wheels meet nothing but the floors."""
-        unmapped = (body for body in self.bodies if body.kind is not Kind.WALL)  # walls are many
+        level_ones = (Kind.WALL, Kind.LIFT)  # walls are many, and a car is level with its landing
+        unmapped = (body for body in self.bodies if body.kind not in level_ones)
         return not any(self.bears_wheels(body, part) for body in unmapped for part in body.solids)
 
     def bodies_of(self, *kinds: Kind) -> list[Body]:
@@ -142,19 +180,23 @@ class World:
         return {body.name: body for body in self.bodies}
 
     def floor_slabs(self, drop_depth: float) -> list[Part]:
-        return [slab for level in self.levels for slab in level.floor_slabs(drop_depth)]
+        lowest, *upper = self.levels
+        slabs = (level.floor_slabs(drop_depth, _UPPER_FLOOR_THICKNESS) for level in upper)
+        return sum(slabs, lowest.floor_slabs(drop_depth))
 
 
 def on_low_things(body: Body, low: Iterable[Body]) -> Body:
     """A robot, a shelf or a parcel on the floor, raised onto those of `low` that are under it."""
     casters = [part for part in body.parts if part.role is Role.CASTER]
     feet = [part_outline(part, body.pose) for part in casters or body.solids]
-    tops = [
-        other.z + part.top
-        for other in low
-        for part in other.solids
-        if part_outline(part, other.pose).intersects(feet).any()
-    ]
+    tops = []
+    for other in low:
+        if other.kind is Kind.FLOOR:
+            corners = (corner for foot in feet for corner in foot.envelope.exterior.coords)
+            tops.append(other.z + max(rise_at([other], *corner) for corner in corners))
+        else:
+            under = (p for p in other.solids if part_outline(p, other.pose).intersects(feet).any())
+            tops += [other.z + part.top for part in under]
     lowest = min(part.bottom for part in casters or body.solids)
     return dataclasses.replace(body, z=max(body.z, max(tops) - lowest)) if tops else body
 
@@ -162,9 +204,12 @@ def on_low_things(body: Body, low: Iterable[Body]) -> Body:
 def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str | None:
     """Why `body` cannot stand at its pose among `others`, to follow its name in a sentence."""
     level = world.level_at(body.z)
-    floor = level.floor
+    floor, shafts = level.floor, {lift.id: lift for lift in level.lifts}
     for other in others:
-        is_inside = other.whole != body.whole and overlap(body, other)
+        if other.kind is Kind.LIFT and abs(other.z - level.elevation) < _LEVEL_WITH:
+            shafts.pop(other.name, None)
+        is_under = other.kind in (Kind.FLOOR, Kind.LIFT)
+        is_inside = not is_under and other.whole != body.whole and overlap(body, other)
         if is_inside and (body.kind in (Kind.ROBOT, Kind.SHELF) or not world.is_low(other)):
             return f"is inside {other.whole}"
     feet = [(0.0, 0.0), *(part.centre[:2] for part in body.parts if part.role is Role.CASTER)]
@@ -179,4 +224,9 @@ def placement_problem(body: Body, world: World, others: Iterable[Body]) -> str |
     over_drop = any(drop.contains(x, y) for drop in level.drops for x, y in standing)
     if over_drop and body.kind is not Kind.PERSON:
         return "is over a drop"
+    for lift in shafts.values():
+        if (
+            lift.inside.signed_distance(lift.pose.points_from_parent(np.array(standing))) < 0
+        ).any():
+            return f"is in the shaft of lift {lift.id}, whose car is not there"
     return None

@@ -106,8 +106,13 @@ class AdaptiveClock:
     def _survey(self, world: World, config: Config) -> None:
         self._world = world
         # The clearance is that of the lowest floor, and machines have no top speed to go by.
-        self._needs_fine_steps = len(world.levels) > 1 or any(
-            isinstance(body.motion, Joint | Belt) for body in world.bodies
+        self._needs_fine_steps = (
+            len(world.levels) > 1
+            or bool(world.ground.elevation)
+            or any(
+                isinstance(body.motion, Joint | Belt) or body.kind is Kind.FLOOR
+                for body in world.bodies
+            )
         )
         self._fixed = _fixed_clearance(world, config.shelf.height)
         self._radius = max(

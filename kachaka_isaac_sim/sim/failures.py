@@ -73,7 +73,7 @@ class LastFailure:
         towed = bodies.get(self._base.carried)
         for body in bodies.values():
             is_own = body.whole in own or (towed is not None and is_on_shelf(body, towed))
-            is_passed = body.kind is Kind.CEILING or world.is_sill(body, live.config)
+            is_passed = body.kind is Kind.CEILING or world.is_driven_over(body, live.config)
             if not (is_own or is_passed) and world.level_at(body.z) is level:
                 yield body
 

@@ -13,6 +13,7 @@ from kachaka_isaac_sim.control import CONTROLS, Control
 # imported, as the last two build on the loop.
 SYSTEMS = (
     "systems.doors:Doors",
+    "systems.lifts:Lifts",
     "systems.walkers:Walkers",
     "systems.mover_clock:MoverClock",
     "systems.parcels:Parcels",

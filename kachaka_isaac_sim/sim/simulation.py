@@ -11,6 +11,7 @@ from kachaka_isaac_sim.firmware.memory import TaughtMap
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import Relocation
 from kachaka_isaac_sim.physics.engine import Engine
+from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.adaptive_clock import AdaptiveClock
 from kachaka_isaac_sim.sim.failures import LastFailure
@@ -47,13 +48,13 @@ class Robot:
     def __init__(
         self, live: LiveWorld, hardware: SimulatedHardware, number: int, remote: bool
     ) -> None:
-        self.name, self.hardware, self._live = hardware.name, hardware, live
+        self.name, self.hardware, self.live = hardware.name, hardware, live
         self.firmware = Firmware(
             self.name,
             live.config,
             hardware,
             live.clock,
-            taught_maps(live.world),
+            taught_maps(live.world, self.name),
             number,
             remote,
             live.seed,
@@ -75,7 +76,7 @@ class Robot:
     def enter_world(self) -> None:
         """Another world has been loaded."""
         self.firmware.enter_world(self._arrive(keep_registered=True))
-        for shelf in self._live.world.unregistered_shelves:  # each is back where it started
+        for shelf in self.live.world.unregistered_shelves:  # each is back where it started
             self.base.memory.remember_shelf_at(shelf.name, shelf.pose)
         self.hardware.watch()
 
@@ -87,13 +88,19 @@ class Robot:
 
     def _arrive(self, keep_registered: bool = False) -> Relocation:
         """It starts with the map of the level that it stands on."""
-        live, map_id = self._live, self._live.level_of(self.name).site.id
-        self.base.memory.learn(taught_maps(live.world), map_id, keep_registered)
+        maps = taught_maps(self.live.world, self.name)
+        self.base.memory.learn(maps, self.live.level_of(self.name).id, keep_registered)
         return self.hardware.relocated()
 
 
-def taught_maps(world: World) -> list[TaughtMap]:
-    return [TaughtMap(level.site, level.floor_plan, level.outlines) for level in world.levels]
+def taught_maps(world: World, robot: str) -> list[TaughtMap]:
+    """The robots that start on a level have its first chargers."""
+    maps, robots = [], world.bodies_of(Kind.ROBOT)
+    for level in world.levels:
+        own = [body.name for body in robots if world.level_at(body.z) is level]
+        number = [*own, *(body.name for body in robots if body.name not in own)].index(robot)
+        maps.append(TaughtMap(level.site, level.floor_plan, level.outlines, level.zones, number))
+    return maps
 
 
 class Simulation(LiveWorld):

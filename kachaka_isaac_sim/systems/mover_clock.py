@@ -1,10 +1,11 @@
 """How often doors and walkers are moved: far from every robot, only once for each scan."""
 
+import collections
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kachaka_isaac_sim.geometry import Pose
-from kachaka_isaac_sim.scene.body import Kind
+from kachaka_isaac_sim.scene.body import Kind, Patrol
 from kachaka_isaac_sim.scene.outlines import reach_of
 from kachaka_isaac_sim.systems.system import System
 
@@ -26,6 +27,9 @@ class MoverClock(System):
         self.robots = [body.name for body in world.bodies_of(Kind.ROBOT)]
         self.shelves = [body.name for body in world.bodies_of(Kind.SHELF)]
         self._movers = [body.name for body in world.movers if not body.owner]
+        self._mover_levels = {body.name: world.level_at(body.z).id for body in world.movers}
+        walkers = (body.name for body in world.movers if isinstance(body.motion, Patrol))
+        self.passers = {*self.robots, *walkers}  # those that set off a door's sensor
         self.reach = {
             name: reach_of(world.body(name))
             for name in (*self.robots, *self.shelves, *self._movers)
@@ -41,6 +45,15 @@ class MoverClock(System):
         pose_of, scripted = self.live.engine.pose_of, self.live.scripted
         poses = {name: pose_of(name) for name in (*self.robots, *self.shelves)}
         return poses | {name: scripted[name].planar for name in self._movers}
+
+    def by_level(self, poses: Mapping[str, Pose]) -> Iterable[Mapping[str, Pose]]:
+        """Only those of one level can meet."""
+        if len(self.live.world.levels) == 1:
+            return [poses]
+        groups = collections.defaultdict[str, dict[str, Pose]](dict)
+        for name, pose in poses.items():
+            groups[self._mover_levels.get(name) or self.live.level_of(name).id][name] = pose
+        return groups.values()
 
     def advance(self, poses: Mapping[str, Pose]) -> None:
         """`poses` are needed only in a period in which the movers were due."""

@@ -1,11 +1,11 @@
 """Parcels: loose boxes that only friction holds."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import BeforeValidator, Field
 
-from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.control import Metres, as_tuple, control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.errors import InputError
@@ -18,18 +18,12 @@ from kachaka_isaac_sim.scene.files.fields import (
     ParcelSize,
 )
 from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_body, parcel_on_shelf
-from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.systems.system import System, require_known, require_room
+from kachaka_isaac_sim.systems.system import LevelName, System, one_of, require_known, require_room
 
 _At = Annotated[Sequence[Metres], Field(min_length=2, max_length=3), BeforeValidator(as_tuple)]
 
 
-def _a_shelf(name: str, info: ValidationInfo) -> str:
-    """A scenario, whose context is its world, is checked before it runs."""
-    if isinstance(info.context, World):
-        shelves = [body.name for body in info.context.bodies_of(Kind.SHELF)]
-        require(name in shelves, f"should name one of the shelves: {', '.join(shelves) or 'none'}")
-    return name
+_A_SHELF = one_of("shelves", lambda world: (body.name for body in world.bodies_of(Kind.SHELF)))
 
 
 class Parcels(System):
@@ -41,10 +35,11 @@ class Parcels(System):
     def add_parcel(
         self,
         name: str,
-        on: Annotated[str, AfterValidator(_a_shelf)] | None = None,
+        on: Annotated[str, _A_SHELF] | None = None,
         at: _At | None = None,
         size: ParcelSize = DEFAULT_PARCEL_SIZE,
         mass: ParcelMass = DEFAULT_PARCEL_MASS,
+        level: LevelName | None = None,
     ) -> None:
         """Put a parcel `on` a shelf, or on the floor `at` x, y and perhaps yaw.
 
@@ -53,7 +48,8 @@ class Parcels(System):
         live, bodies = self.live, self.live.bodies_now()
         live.require_new_name(name)
         if at is not None and on is None:
-            parcel = live.world.stood(parcel_body(name, size, mass, Pose(*at)))
+            parcel, floor = parcel_body(name, size, mass, Pose(*at)), live.level_named(level)
+            parcel = live.world.stood(dataclasses.replace(parcel, z=parcel.z + floor.elevation))
         elif on is not None and at is None:
             shelves = [body.name for body in live.world.bodies_of(Kind.SHELF)]
             require_known(on, shelves, "the shelves")

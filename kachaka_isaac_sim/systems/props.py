@@ -15,7 +15,7 @@ from kachaka_isaac_sim.scene.body import Body, Joint, Kind
 from kachaka_isaac_sim.scene.files.fields import LOWEST
 from kachaka_isaac_sim.scene.models.furniture import furniture_parts
 from kachaka_isaac_sim.systems.robot.robots import Robots
-from kachaka_isaac_sim.systems.system import System, require_clear, require_known
+from kachaka_isaac_sim.systems.system import LevelName, System, require_clear, require_known
 from kachaka_isaac_sim.systems.walkers import Walkers
 
 _Side = Annotated[float, Field(ge=LOWEST, le=FARTHEST_GOAL), NO_SWITCH]
@@ -26,7 +26,13 @@ _REMOVABLE = (Kind.FURNITURE, Kind.PERSON, Kind.BOX, Kind.PARCEL)
 class Props(System):
     @control()
     def place_box(
-        self, name: str, x: Metres, y: Metres, yaw: Yaw = 0.0, size: _Size = (0.4, 0.4, 0.4)
+        self,
+        name: str,
+        x: Metres,
+        y: Metres,
+        yaw: Yaw = 0.0,
+        size: _Size = (0.4, 0.4, 0.4),
+        level: LevelName | None = None,
     ) -> None:
         """Stand a box on the floor. Its size is its depth, width and height.
 
@@ -34,7 +40,8 @@ class Props(System):
         """
         self.live.require_new_name(name)
         parts = furniture_parts("box", (size[0], size[1], size[2]))
-        new = Body(name, Kind.FURNITURE, Pose(x, y, yaw), parts)
+        z = self.live.world.floor_height(self.live.level_named(level), x, y)
+        new = Body(name, Kind.FURNITURE, Pose(x, y, yaw), parts, z=z)
         require_clear(new, self.live.bodies_now().values())
         self.live.set_bodies((*self.live.world.bodies, new))
 
@@ -49,7 +56,8 @@ class Props(System):
         if name in live.system(Robots).towed():
             raise RobotError(ErrorCode.ALREADY_CARRYING, f"{name} is being towed")
         if not body.can_move:
-            moved = dataclasses.replace(body, pose=pose)
+            z = live.world.floor_height(live.world.level_at(body.z), x, y)
+            moved = dataclasses.replace(body, pose=pose, z=z)
             require_clear(moved, live.bodies_now().values())
             live.set_bodies(moved if each is body else each for each in live.world.bodies)
             return

@@ -1,23 +1,41 @@
 """What a system is, and the live world that systems act on."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Annotated, Any, TypeVar, cast
+
+from pydantic import AfterValidator, ValidationInfo
 
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.config.values import name_problem
+from kachaka_isaac_sim.config.values import name_problem, require
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Placed, Pose, Pose3
 from kachaka_isaac_sim.physics.engine import Engine
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.files.fields import LevelId
 from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
 from kachaka_isaac_sim.scene.models.parcels import is_on_shelf, parcel_size
 from kachaka_isaac_sim.scene.outlines import overlap
 from kachaka_isaac_sim.scene.world import Level, World, placement_problem
 
 S = TypeVar("S", bound="System")
+
+
+def one_of(what: str, names_in: Callable[[World], Iterable[str]]) -> AfterValidator:
+    """For an argument. A scenario, whose context is its world, is checked before it runs."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        if isinstance(info.context, World):
+            names = list(names_in(info.context))
+            require(name in names, f"should name one of the {what}: {', '.join(names) or 'none'}")
+        return name
+
+    return AfterValidator(check)
+
+
+LevelName = Annotated[LevelId, one_of("levels", lambda world: (each.id for each in world.levels))]
 
 
 class System:
@@ -89,21 +107,30 @@ class LiveWorld:
         return [body for body in self.world.bodies if body.name not in own]
 
     def level_of(self, body: str) -> Level:
+        if len(levels := self.world.levels) == 1:
+            return levels[0]
         return self.world.level_at(self.engine.placement(body).position[2])
+
+    def level_named(self, level_id: str | None) -> Level:
+        """With no id, the one on which the first robot started."""
+        levels = {level.id: level for level in self.world.levels}
+        if level_id:
+            require_known(level_id, levels, "the levels")
+        return levels[level_id] if level_id else self.world.ground
 
     def move_scripted(self, placed: Mapping[str, Placed]) -> None:
         if placed:
             self.scripted |= placed
             self.engine.move(placed)
 
-    def move_free(self, poses: Mapping[str, Pose]) -> None:
-        """Stands robots, shelves or parcels on their floors. A shelf takes its parcels along.
+    def move_free(self, poses: Mapping[str, Pose], level: Level | None = None) -> None:
+        """Stands robots, shelves or parcels on that floor, or their own. Parcels go with a shelf.
 
         If one has no room, it raises RobotError and moves none.
         """
         bodies, wanted = self.bodies_now(), dict[str, Placed]()
         for name, pose in poses.items():
-            body, z = bodies[name], self.level_of(name).elevation
+            body, z = bodies[name], (level or self.level_of(name)).elevation
             if body.kind is Kind.PARCEL:
                 z += parcel_size(body)[2] / 2
             moved = bodies[name] = self.world.stood(dataclasses.replace(body, pose=pose, z=z))
@@ -162,7 +189,7 @@ def require_room(body: Body, world: World, others: Iterable[Body]) -> None:
 def require_clear(fixed: Body, others: Iterable[Body]) -> None:
     """A fixed body may cut into other fixed ones, but into none that forces move."""
     for other in others:
-        if other.is_dynamic and overlap(fixed, other):
+        if other.is_dynamic and other.kind is not Kind.LIFT and overlap(fixed, other):
             raise RobotError(ErrorCode.PLACE_TAKEN, f"{fixed.name} would stand in {other.name}")
 
 
@@ -173,6 +200,5 @@ def require_known(name: str, known: Collection[str], what: str) -> None:
         raise RobotError(ErrorCode.UNKNOWN_ID, f"{name[:40]!r}; {what} are: {listed}")
 
 
-def standing(body: Body, pose: Pose) -> Placed:
-    """At `pose`, on the floor that the body started on."""
-    return pose.raised(body.z) if body.z else pose
+def standing(pose: Pose, z: float) -> Placed:
+    return pose.raised(z) if z else pose

@@ -125,21 +125,28 @@ class Walkers(System):
         doors: Mapping[str, Door],
     ) -> dict[str, Pose]:
         """Those that moved. `poses` are those of `MoverClock`."""
+        moved, reach = {}, self._clock.reach
+        for here in self._clock.by_level(poses):
+            circles = self._kept_out_of(here, speeds, doors)
+            for name, each in self.walkers.items():
+                allowed = functools.partial(_keeps_clear, circles, reach[name])
+                if name in here and each.advance(seconds, allowed):
+                    moved[name] = each.pose
+        return moved
+
+    def _kept_out_of(
+        self, poses: Mapping[str, Pose], speeds: Mapping[str, float], doors: Mapping[str, Door]
+    ) -> list[Circle]:
         circles, reach, berth = [], self._clock.reach, self.live.config.people.berth
-        for name in self._clock.robots:
-            radius, lead = reach[name] + berth, speeds[name] * _LOOK_AHEAD
-            circles += [(*poses[name].ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
-        circles += [(*poses[name][:2], reach[name]) for name in self._clock.shelves]
-        circles += [
-            (*door.shut[:2], reach[name])
-            for name, door in doors.items()
-            if door.opening < _OPEN_ENOUGH
-        ]
-        return {
-            name: each.pose
-            for name, each in self.walkers.items()
-            if each.advance(seconds, functools.partial(_keeps_clear, circles, reach[name]))
-        }
+        for name, pose in poses.items():
+            if name in self._clock.robots:
+                radius, lead = reach[name] + berth, speeds[name] * _LOOK_AHEAD
+                circles += [(*pose.ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
+            elif name in doors and doors[name].opening < _OPEN_ENOUGH:
+                circles.append((*doors[name].middle[:2], doors[name].width / 2))
+            elif name in self._clock.shelves:
+                circles.append((*pose[:2], reach[name]))
+        return circles
 
     def put(self, name: str, pose: Pose) -> None:
         """Raises RobotError if there is no room. Walkers pass through each other."""
@@ -171,11 +178,13 @@ class Walkers(System):
         placed: dict[str, Placed] = {}
         for name in names:
             walker, body = self.walkers[name], self.live.world.body(name)
-            placed[name] = standing(body, walker.pose)
+            world = self.live.world
+            floor = world.floor_height(world.level_at(body.z), walker.pose.x, walker.pose.y)
+            placed[name] = standing(walker.pose, floor)
             if body.kind is Kind.PERSON:
                 limbs = self._gait.limbs(walker.pose, walker.walked, walker.effort)
-                if body.z:
-                    limbs = [Pose3((x, y, z + body.z), turn) for (x, y, z), turn in limbs]
+                if floor:
+                    limbs = [Pose3((x, y, z + floor), turn) for (x, y, z), turn in limbs]
                 placed.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
         self.live.move_scripted(placed)
 

@@ -11,7 +11,7 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.site import Location
-from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.scene.world import Level, World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule, FaultStart
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.sim.story import Remark
@@ -163,6 +163,8 @@ class _Watch:
         self._idle: Idleness | None = None
         self._last_stop: Stop | None = None
         self._foreign: set[str] = set()  # the ids of the commands that a fault has started
+        self._level = simulation.level_of(robot.name)
+        robot.base.memory.map_id.listen(self._on_map)
         robot.hardware.shelf.listen(self._on_shelf)
         robot.commands.finished.listen(self._on_finished)
 
@@ -193,6 +195,8 @@ class _Watch:
             or abs(battery.level - sample.battery) >= _LEVEL_SPACING
         ):
             self.samples.append(Sample(now, truth.pose, battery.level))
+        if len(self._simulation.world.levels) > 1:
+            self._look_at_level()
         if battery.charging != self._charging:
             self._charging = battery.charging
             kind = "charging" if battery.charging else "left_charger"
@@ -203,6 +207,14 @@ class _Watch:
             self._moved_at, running = None, robot.commands.running.value
             self._stop(running and running.command, is_ordered=is_driven_by_hand(robot))
         self._count_idleness(is_still=self._moved_at != now)
+
+    def _look_at_level(self) -> None:
+        if (level := self._simulation.level_of(self._robot.name)).id != self._level.id:
+            self._level, self._idle = level, None
+            self.note("level", f"came to the level {level.id}", level.id)
+
+    def _on_map(self, map_id: str) -> None:
+        self.note("map", f"switched to the map {map_id}", map_id)
 
     def _count_idleness(self, is_still: bool) -> None:
         idle, longest = self._idle, self._log.idleness
@@ -236,6 +248,8 @@ class _Watch:
         """`command` is the one that has brought it here, if that is going well."""
         robot, log, last = self._robot, self._log, self._last_stop
         pose, locations = robot.pose, robot.base.memory.locations.value
+        if (level := self._simulation.level_of(robot.name)).id != robot.base.memory.map_id.value:
+            locations = level.site.locations  # it has the wrong map
         reported = robot.base.localization.belief.value.pose
         if goal := _goal_near(reported, command, locations):
             reported = goal
@@ -265,6 +279,14 @@ class _Watch:
 
     def _is_slow(self) -> bool:
         return abs(self._robot.hardware.truth.forward_speed) < _SLOW
+
+
+def level_then(moment: RunEvent, events: Sequence[RunEvent], world: World) -> Level:
+    """The one that the robot was on."""
+    earlier = (e for e in events[::-1] if e.robot == moment.robot and e.time <= moment.time)
+    reached = next((event.subject for event in earlier if event.kind == "level"), None)
+    start = world.level_at(world.body(moment.robot).z)
+    return next((level for level in world.levels if level.id == reached), start)
 
 
 def is_driven_by_hand(robot: Robot) -> bool:

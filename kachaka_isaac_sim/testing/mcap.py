@@ -17,7 +17,7 @@ from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, quaternion_from_rpy
 from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.body import Body, Kind, Part
-from kachaka_isaac_sim.scene.models.materials import MATERIALS
+from kachaka_isaac_sim.scene.models.materials import material_named
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.sim.story import Remark, commentary
@@ -150,7 +150,7 @@ class Recording:
 def _add_part(entity: Any, body: Body, part: Part) -> None:
     (x, y, z), (roll, pitch, yaw) = part.centre, part.rpy
     x, y, yaw = (Pose() if body.can_move else body.pose).compose(Pose(x, y, yaw))
-    red, green, blue = (channel / 255 for channel in MATERIALS[part.material].colour)
+    red, green, blue = (channel / 255 for channel in material_named(part.material).colour)
     shapes = {"box": entity.cubes, "cylinder": entity.cylinders, "capsule": entity.cylinders}
     shape = shapes.get(part.shape, entity.spheres).add(
         pose={

@@ -11,12 +11,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.maps.image import PALETTE
 from kachaka_isaac_sim.scene.maps.occupancy import Cell
 from kachaka_isaac_sim.scene.models.parcels import parcel_outline
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.scene.site import Location, LocationType
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.scene.zones import ZONE_COLOURS
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.events import View
 from kachaka_isaac_sim.testing.recorder import Recorder
@@ -32,7 +34,7 @@ _FILLS = {
     Kind.CHARGER: "#3f9d5a",
     Kind.SHELF: "#e8b04b",
 }
-_LOW, _PARCEL = "#dde3d3", "#8c5a2b"
+_LOW, _PARCEL, _LIFT = "#dde3d3", "#8c5a2b", "#c9d6e3"
 _ROBOT_COLOURS = ("#1c6fd1", "#d1691c", "#13917f", "#8a3fc2", "#b5356f", "#5d6b1a")
 _DROP, _COLLISION, _GHOST, _TEXT = "#3a3532", "#e01b24", "#4fb4e8", "#4a433d"
 
@@ -55,12 +57,14 @@ class Plan(NamedTuple):
     width: float  # m
     labels: list[Label]
     legend: dict[str, str]  # colours by name
+    level: str = ""  # the id of the one that it shows, if there are several
 
 
 def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
     """A PNG with the locations' ids. Call it on the simulation thread, as the next one."""
-    canvas = _draw(simulation, recorder, recorder.log.view_now())
-    for location in simulation.world.ground.site.locations:
+    view = _on_level_of(simulation.robots[0].name, recorder.log.view_now())
+    canvas = _draw(simulation, recorder, view)
+    for location in view.world.ground.site.locations:
         canvas.label(location.pose, location.id)
     return canvas.png()
 
@@ -69,10 +73,16 @@ def draw_plan(
     simulation: Simulation,
     recorder: Recorder,
     view: View,
+    follow: str = "",
     spot: Sequence[float] | None = None,
     against: str = "",
 ) -> tuple[bytes, Plan]:
-    """A PNG of things as they stood in `view`, with no text on it."""
+    """A PNG of things as they stood in `view`, with no text on it.
+
+    It shows the level of the robot named by `follow`, or of the first.
+    """
+    is_building = len(view.world.levels) > 1
+    view = _on_level_of(follow or simulation.robots[0].name, view)
     canvas, world = _draw(simulation, recorder, view), view.world
     labels = [Label(*canvas.shares(spot), against, "spot")] if spot else []
     for body in world.bodies_of(Kind.ROBOT, Kind.SHELF):
@@ -82,9 +92,10 @@ def draw_plan(
     for each in world.ground.site.locations:
         labels.append(Label(*canvas.shares(each.pose), named(each), "location"))
     legend = canvas.legend | ({"drop": _DROP} if world.ground.drops else {})
+    level = world.ground.id * is_building
     for robot, colour in zip(simulation.robots, _ROBOT_COLOURS, strict=False):
         legend[f"{robot.name} and its way"] = colour
-    return canvas.png(), Plan(view.time, canvas.size, canvas.metres, labels, legend)
+    return canvas.png(), Plan(view.time, canvas.size, canvas.metres, labels, legend, level)
 
 
 def named(location: Location) -> str:
@@ -92,11 +103,27 @@ def named(location: Location) -> str:
     return location.id if is_plain else f"{location.name} ({location.id})"
 
 
+def _on_level_of(robot: str, view: View) -> View:
+    level = view.world.level_at(view.placed[robot].position[2])
+    return View(view.time, *level_view(view.world, view.placed, level))
+
+
 def _draw(simulation: Simulation, recorder: Recorder, view: View) -> "_Canvas":
     world, placed = view.world, view.placed
-    canvas, journeys = _Canvas(world), recorder.journeys
+    canvas, journeys, here = _Canvas(world), recorder.journeys, world.ground.id
     for drop in world.ground.drops:
         canvas.polygon(drop.corners().tolist(), _DROP)
+    for lift in world.ground.lifts:
+        canvas.polygon(lift.shape(lift.inside).exterior.coords, _LIFT)
+        canvas.legend["lift"] = _LIFT
+    for body in world.bodies_of(Kind.FLOOR):
+        canvas.body(body, body.pose, _LOW)
+        canvas.legend["ramp or platform"] = _LOW
+    for zone in world.ground.zones:
+        canvas.line(
+            [Pose(*point) for point in (*zone.outline, zone.outline[0])], ZONE_COLOURS[zone.type]
+        )
+        canvas.legend[f"{zone.type.replace('_', '-')} zone"] = ZONE_COLOURS[zone.type]
     for body in filter(world.is_low, world.bodies):
         canvas.body(body, body.pose, _LOW)
     own = {body.name for body in simulation.loaded_world.bodies}
@@ -111,17 +138,20 @@ def _draw(simulation: Simulation, recorder: Recorder, view: View) -> "_Canvas":
         canvas.ring(location.pose, 4, _TEXT)
     colours = itertools.cycle(_ROBOT_COLOURS)
     for robot, journey, colour in zip(simulation.robots, journeys, colours, strict=False):
-        pose = placed[robot.name].planar
-        for stretch in journey.stretches:
-            canvas.line([each for time, each in stretch if time <= view.time], colour)
-        canvas.ring(journey.stretches[0][0][1], 6, colour)
-        canvas.body(world.body(robot.name), pose, colour)
-        canvas.line([pose, pose.ahead(simulation.config.body.front)], "white")
+        for stretch, level in zip(journey.stretches, journey.levels, strict=True):
+            if level == here:
+                canvas.line([each for time, each in stretch if time <= view.time], colour)
+        if journey.levels[0] == here:
+            canvas.ring(journey.stretches[0][0][1], 6, colour)
+        if robot.name in placed:
+            canvas.body(world.body(robot.name), pose := placed[robot.name].planar, colour)
+            canvas.line([pose, pose.ahead(simulation.config.body.front)], "white")
     for parcel in world.bodies_of(Kind.PARCEL):  # last, as it may ride above a robot
         canvas.polygon(parcel_outline(parcel, placed[parcel.name]).exterior.coords, _PARCEL)
-    for collision in (each for journey in journeys for each in journey.collisions):
-        if collision.time <= view.time:
-            canvas.ring(collision.pose, 14, _COLLISION)
+    for journey in journeys:
+        for collision in journey.collisions:
+            if collision.time <= view.time and journey.level_at(collision.time) == here:
+                canvas.ring(collision.pose, 14, _COLLISION)
     for hit in (report.hit for report in recorder.refusals):
         canvas.outline(part_outline(hit.struck.part, hit.struck_pose), _COLLISION)
         for part in (part for body in hit.ghost for part in body.parts if part.collides):

@@ -1,15 +1,19 @@
 """What the robots of a run truly did, and how near they came to things."""
 
 import collections
+import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import shapely
 
+from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Placed, Pose
 from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.models.parcels import is_off_the_floor, parcel_outline
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.scene.world import World
@@ -21,7 +25,7 @@ from kachaka_isaac_sim.systems.robot.contacts import Collision
 from kachaka_isaac_sim.testing.events import EventLog, RunEvent, is_driven_by_hand
 
 _SPACING = 0.05  # m between the kept poses
-_KEPT_REFUSALS = 50
+_KEPT_REFUSALS, _KEPT_SURVEYS = 50, 32
 _JUMP = 0.2  # m in a control period, which only a teleport covers
 
 _EVERY = 3  # control periods
@@ -31,18 +35,27 @@ _DOCKED_WITH = (Kind.SHELF, Kind.CHARGER)
 
 @dataclass
 class Journey:
-    """A new stretch begins with each teleport."""
+    """A new stretch begins with each teleport, and on each level."""
 
     stretches: list[list[tuple[float, Pose]]]  # each with its time
+    levels: list[str]  # of each stretch
     distance: float = 0.0  # m
     collisions: list[Collision] = field(default_factory=list)
+
+    def level_at(self, time: float) -> str:
+        begun = sum(stretch[0][0] <= time for stretch in self.stretches)
+        return self.levels[max(begun - 1, 0)]
 
 
 class Recorder:
     def __init__(self, simulation: Simulation) -> None:
         self._robots, self._clock = simulation.robots, simulation.clock
         self._last = [robot.pose for robot in self._robots]
-        self.journeys = [Journey([[(self._clock.time, pose)]]) for pose in self._last]
+        self._simulation = simulation
+        self.journeys = [
+            Journey([[(self._clock.time, robot.pose)]], [simulation.level_of(robot.name).id])
+            for robot in self._robots
+        ]
         self.remarks: list[Remark] = []
         self.refusals = collections.deque[Report](maxlen=_KEPT_REFUSALS)
         simulation.system(Gate).refused.listen(self.refusals.append)
@@ -54,10 +67,12 @@ class Recorder:
         simulation.advanced.listen(self._note)
 
     def _note(self, _: None) -> None:
-        poses = [robot.pose for robot in self._robots]
-        for journey, before, pose in zip(self.journeys, self._last, poses, strict=True):
-            if (step := pose.distance_to(before)) > _JUMP:
+        poses, level_of = [robot.pose for robot in self._robots], self._simulation.level_of
+        for journey, before, robot in zip(self.journeys, self._last, self._robots, strict=True):
+            pose, level = robot.pose, level_of(robot.name).id
+            if (step := pose.distance_to(before)) > _JUMP or level != journey.levels[-1]:
                 journey.stretches.append([(self._clock.time, pose)])
+                journey.levels.append(level)
                 continue
             journey.distance += step
             if pose.distance_to(journey.stretches[-1][-1][1]) >= _SPACING:
@@ -78,8 +93,7 @@ class ClearanceGauge:
         self._outlines = {
             towing: robot_footprint(config, towing).polygon for towing in (False, True)
         }
-        self._heights = {False: config.body.height, True: config.shelf.height}
-        self._world: World | None = None
+        self._survey = functools.lru_cache(_KEPT_SURVEYS)(functools.partial(_Survey, config))
         self.closest: dict[str, Closest] = {}  # by robot
         self._measure(None)
         simulation.advanced.listen(self._measure)
@@ -88,47 +102,58 @@ class ClearanceGauge:
         simulation = self._simulation
         if simulation.clock.tick % _EVERY:
             return
-        if (world := simulation.engine.world) is not self._world:
-            self._survey(world)
-        placed = simulation.placements()
-        moving = [(body, placed[body.whole].planar) for body in self._moving]
+        whole, everywhere = simulation.world, simulation.placements()
         for robot in simulation.robots:
-            pose, towing = robot.pose, robot.base.towing
+            level = whole.level_at(everywhere[robot.name].position[2])
+            world, placed = level_view(whole, everywhere, level)
+            pose, towing, survey = robot.pose, robot.base.towing, self._survey(world)
             outline = shapely.polygons(pose.points_to_parent(self._outlines[towing]))
-            near = [
-                shadow
-                for body, at in moving
-                if body.name != robot.name and at.distance_to(pose) < _NEAR
-                for shadow in self._shadows(body, at, towing)
-            ]
-            near += [
-                parcel_outline(parcel, at)
-                for parcel in self._parcels
-                if (at := placed[parcel.name]).planar.distance_to(pose) < _NEAR
-                if not is_off_the_floor(parcel, at, placed[robot.name].position[2])
-            ]
-            fixed = self._fixed[towing].query_nearest(outline, return_distance=True)[1]
+            near = survey.moving_near(robot.name, placed, towing)
+            fixed = survey.fixed[towing].query_nearest(outline, return_distance=True)[1]
             least = self.closest[robot.name].clearance if robot.name in self.closest else math.inf
             if (clearance := float(min((*fixed, *outline.distance(near), least)))) < least:
                 event = RunEvent(simulation.clock.time, robot.name, "came_near", "", pose)
                 event = event._replace(is_ordered=is_driven_by_hand(robot))
                 self.closest[robot.name] = Closest(clearance, event)
 
-    def _survey(self, world: World) -> None:
-        self._parcels, config = world.bodies_of(Kind.PARCEL), self._simulation.config
+
+class _Survey:
+    """The obstacles of one level."""
+
+    def __init__(self, config: Config, world: World) -> None:
+        self._heights = {False: config.body.height, True: config.shelf.height}
+        self._parcels = world.bodies_of(Kind.PARCEL)
         bodies = [
             body
             for body in world.bodies
-            if body.kind not in (*_DOCKED_WITH, Kind.PARCEL) and not world.is_sill(body, config)
+            if body.kind not in (*_DOCKED_WITH, Kind.PARCEL)
+            if not world.is_driven_over(body, config)
         ]
-        self._world, self._moving = world, [body for body in bodies if body.can_move]
+        self._moving = [body for body in bodies if body.can_move]
         fixed = [body for body in bodies if not body.can_move]
-        self._fixed = {
+        self.fixed = {
             towing: shapely.STRtree(
                 [s for body in fixed for s in self._shadows(body, body.pose, towing)]
             )
             for towing in (False, True)
         }
+
+    def moving_near(
+        self, robot: str, placed: Mapping[str, Placed], towing: bool
+    ) -> list[shapely.Polygon]:
+        pose, floor = placed[robot].planar, placed[robot].position[2]
+        near = [
+            shadow
+            for body in self._moving
+            if body.name != robot and (at := placed[body.whole].planar).distance_to(pose) < _NEAR
+            for shadow in self._shadows(body, at, towing)
+        ]
+        return near + [
+            parcel_outline(parcel, lying)
+            for parcel in self._parcels
+            if (lying := placed[parcel.name]).planar.distance_to(pose) < _NEAR
+            if not is_off_the_floor(parcel, lying, floor)
+        ]
 
     def _shadows(self, body: Body, pose: Pose, towing: bool) -> list[shapely.Polygon]:
         low = (part for part in body.parts if part.collides and part.bottom < self._heights[towing])

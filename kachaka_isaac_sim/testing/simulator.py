@@ -36,6 +36,7 @@ from kachaka_isaac_sim.sim.registry import public_controls
 from kachaka_isaac_sim.sim.runner import Handle, Pace, Runner
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.systems.doors import Doors
+from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.systems.props import Props
 from kachaka_isaac_sim.testing.events import default_tolerance
@@ -162,6 +163,7 @@ class Simulator(SimulatedRobot):
     if TYPE_CHECKING:
         reset = _method(simulator.reset)
         set_door = _method(Doors.set_door)
+        call_lift = _method(Lifts.call_lift)
         place_box = _method(Props.place_box)
         add_parcel = _method(Parcels.add_parcel)
         move = _method(Props.move)

@@ -44,7 +44,7 @@ def test_one_that_cannot_happen_is_refused_now_and_reported_later(simulate):
     [
         ("low_batery", {}, "did you mean 'low_battery'"),
         ("gremlins", {}, "the faults are shelf_moved"),
-        ("low_battery", {"levl": 3}, "unknown key 'levl'; it takes level"),
+        ("low_battery", {"levl": 3}, "unknown key 'levl'; it takes seconds, level"),
         ("low_battery", {"level": 120}, "level: should be less than or equal to 100"),
         ("pause", {"on": "tuesday"}, "'command_started'"),
         ("pause", {"on": "docked", "at": 1}, "give at or on, not both"),

@@ -102,7 +102,7 @@ steps:
 @pytest.mark.parametrize(
     ("step", "complaint"),
     [
-        ("place_box: [crate, 1]", "place_box takes name, x, y, yaw, size; missing .* 'y'"),
+        ("place_box: [crate, 1]", "place_box takes name, x, y, yaw, size, level; missing .* 'y'"),
         ("place_box: [crate, 1, 0, 90]", "yaw: should be in radians"),
         ("place_box: {name: c, x: 1, y: 0, size: [1, -1, 1]}", r"size\[1\]: should be greater"),
         ("add_parcel: {name: P, shelf: S01}", "unexpected keyword argument 'shelf'"),

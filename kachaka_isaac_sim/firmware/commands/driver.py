@@ -116,7 +116,7 @@ class Driver:
 
     def square_up(self) -> Task[None]:
         base, here = self.base, self.pose
-        for shelf in () if self.carried else base.memory.shelves.value:
+        for shelf in () if self.carried else base.memory.shelves_here():
             is_above = here.distance_to(shelf.pose) < self._half_depth
             if is_above and self._hardware.see_shelf(shelf.id):
                 yield from self.stop()

@@ -79,9 +79,7 @@ def move_shelf(do: Actions[Y], shelf_id: str, destination: Location, undock: boo
 def return_shelf(do: Actions[Y], shelf_id: str) -> Steps[Y]:
     if not shelf_id:
         raise RobotError(ErrorCode.NEEDS_SHELF)
-    memory = do.base.memory
-    home = memory.location(memory.shelf(shelf_id).home_id, ErrorCode.UNKNOWN_DESTINATION)
-    yield from move_shelf(do, shelf_id, home, undock=True)
+    yield from move_shelf(do, shelf_id, do.base.memory.home_of(shelf_id), undock=True)
 
 
 def undock_shelf(do: Actions[Y]) -> Steps[Y]:

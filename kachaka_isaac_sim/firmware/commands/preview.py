@@ -67,7 +67,7 @@ class Preview:
     def shelf_ahead(self) -> str:
         lane, approach = ShelfLane(self.base), self.base.config.docking.shelf_approach
         for shelf in sorted(
-            self.base.memory.shelves.value, key=lambda s: self.pose.distance_to(s.pose)
+            self.base.memory.shelves_here(), key=lambda s: self.pose.distance_to(s.pose)
         ):
             if lane.is_lined_up(
                 Entry(shelf.pose.facing_like(self.pose.yaw), False, approach), self.pose

@@ -234,6 +234,8 @@ class CommandServer:
 
     def _move(self, command: model.MovingCommand) -> Task[None]:
         """Runs within the time limit, and ends with the robot at rest however it went."""
+        while not self._robot.is_ready:
+            yield STILL
         clock = self._robot.clock
         deadline = clock.deadline(self._config.time_limit)
         if self._robot.safety.lasting:

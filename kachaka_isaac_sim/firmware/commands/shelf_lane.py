@@ -174,7 +174,7 @@ class ShelfLane:
         lane = pose.points_to_parent(np.stack(np.meshgrid(along, across, indexing="ij"), axis=-1))
         blocked = self._is_on_map(lane, pose, far + half_width)
         config = self._config.shelf
-        for shelf in self._robot.memory.shelves.value:
+        for shelf in self._robot.memory.shelves_here():
             is_near = self._half_depth < shelf.pose.distance_to(pose) < far + config.width
             if is_near and shelf.id not in (self._robot.carried, self._fetched):
                 local = shelf.pose.points_from_parent(lane)

@@ -16,6 +16,7 @@ from kachaka_isaac_sim.firmware.navigation.navigator import Goal
 from kachaka_isaac_sim.firmware.navigation.planner import LEAST_GOAL_CLEARANCE
 from kachaka_isaac_sim.firmware.navigation.wayfinder import Crowd, Wayfinder
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.scene.zones import inside
 
 _SPECK = Rect.centred(0, 0, 0.08, 0.08)  # passes any gap that could be taken for a way
 _SHUNNED = 0.3  # m of clearance below which the speck's way costs more
@@ -35,6 +36,8 @@ def ruled_out(
     faults = [_fault_of_goal(robot, finder, goal) for goal in goals]
     if faults[0] and all(faults):
         return faults[0]
+    if inside(robot.memory.zones.no_entry, np.array(start[:2])):
+        return no_way("the robot stands in a no-entry zone, at {}", start)
     goal, gap = goals[faults.index(None)].pose, finder.stuck_at
     field = finder.field(start, Crowd(), under_shelves=not finder.carried)
     gap = gap or (yield from _narrowest_gap(field, start, goal))
@@ -46,6 +49,8 @@ def ruled_out(
         ):
             shelf = min(shelves, key=lambda each: np.hypot(*(path - each.pose[:2]).T).min())
             return no_way(f"{shelf.id} blocks the way at {{}}", shelf.pose)
+        if (closed := (yield from _first_in_a_zone(robot, start, goal))) is not None:
+            return no_way("a no-entry zone closes the way at {}", closed)
         return no_way("the map has no opening that leads to {}", goal)
     on_map, with_shelves = (each.at(np.array(gap[:2])) for each in (finder.map.bare, field))
     beside = [each for each in shelves if each.pose.distance_to(gap) < 2 * finder.footprint.radius]
@@ -73,6 +78,8 @@ def _fault_of_goal(robot: MobileBase, finder: Wayfinder, goal: Goal) -> RobotErr
     pose, known = goal.pose, finder.map
     if not robot.memory.floor_plan.extent.contains(pose.x, pose.y):
         return no_way("the goal at {} is off the map", pose)
+    if inside(robot.memory.zones.no_entry, np.array(pose[:2])):
+        return no_way("the goal at {} is in a no-entry zone", pose)
     if known.bare.at(np.array(pose[:2])) <= 0:
         return no_way("the goal at {} is off the map's free floor", pose)
     alone = robot_footprint(robot.config, towing=False)
@@ -83,6 +90,15 @@ def _fault_of_goal(robot: MobileBase, finder: Wayfinder, goal: Goal) -> RobotErr
     if over and not goal.under_shelf:
         return no_way(f"{over[0].id} stands on the goal, at {{}}", over[0].pose)
     return None
+
+
+def _first_in_a_zone(robot: MobileBase, start: Pose, goal: Pose) -> Search[Pose | None]:
+    """Where the way that there would be without the no-entry zones enters one."""
+    if not (zones := robot.memory.zones.no_entry):
+        return None
+    path = yield from _roomiest_way(ClearanceField.of_map(robot.memory.map.value), start, goal)
+    closed = () if path is None else path[inside(zones, path)].tolist()
+    return Pose(*closed[0]) if closed else None
 
 
 def _roomiest_way(field: ClearanceField, start: Pose, goal: Pose) -> Search[Floats | None]:

@@ -146,6 +146,9 @@ class Follower:
                 _SLOWEST + _SPEED_PER_CLEARANCE * np.maximum(leg.clearance, 0.0),
             )
         ).clip(max=top)
+        if self._robot.memory.zones.slow:
+            in_zones = self._robot.memory.zones.speeds_at(leg.poses[:, :2])
+            limits = np.minimum(limits, scipy.ndimage.minimum_filter1d(in_zones, _BEND_SMOOTHING))
         # Brake in time for each slower place ahead: v² ≤ limit² + 2 a distance.
         gained = 2 * config.drive.linear_acceleration * to_end
         return np.asarray(np.sqrt(np.minimum.accumulate((limits**2 - gained)[::-1])[::-1] + gained))

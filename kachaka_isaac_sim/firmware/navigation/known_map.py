@@ -43,7 +43,7 @@ class KnownMap:
 
     def parked(self, carried: str) -> list[Shelf]:
         towed = {carried, *(peer.carried for peer in self._robot.peers)}
-        return [shelf for shelf in self._robot.memory.shelves.value if shelf.id not in towed]
+        return [shelf for shelf in self._robot.memory.shelves_here() if shelf.id not in towed]
 
     def shelves_over(self, footprint: Footprint, pose: Pose, carried: str) -> list[Shelf]:
         """The parked ones that the footprint is under, or all but touches."""

@@ -11,6 +11,7 @@ from kachaka_isaac_sim.firmware.navigation.compiled import compiled
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats
 from kachaka_isaac_sim.hardware import Scan
+from kachaka_isaac_sim.scene.zones import inside
 
 _CAPACITY = 4000  # points; beyond it, those seen longest ago go
 _SPACING = 0.015  # m between the points that are kept
@@ -19,6 +20,7 @@ _CLOSER = 0.7  # of the range from which a point was seen; from there, a new ret
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
 _ON_A_PEER = 0.09  # m around another robot, whose pose is a period old
 _OWN_OUTLINE = (0.01, 0.025)  # m beyond the footprint, for the errors: alone, and with a shelf
+_SIGHT_ON_A_SLOPE = 0.8  # m; from farther, the scan may meet the slope itself
 _RECALLED = 0.5  # m around a blind move
 
 _X, _Y, _RANGE, _TICK = range(4)  # the columns of a point
@@ -90,6 +92,8 @@ class ObstacleMemory:
         ranges = np.hypot(points[:, 0], points[:, 1]) + doubt
         hits = robot.localization.pose.points_to_parent(points)
         is_new = (ranges < reach) & (known.at(hits) > _ERROR + _ERROR_PER_METRE * ranges)
+        if slopes := robot.memory.zones.slopes:
+            is_new &= (ranges < _SIGHT_ON_A_SLOPE) | ~inside(slopes, hits)
         hits, ranges = hits[is_new], ranges[is_new]
         if not len(hits):
             return NO_POINTS

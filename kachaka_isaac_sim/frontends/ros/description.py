@@ -12,7 +12,7 @@ from kachaka_isaac_sim.firmware.frames import Transform
 from kachaka_isaac_sim.geometry import Pose, quaternion_from_rpy
 from kachaka_isaac_sim.scene.body import Part
 from kachaka_isaac_sim.scene.models import bodies
-from kachaka_isaac_sim.scene.models.materials import MATERIALS
+from kachaka_isaac_sim.scene.models.materials import material_named
 
 _WHEELS = ("base_l_drive_wheel", "base_r_drive_wheel")
 _PIN = "docking"
@@ -55,7 +55,7 @@ def _add_link(robot: Element, transform: Transform, kind: str, parts: Iterable[P
     link = SubElement(robot, "link", name=transform.child)
     for part in parts:
         visual = _add_shape(link, "visual", part)
-        rgba = [*(channel / 255 for channel in MATERIALS[part.material].colour), 1]
+        rgba = [*(channel / 255 for channel in material_named(part.material).colour), 1]
         SubElement(SubElement(visual, "material", name=part.material), "color", rgba=_words(rgba))
         if part.collides:
             _add_shape(link, "collision", part)

@@ -1,5 +1,6 @@
 """The simulator's ROS node: its parts and its threads."""
 
+import importlib.util
 import logging
 import os
 import threading
@@ -76,6 +77,14 @@ def ros_front_end(runner: Runner, world_name: str) -> Iterator[None]:
         nodes.append(rclpy.create_node("sim_control"))
         executor.add_node(nodes[-1])
         serve_sim_control(nodes[-1], Handle(runner, 0), world_name)
+    if all(map(importlib.util.find_spec, ("rmf_door_msgs", "rmf_lift_msgs"))):
+        from kachaka_isaac_sim.frontends.ros.building import Building
+
+        nodes.append(rclpy.create_node("building"))
+        executor.add_node(nodes[-1])
+        Building(nodes[-1], Handle(runner, 0))
+    else:
+        _log.info("running without Open-RMF's lift and door topics: its messages are not installed")
     threads = [
         threading.Thread(target=_keep_running, args=[work, stopping], name="ros", daemon=True)
         for work in works

@@ -16,7 +16,7 @@ from kachaka_isaac_sim.frontends.ros.messages import LATCHED, SENSOR, reliable
 from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.models.bodies import shelf_body
-from kachaka_isaac_sim.scene.models.materials import MATERIALS
+from kachaka_isaac_sim.scene.models.materials import material_named
 from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
 from kachaka_isaac_sim.systems.robot import battery
@@ -134,7 +134,9 @@ class ShelfMarkers:
         markers = [Marker(action=Marker.DELETEALL)]
         for shelf_id, (frame, pose) in placed.items():
             for index, part in enumerate(self._parts):
-                red, green, blue = (channel / 255 for channel in MATERIALS[part.material].colour)
+                red, green, blue = (
+                    channel / 255 for channel in material_named(part.material).colour
+                )
                 marker = Marker(
                     header=messages.header(0.0, frame),  # time 0 means the latest transform
                     ns=shelf_id,

@@ -7,14 +7,23 @@ import viser
 
 from kachaka_isaac_sim.frontends.viewer.panel.camera import CameraPanel
 from kachaka_isaac_sim.frontends.viewer.panel.status import StatusPanel
+from kachaka_isaac_sim.frontends.viewer.panel.widgets import Chooser
 from kachaka_isaac_sim.frontends.viewer.scene.bodies import Bodies
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import add_lighting
 from kachaka_isaac_sim.frontends.viewer.scene.overlays import RefusalMarks, RobotOverlay
 from kachaka_isaac_sim.frontends.viewer.scene.places import Places
 from kachaka_isaac_sim.frontends.viewer.scene.viewpoint import Viewpoint
 from kachaka_isaac_sim.frontends.viewer.selection import Selection
-from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState, Track, capture
+from kachaka_isaac_sim.frontends.viewer.state import (
+    RobotState,
+    SceneState,
+    Track,
+    capture,
+    on_level,
+)
 from kachaka_isaac_sim.sim.runner import Runner
+
+_WITH_THE_ROBOT = "The robot's"
 
 
 class Page:
@@ -27,6 +36,7 @@ class Page:
         self._status = StatusPanel(gui, selection)
         self._camera = CameraPanel(gui, selection)
         with gui.add_folder("View"):
+            self._level = Chooser(gui, "Level")
             self._follow = gui.add_checkbox("Follow robot", False)
             self._names = gui.add_checkbox("Names", True)
 
@@ -51,13 +61,18 @@ class Page:
 
     def _show(self, tabs: Sequence[viser.ClientHandle], state: SceneState) -> None:
         robot = state.robots[self._selection.index]
+        levels = {level.id: level for level in state.world.levels}
+        level = levels.get(self._level.chosen_id) or levels[robot.level]
+        shown, is_here = on_level(state, level), robot.level == level.id
         with self._server.atomic():
-            self._bodies.show(state)
-            self._places.show(state, robot, self._names.value)
-            for overlay, marks, each in zip(self._overlays, self._marks, state.robots, strict=True):
+            self._level.offer({_WITH_THE_ROBOT: ""} | dict.fromkeys(levels, ""))
+            self._level.dropdown.visible = len(levels) > 1
+            self._bodies.show(shown)
+            self._places.show(shown, robot, self._names.value, state.world)
+            for overlay, marks, each in zip(self._overlays, self._marks, shown.robots, strict=True):
                 marks.show(each.refusal.hit if each.refusal else None)
-                overlay.show(each, state.time, chosen=each is robot)
-            self._viewpoint.show(tabs, state.world, robot.pose if self._follow.value else None)
+                overlay.show(each, state.time, chosen=is_here and each.name == robot.name)
+            self._viewpoint.show(tabs, shown.world, robot.pose if self._follow.value else None)
             self._show_panels(state, robot)
 
     def _show_panels(self, state: SceneState, robot: RobotState) -> None:

@@ -2,21 +2,23 @@
 
 import collections
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.firmware.commands.model import Outcome, Running
 from kachaka_isaac_sim.firmware.front_stop import FrontStopState
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Placed, Pose
 from kachaka_isaac_sim.hardware import Scan
+from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.site import Location, Shelf
-from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.scene.world import Level, World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.gate.gate import Gate
 from kachaka_isaac_sim.sim.gate.report import Report
 from kachaka_isaac_sim.sim.replay import Replay
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.doors import Doors
+from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.robot.battery import BatteryState
 from kachaka_isaac_sim.systems.robot.cameras import TorchLevels
 
@@ -29,7 +31,7 @@ class Track:
 
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._relocations = robot.base.relocations
+        self._stage = self._stage_now()
         self.trail: collections.deque[Pose] = collections.deque(maxlen=_LENGTH)
         self.scanned_from = robot.pose
 
@@ -41,10 +43,14 @@ class Track:
     def stop(self) -> None:
         self._robot.base.lidar.scan.unlisten(self._note)
 
+    def _stage_now(self) -> tuple[int, str]:
+        """A trail starts afresh when this changes."""
+        return self._robot.base.relocations, self._robot.live.level_of(self._robot.name).id
+
     def _note(self, _: Scan) -> None:
         self.scanned_from = pose = self._robot.pose
-        if self._relocations != self._robot.base.relocations:
-            self._relocations = self._robot.base.relocations
+        if self._stage != (stage := self._stage_now()):
+            self._stage = stage
             self.trail.clear()
         if not self.trail or self.trail[-1].distance_to(pose) >= _STRIDE:
             self.trail.append(pose)
@@ -67,6 +73,8 @@ def replay_tracks(replay: Replay) -> list[Track]:
 class RobotState(NamedTuple):
     name: str
     pose: Pose  # true
+    level: str  # that it is truly on
+    map_id: str
     speed: float  # m/s
     trail: tuple[Pose, ...]
     scan: Scan
@@ -94,20 +102,36 @@ class SceneState(NamedTuple):
     placements: Mapping[str, Placed]
     doors: Mapping[str, bool]  # whether each is held open
     robots: tuple[RobotState, ...]
+    lifts: Mapping[str, Mapping[str, Any]]  # as in the ground truth
 
 
 def capture(simulation: Simulation, tracks: Sequence[Track]) -> SceneState:
     """Call it on the simulation thread."""
+    doors = simulation.system(Doors)
     return SceneState(
         simulation.clock.time,
         simulation.engine.world,
         simulation.placements(),
-        {name: door.held_open for name, door in simulation.system(Doors).doors.items()},
+        {name: doors.doors[name].held_open for name in doors.names},
         tuple(
             _capture_robot(simulation, *pair)
             for pair in zip(simulation.robots, tracks, strict=True)
         ),
+        {name: car.state() for name, car in simulation.system(Lifts).cars.items()},
     )
+
+
+def on_level(state: SceneState, level: Level) -> SceneState:
+    """As if there were no other. Robots that are elsewhere keep their places in the list."""
+    world, placements = level_view(state.world, state.placements, level)
+    unseen: dict[str, Any] = {
+        "trail": (),
+        "route": NO_POINTS,
+        "failure_place": None,
+        "refusal": None,
+    }
+    robots = (each if each.level == level.id else each._replace(**unseen) for each in state.robots)
+    return state._replace(world=world, placements=placements, robots=tuple(robots))
 
 
 def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotState:
@@ -116,6 +140,8 @@ def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotS
     return RobotState(
         name=robot.name,
         pose=robot.pose,
+        level=simulation.level_of(robot.name).id,
+        map_id=base.memory.map_id.value,
         speed=hardware.truth.forward_speed,
         trail=tuple(track.trail),
         scan=base.lidar.scan.value,

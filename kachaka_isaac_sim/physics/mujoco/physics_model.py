@@ -79,7 +79,7 @@ class _Builder:
         self._has_belts = any(isinstance(body.motion, Belt) for body in world.bodies)
         self._sills = world.sills(config)
         self._scan_height = config.lidar.position[2] + _RAY_HEADROOM
-        self._highest_floor = _highest_floor(world)
+        self._rises_anywhere = _rises_anywhere(world)
 
     def add(self, body: Body) -> None:
         frame = self._spec.worldbody.add_body(
@@ -106,10 +106,10 @@ class _Builder:
         may_bear, sill = not world.is_flat, _SILL * (body.name in self._sills)
         # What moves can come to the LiDAR's height, but a robot and a shelf stay upright.
         anywhere = body.owner or body.kind is Kind.PARCEL or isinstance(body.motion, Joint)
-        highest = self._scan_height + (0.0 if loose else self._highest_floor - body.z)
+        highest = self._scan_height + (0.0 if loose else self._highest_floor(body) - body.z)
         for part in body.parts:
             if (collides := part.collides) or part.role is Role.COVER:
-                bears = may_bear and world.bears_wheels(body, part)
+                bears = (may_bear or part.role is Role.FLOOR) and world.bears_wheels(body, part)
                 frame.add_geom(
                     **shape_of(part),
                     contype=_FLOOR | _STRUCTURE if loose and collides else 0,
@@ -118,6 +118,15 @@ class _Builder:
                     friction=[SURFACE_FRICTION, 0, 0],
                     mass=math.prod(part.size) if collides else 0.0,  # a volume, to be scaled
                 )
+
+    def _highest_floor(self, body: Body) -> float:
+        """On which a robot may stand near it. One in a lift passes all of the shaft's walls."""
+        world = self._world
+        if self._rises_anywhere or (world.lifts and body.kind is Kind.WALL):
+            return math.inf
+        level = world.level_at(body.z)
+        robots = (robot.z for robot in world.bodies_of(Kind.ROBOT))
+        return max((level.elevation, *(z for z in robots if world.level_at(z) is level)))
 
     def _add_parcel(self, frame: Any, body: Body) -> None:
         frame.add_freejoint(name=body.name)
@@ -203,15 +212,13 @@ class _Builder:
             _add_coupling(spec, f"{body.name}/{shelf.name}", holder, shelf.name)
 
 
-def _highest_floor(world: World) -> float:
-    """On which a robot may come to stand. Ramps and lifts can take it anywhere."""
-    bodies = [body for body in world.bodies if body.kind is not Kind.WALL]
-    if any(
+def _rises_anywhere(world: World) -> bool:
+    """Whether a ramp or a machine can take a robot to any height."""
+    bodies = [body for body in world.bodies if body.kind not in (Kind.WALL, Kind.LIFT)]
+    return any(
         isinstance(body.motion, Joint) or any(part.role is Role.FLOOR for part in body.parts)
         for body in bodies
-    ):
-        return math.inf
-    return max(world.levels[-1].elevation, *(body.z for body in world.bodies_of(Kind.ROBOT)))
+    )
 
 
 def _spread_mass(frame: Any, mass: float) -> None:

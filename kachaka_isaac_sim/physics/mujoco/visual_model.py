@@ -10,7 +10,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.physics.mujoco.geoms import placement, shape_of
 from kachaka_isaac_sim.scene.body import Kind, Part
 from kachaka_isaac_sim.scene.models.bodies import robot_pin, robot_wheels
-from kachaka_isaac_sim.scene.models.materials import MATERIALS, texture_of
+from kachaka_isaac_sim.scene.models.materials import identifier, material_named, texture_of
 from kachaka_isaac_sim.scene.models.mesh import box_mesh
 from kachaka_isaac_sim.scene.world import World
 
@@ -63,21 +63,21 @@ def _add_parts(spec: Any, frame: Any, parts: Sequence[Part]) -> None:
         elif part.drawn:
             frame.add_geom(**shape_of(part), rgba=_rgba(part.material), **inert)
     for material, group in boxes.items():
-        mesh = _add_mesh(spec, group, MATERIALS[material].tile)
+        mesh = _add_mesh(spec, group, material_named(material).tile)
         frame.add_geom(
             type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh, **_look(spec, material), **inert
         )
 
 
 def _rgba(material: str) -> list[float]:
-    return [*(channel / 255 for channel in MATERIALS[material].colour), 1.0]
+    return [*(channel / 255 for channel in material_named(material).colour), 1.0]
 
 
 def _look(spec: Any, material: str) -> dict[str, Any]:
     pixels = texture_of(material)
     if pixels is None:
         return {"rgba": _rgba(material)}
-    if spec.material(material) is None:
+    if spec.material(material := identifier(material)) is None:
         height, width, _ = pixels.shape
         texture = spec.add_texture(
             name=material, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height

@@ -99,7 +99,7 @@ def encode_bundle(site: Site) -> bytes:
         "resolution": site.map.resolution,
         "origin": site.map.origin,
         "locations": [*map(_without_defaults, site.locations)],
-        "shelves": [*map(_without_defaults, site.shelves)],
+        "shelves": [_without_defaults(s) for s in site.shelves if s.home_id and not s.is_elsewhere],
         "png": base64.b64encode(encode_png(site.map)).decode(),
     }
     return json.dumps(document, ensure_ascii=False).encode()

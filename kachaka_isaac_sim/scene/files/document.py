@@ -1,10 +1,11 @@
 """A user's YAML file, whose every complaint names the file, the line and the key."""
 
+import copy
 import difflib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
@@ -16,10 +17,14 @@ from kachaka_isaac_sim.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 
+Problem = tuple[Place, str]
+
 _MOST_VALUES = 200_000
 
 
 class Document:
+    _prefix: Place = ()
+
     def __init__(self, path: Path) -> None:
         self.path, self._text = path, read_text(path)
         self.values: Any = parse_yaml(self._text, str(path))
@@ -33,9 +38,25 @@ class Document:
         except ValidationError as error:
             raise self.complaint(*first_complaint(error, model)) from None
 
+    def within(self, place: Place) -> Self:
+        """The same document, whose places count from there."""
+        part = copy.copy(self)
+        part._prefix = self.whole_place(place)
+        return part
+
+    def whole_place(self, place: Place) -> Place:
+        return (*self._prefix, *place)
+
     def complaint(self, place: Place, problem: str) -> InputError:
         where = f"{self.path}, line {self.line_of(place)}"
-        return InputError(": ".join(filter(None, (where, dotted(place), problem))))
+        return InputError(
+            ": ".join(filter(None, (where, dotted(self.whole_place(place)), problem)))
+        )
+
+    def refuse(self, problems: Iterable[Problem]) -> None:
+        """Raises InputError for the first, if there is one."""
+        for problem in problems:
+            raise self.complaint(*problem)
 
     def beside(self, name: str) -> Path:
         """A file that the document names, perhaps with the separators of Windows."""
@@ -44,7 +65,7 @@ class Document:
 
     def line_of(self, place: Place) -> int:
         node, line = YAML(typ="safe", pure=True).compose(self._text), 0
-        for step in place:
+        for step in self.whole_place(place):
             if isinstance(node, SequenceNode) and isinstance(step, int) and step < len(node.value):
                 marked = node = node.value[step]
             elif isinstance(node, MappingNode) and step in (key.value for key, _ in node.value):

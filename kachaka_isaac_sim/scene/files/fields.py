@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from kachaka_isaac_sim.config.values import NO_SWITCH, name_problem, require
 
@@ -10,6 +10,7 @@ FINEST, COARSEST = 0.005, 0.25  # m a pixel
 MOST_LOCATIONS, MOST_SHELVES = 2000, 200
 FARTHEST = 10_000  # m from the origin
 MOST_PARCELS = 200
+MOST_LEVELS = 30
 LOWEST = 0.001  # m: the height of the lowest furniture
 DEFAULT_PARCEL_SIZE, DEFAULT_PARCEL_MASS = (0.2, 0.15, 0.1), 1.0  # m, kg
 
@@ -24,6 +25,8 @@ def _named(slashes: bool) -> AfterValidator:
 
 
 Id = Annotated[str, _named(slashes=False)]
+# Floors are often numbered, and YAML reads 2 as a number.
+LevelId = Annotated[Id, BeforeValidator(lambda id_: str(id_) if type(id_) is int else id_)]
 Name = Annotated[str, _named(slashes=True)]
 Number = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Triple = tuple[Number, Number, Number]

@@ -7,6 +7,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.layout.reader import load_layout
+from kachaka_isaac_sim.scene.files.rmf.reader import is_building, load_building
 from kachaka_isaac_sim.scene.files.ros_map import NO_SCALE, PICTURES, is_ros_map, read_ros_map
 from kachaka_isaac_sim.scene.files.snapshot import load_snapshot
 from kachaka_isaac_sim.scene.map_world import build_map_world
@@ -14,7 +15,7 @@ from kachaka_isaac_sim.scene.options import WorldOptions, apply_options
 from kachaka_isaac_sim.scene.room import build_room
 from kachaka_isaac_sim.scene.world import World
 
-SHIPPED_LAYOUTS = ("home", "office", "warehouse")
+SHIPPED_LAYOUTS = ("home", "office", "warehouse", "two_floors")
 
 
 def load_world(name: str, config: Config, options: WorldOptions) -> World:
@@ -37,6 +38,8 @@ def _load(path: Path, config: Config, options: WorldOptions) -> World:
     if path.suffix.lower() == ".json" and (path.parent / "pngMap.json").exists():
         raise InputError(f"{path}: name the snapshot's folder, not one of its files")
     document = Document(path)
+    if is_building(document):
+        return load_building(document, config)
     if not is_ros_map(document):
         return load_layout(document, config)
     drawn = read_ros_map(document)

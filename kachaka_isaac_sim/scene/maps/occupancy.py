@@ -44,6 +44,14 @@ class OccupancyMap:
         (x, y), (rows, columns) = self.origin, self.cells.shape
         return Rect(x, y, x + columns * self.resolution, y + rows * self.resolution)
 
+    def centres(self) -> tuple[Floats, Floats]:
+        """The x of each column's middle, and the y of each row's."""
+        xs, ys = (
+            start + (np.arange(count) + 0.5) * self.resolution
+            for start, count in zip(self.origin, self.cells.shape[::-1], strict=True)
+        )
+        return xs, ys
+
     def cropped(self, window: Rect) -> "OccupancyMap":
         """The cells in `window`; the map itself if that is all of them."""
         size = self.cells.shape[::-1]
@@ -89,11 +97,7 @@ def above_sills(config: Config) -> float:
 
 def with_bodies(occupancy: OccupancyMap, bodies: Iterable[Body], heights: Span) -> OccupancyMap:
     """The surfaces of what reaches into `heights` become walls, and their insides unknown."""
-    resolution = occupancy.resolution
-    ys, xs = (
-        start + (np.arange(count) + 0.5) * resolution
-        for start, count in zip(occupancy.origin[::-1], occupancy.cells.shape, strict=True)
-    )
+    resolution, (xs, ys) = occupancy.resolution, occupancy.centres()
     solid = np.zeros(occupancy.cells.shape, dtype=bool)
     for pose, part in _parts_within(bodies, heights):
         # Grown by just under half a cell, the outline covers the centre of every cell that it

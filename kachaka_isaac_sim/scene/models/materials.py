@@ -1,5 +1,8 @@
 """How each named material looks. Textures are generated on first use, the same in every run."""
 
+import base64
+import hashlib
+import io
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -104,8 +107,10 @@ def _squares(dark: NDArray[np.bool_], border: int) -> Texture:
     return _tinted((255, 255, 255), np.kron(~np.pad(dark, border), np.ones((16, 16))))
 
 
-def qr_code() -> Texture:
-    return _squares(np.array(segno.make_qr(QR_TEXT, error="m").matrix, dtype=bool), border=4)
+def qr_code(text: str = QR_TEXT) -> Texture:
+    return _squares(
+        np.array(segno.make_qr(text, error="m", encoding="utf-8").matrix, dtype=bool), border=4
+    )
 
 
 def marker() -> Texture:
@@ -127,7 +132,9 @@ def _cloth(colour: Colour) -> Material:
     return Material(colour, partial(mottled, colour, 0.07), tile=0.6)
 
 
-_OAK, _PLASTER = (196, 152, 106), (232, 224, 210)
+_OAK, _PLASTER, _SIGN = (196, 152, 106), (232, 224, 210), (160, 160, 160)
+_QR, _PICTURE = "qr:", "picture:"
+_LARGEST_PICTURE = 512  # px
 
 MATERIALS = {
     "floor": Material(_OAK, partial(planks, _OAK), tile=1.6),
@@ -177,7 +184,37 @@ MATERIALS = {
 }
 
 
+def qr_material(text: str) -> str:
+    """The name of a material that shows this. As it holds the text, a run's log needs no more."""
+    return _QR + text
+
+
+def picture_material(picture: Image.Image) -> str:
+    """Likewise, it holds the picture."""
+    picture, data = picture.copy(), io.BytesIO()
+    picture.thumbnail((_LARGEST_PICTURE,) * 2)
+    paper = Image.new("RGB", picture.size, "white")
+    paper.paste(picture, mask=picture.convert("RGBA"))
+    paper.save(data, "PNG")
+    return _PICTURE + base64.b64encode(data.getvalue()).decode()
+
+
+def material_named(name: str) -> Material:
+    if name.startswith(_QR):
+        return Material(_SIGN, partial(qr_code, name.removeprefix(_QR)))
+    if name.startswith(_PICTURE):
+        data = io.BytesIO(base64.b64decode(name.removeprefix(_PICTURE)))
+        return Material(_SIGN, lambda: np.array(Image.open(data)))
+    return MATERIALS[name]
+
+
+def identifier(material: str) -> str:
+    """A name for it that any file system or engine takes."""
+    is_own = material in MATERIALS
+    return material if is_own else f"sign_{hashlib.sha256(material.encode()).hexdigest()[:12]}"
+
+
 @cache
 def texture_of(material: str) -> Texture | None:
-    generate = MATERIALS[material].texture
+    generate = material_named(material).texture
     return generate() if generate else None

@@ -1,4 +1,4 @@
-"""Many upright boxes as one mesh, which draws faster and can carry a texture."""
+"""Many boxes as one mesh, which draws faster and can carry a texture."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.geometry import Floats, Pose, Vector3
+from kachaka_isaac_sim.geometry import Floats, Vector3, quaternion_from_rpy, rotation_matrix
 from kachaka_isaac_sim.scene.body import Part
 
 # A box's faces, each as its outward normal and its texture's rightward and upward axes.
@@ -53,9 +53,9 @@ def box_mesh(boxes: Sequence[Part], tile: float | None) -> Mesh:
     else:  # by position, so that the pattern runs on from one box to the next
         along = np.einsum("bfcx,fax->bfca", centres + offsets, _FACES[:, 1:]) / tile
     for index, part in enumerate(boxes):
-        if yaw := part.rpy[2]:
-            for vectors in (offsets, normals):
-                vectors[index, ..., :2] = Pose(yaw=yaw).points_to_parent(vectors[index, ..., :2])
+        if any(part.rpy):
+            turn = rotation_matrix(quaternion_from_rpy(*part.rpy)).T
+            offsets[index], normals[index] = offsets[index] @ turn, normals[index] @ turn
     return Mesh(
         (centres + offsets).reshape(-1, 3),
         normals.reshape(-1, 3),

@@ -9,11 +9,17 @@ from kachaka_isaac_sim.geometry import Pose, Pose3
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.models.parcels import carried_along, is_on_shelf
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.system import require_room
 
-_FAULTS_OF_A_WORLD = ("blocked_path", "stale_frame", "wheel_slip")
+_FAULTS_OF_A_WORLD = (
+    "blocked_path",
+    "stale_frame",
+    "wheel_slip",
+    *(name for name, kind in FAULTS.items() if kind.needs_lift),
+)
 
 
 @robot_control(public=False)
@@ -32,7 +38,7 @@ def switch_map(
     if robot.firmware.remote_navigator and map_id != robot.base.memory.map_id.value:
         raise RobotError(ErrorCode.INVALID_REQUEST, "Nav2 has the map; restart it with another")
     if robot.base.memory.knows(map_id):
-        robot.firmware.switch_map(map_id, pose)
+        robot.firmware.switch_map(map_id, pose, keep_shelf)
         return
     if len(simulation.robots) > 1:
         raise RobotError(ErrorCode.INVALID_REQUEST, "other robots share this world")
@@ -59,6 +65,7 @@ def switch_map(
     if shelf_id:
         robot.hardware.pin.lift()
     robot.enter_world()
+    robot.base.begin_loading_map()
     simulation.edited.emit(None)
 
 

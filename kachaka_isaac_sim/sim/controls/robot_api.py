@@ -146,9 +146,10 @@ def reset_shelf_pose(simulation: Simulation, robot: Robot, shelf_id: str) -> Non
         if shelf_id in towed:
             raise RobotError(ErrorCode.ALREADY_CARRYING)
     else:
-        shelves = [shelf for shelf in memory.shelves.value if shelf.id not in towed]
-    homes = {shelf.id: memory.location(shelf.home_id).pose for shelf in shelves}
-    simulation.move_free(homes)
+        shelves = [shelf for shelf in memory.shelves_here() if shelf.id not in towed]
+        shelves = [shelf for shelf in shelves if shelf.home_id]
+    homes = {shelf.id: memory.home_of(shelf.id).pose for shelf in shelves}
+    simulation.move_free(homes, simulation.level_named(memory.map_id.value))
     for name, home in homes.items():
         memory.remember_shelf_at(name, home)
     simulation.edited.emit(None)

@@ -14,7 +14,7 @@ from kachaka_isaac_sim.sim.faults.catalogue import fault_named, parse_fault
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.gate.gate import Gate, Velocity
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
-from kachaka_isaac_sim.systems.system import require_clear, require_room
+from kachaka_isaac_sim.systems.system import LevelName, require_clear, require_room
 
 
 @robot_control(query=True)
@@ -63,13 +63,25 @@ def _start_over(simulation: Simulation, world: World, clear_map: bool) -> None:
 
 
 @robot_control()
-def teleport(simulation: Simulation, robot: Robot, x: Metres, y: Metres, yaw: Yaw = 0.0) -> None:
-    """Put the robot, with its shelf, at x and y (m) and yaw (rad). It knows where it is."""
+def teleport(
+    simulation: Simulation,
+    robot: Robot,
+    x: Metres,
+    y: Metres,
+    yaw: Yaw = 0.0,
+    level: LevelName | None = None,
+) -> None:
+    """Put the robot, with its shelf, at x and y (m) and yaw (rad). It knows where it is.
+
+    With a `level` it goes there, and takes that level's map.
+    """
     pose = Pose(x, y, yaw)
     poses = {robot.name: pose}
     if shelf := robot.hardware.shelf.value:
         poses[shelf] = pose.compose(simulation.engine.pose_of(shelf).relative_to(robot.pose))
-    simulation.move_free(poses)
+    simulation.move_free(poses, simulation.level_named(level) if level else None)
+    if level and level != robot.base.memory.map_id.value:
+        robot.firmware.switch_map(level, pose, keep_shelf=True)
     robot.after_teleport()
     simulation.edited.emit(None)
 

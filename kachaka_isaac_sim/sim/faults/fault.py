@@ -13,6 +13,7 @@ class Fault(Section):
     """A subclass's name in snake case is what users call it, and its fields are their keys."""
 
     needs_client: ClassVar[bool] = False  # it shows only through the gRPC API
+    needs_lift: ClassVar[bool] = False
 
     def start(self, simulation: Simulation, robot: Robot, /) -> Undo | None:
         """Returns what ends it, if it lasts. If it cannot happen, it raises RobotError."""

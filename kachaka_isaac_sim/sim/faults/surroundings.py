@@ -36,7 +36,7 @@ class ShelfMoved(Lasting):
 
     def start(self, simulation: Simulation, robot: Robot) -> Undo | None:
         memory = robot.base.memory
-        shelves = [each.id for each in memory.shelves.value]
+        shelves = [each.id for each in memory.shelves_here()]
         shelves += [body.name for body in simulation.world.unregistered_shelves]
         shelf = self.shelf or next(iter(shelves), "")
         if shelf not in shelves:
@@ -57,7 +57,7 @@ class ShelfMoved(Lasting):
             validate_pose(*self.to)
             simulation.run(Props.move(shelf, *self.to), robot)
             return None
-        for pose in _places_aside(simulation, simulation.engine.pose_of(shelf)):
+        for pose in _places_aside(simulation, shelf):
             try:
                 return simulation.run(Props.move(shelf, *pose), robot)
             except RobotError as error:
@@ -66,20 +66,18 @@ class ShelfMoved(Lasting):
         raise RobotError(ErrorCode.PLACE_TAKEN, f"there is no room near {shelf}; say where with to")
 
 
-def _places_aside(simulation: Simulation, start: Pose) -> Iterator[Pose]:
+def _places_aside(simulation: Simulation, shelf: str) -> Iterator[Pose]:
     """On open floor, and clear of the places that robots are sent to."""
-    world, outline = (
-        simulation.engine.world,
-        shelf_outline(simulation.config.shelf).grown(_WAY_ROUND),
-    )
+    level, start = simulation.level_of(shelf), simulation.engine.pose_of(shelf)
+    outline = shelf_outline(simulation.config.shelf).grown(_WAY_ROUND)
     grid = np.stack(np.meshgrid(*np.linspace(outline[:2], outline[2:], 30).T), axis=-1)
-    taken = [each.pose for each in world.ground.site.locations]
+    taken = [each.pose for each in level.site.locations]
     taken += [robot.pose for robot in simulation.robots]
     for distance, turn in itertools.product(_OUT_OF_SIGHT, range(_BEARINGS)):
         pose = (
             start._replace(yaw=math.tau * turn / _BEARINGS).ahead(distance)._replace(yaw=start.yaw)
         )
-        if world.ground.floor_plan.is_free(pose.points_to_parent(grid)).all() and min(
+        if level.floor_plan.is_free(pose.points_to_parent(grid)).all() and min(
             map(pose.distance_to, taken)
         ) > max(outline.size):
             yield pose
@@ -94,16 +92,16 @@ class BlockedPath(Lasting):
     stacks: ClassVar[bool] = True
 
     def start(self, simulation: Simulation, robot: Robot) -> Undo:
-        world = simulation.engine.world
+        world, level = simulation.world, simulation.level_of(robot.name)
         taken = {body.name for body in world.bodies}
         name = next(name for n in itertools.count(1) if (name := f"barrier_{n}") not in taken)
         size = (
             _BARRIER_DEPTH,
-            self.width or 2 * math.hypot(*world.ground.floor.size),
+            self.width or 2 * math.hypot(*level.floor.size),
             _BARRIER_HEIGHT,
         )
         *nearer, farthest = (
-            Props.place_box(name, *_along_route(robot, self.ahead + further), size)
+            Props.place_box(name, *_along_route(robot, self.ahead + further), size, level.id)
             for further in _FURTHER
         )
         for box in nearer:

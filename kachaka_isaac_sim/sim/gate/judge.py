@@ -45,7 +45,7 @@ class Judge:
     @property
     def solids(self) -> Solids:
         if self._solids is None or self._solids.world is not self._simulation.engine.world:
-            self._solids = Solids(self._simulation.world, self._config)
+            self._solids = Solids(self._simulation)
         return self._solids
 
     def judge(self, robot: Robot, legs: Iterable[Leg]) -> Verdict:

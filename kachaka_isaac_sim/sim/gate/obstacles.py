@@ -82,8 +82,9 @@ def _parcel(live: LiveWorld, body: Body, placed: Placed) -> Iterator[Obstacle]:
     """Nothing for one that rides on a shelf, which stands for it."""
     now = dataclasses.replace(body, pose=placed.planar, z=placed.position[2])
     shelves = (
-        dataclasses.replace(shelf, pose=live.engine.pose_of(shelf.name))
+        dataclasses.replace(shelf, pose=at.planar, z=at.position[2])
         for shelf in live.world.bodies_of(Kind.SHELF)
+        if (at := live.engine.placement(shelf.name))
     )
     if not any(is_on_shelf(now, shelf) for shelf in shelves):
         yield Obstacle(Solid.of_tumbled(now, placed), None)

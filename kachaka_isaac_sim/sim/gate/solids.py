@@ -1,5 +1,6 @@
 """A world's bodies as collision shapes, each built when it is first needed."""
 
+import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
@@ -8,14 +9,14 @@ import numpy as np
 import shapely
 
 from kachaka_isaac_sim.collision.shape import Piece, Shape
-from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Placed, Pose, Rect
-from kachaka_isaac_sim.scene.body import Body, Part
+from kachaka_isaac_sim.scene.body import Body, Kind, Part
 from kachaka_isaac_sim.scene.models.parcels import parcel_corners, parcel_outline
-from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.systems.system import LiveWorld
 
 _UNIT_SQUARE = Rect.centred(0, 0, 1, 1).corners()
 _FLAT = 1e-4  # m by which a corner must stand out to be kept
+_HEIGHT_STEP = 0.005  # m
 
 
 class Source(NamedTuple):
@@ -54,24 +55,32 @@ class Solid(Shape):
 
 
 class Solids:
-    def __init__(self, world: World, config: Config) -> None:
-        self.world, self._config = world, config
-        self.movable: Sequence[Body] = [b for b in world.bodies if b.can_move and not b.owner]
-        self._built: dict[tuple[str, str], Solid] = {}
+    def __init__(self, live: LiveWorld) -> None:
+        self.world, self._config, self._engine = live.world, live.config, live.engine
+        self.movable: Sequence[Body] = [
+            body
+            for body in live.world.bodies
+            if body.can_move and not body.owner and body.kind is not Kind.LIFT
+        ]
+        self._built: dict[tuple[str, str, int], Solid] = {}
 
     @functools.cached_property
     def fixed(self) -> Solid:
         """In the world frame. What the robot drives over is left out."""
         world = self.world
-        fixed = (b for b in world.bodies if not (b.can_move or world.is_sill(b, self._config)))
+        fixed = (
+            b for b in world.bodies if not (b.can_move or world.is_driven_over(b, self._config))
+        )
         return Solid.of_upright((body, body.pose) for body in fixed)
 
     def of(self, name: str, shelf: str = "") -> Solid:
-        """In its own frame: with its limbs at rest, and with the shelf that it tows."""
-        if (name, shelf) not in self._built:
+        """In its own frame, at its present height: with its limbs at rest, and its shelf."""
+        steps = round(self._engine.placement(name).position[2] / _HEIGHT_STEP)
+        if (key := (name, shelf, steps)) not in self._built:
             bodies = (body for body in self.world.bodies if body.whole in (name, shelf))
-            self._built[name, shelf] = Solid.of_upright((body, Pose()) for body in bodies)
-        return self._built[name, shelf]
+            raised = (dataclasses.replace(body, z=steps * _HEIGHT_STEP) for body in bodies)
+            self._built[key] = Solid.of_upright((body, Pose()) for body in raised)
+        return self._built[key]
 
 
 def _piece(part: Part, body_pose: Pose, z: float) -> Piece:

@@ -149,6 +149,7 @@ class Robots(System):
         truth, shelves = hardware.truth, self.live.world.bodies_of(Kind.SHELF)
         return {
             "pose": list(truth.pose),
+            "level": self.live.level_of(robot).id,
             "velocity": [truth.forward_speed, truth.angular_velocity[2]],
             "collisions": hardware.collisions.count,
             "docked_shelf": hardware.shelf.value,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.world import Level, World
 from kachaka_isaac_sim.sim.simulation import Simulation
-from kachaka_isaac_sim.testing.events import RunEvent
+from kachaka_isaac_sim.testing.events import RunEvent, level_then
 from kachaka_isaac_sim.testing.expectations.judging import Problem
 from kachaka_isaac_sim.testing.picture import named
 
@@ -19,6 +20,7 @@ class Explanation(NamedTuple):
     sentence: str
     event: RunEvent  # the moment to look at
     place: tuple[float, float]
+    where: str  # that place, in words
 
 
 def explain(problem: Problem, simulation: Simulation, events: Sequence[RunEvent]) -> Explanation:
@@ -32,18 +34,21 @@ def explain(problem: Problem, simulation: Simulation, events: Sequence[RunEvent]
     elif problem.key.startswith(OUTCOMES) and (failed := _unmended(event, events)):
         event, what = failed, f"{failed.text}; {what}"
     place = event.place or (None if event.is_trouble else problem.place) or event.pose[:2]
-    where = f"with {event.robot} at {in_words(event.pose, simulation)}"
-    return Explanation(f"At {event.time:.1f} s, {where}, {what}.", event, place)
+    world = simulation.world
+    level = level_then(event, events, world)
+    sentence = f"At {event.time:.1f} s, with {event.robot} at {_in_words(event.pose, level, world)}"
+    return Explanation(f"{sentence}, {what}.", event, place, _in_words(place, level, world))
 
 
-def in_words(point: Sequence[float], simulation: Simulation) -> str:
+def _in_words(point: Sequence[float], level: Level, world: World) -> str:
     """The coordinates, and the nearest location if there is one around."""
     x, y = (round(value, 2) + 0.0 for value in point[:2])  # which leaves no negative zero
-    locations, pose = simulation.world.ground.site.locations, Pose(x, y)
+    locations, pose = level.site.locations, Pose(x, y)
     nearest = min(locations, key=lambda each: each.pose.distance_to(pose))
     distance = nearest.pose.distance_to(pose)
     relation = "on" if distance <= _AT else f"{distance:.1f} m from"
-    return f"({x:.2f}, {y:.2f})" + f", {relation} {named(nearest)}" * (distance <= _NEAR)
+    on_level = f" on {level.id}" * (len(world.levels) > 1)
+    return f"({x:.2f}, {y:.2f}){on_level}" + f", {relation} {named(nearest)}" * (distance <= _NEAR)
 
 
 def _ending(problem: Problem, simulation: Simulation, events: Sequence[RunEvent]) -> RunEvent:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.world import Level
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.testing.events import EventLog, RunEvent, default_tolerance
 from kachaka_isaac_sim.testing.expectations.patterns import in_words, matches
@@ -121,11 +122,24 @@ class Judge:
                 yield Problem(f"{robot.name} {text}", key, None, robot.name)
         robots = {self._robots[number - 1]: goal for number, goal in (expect.robots or {}).items()}
         for name, goal in (robots | (expect.shelves or {})).items():
-            pose = self.pose_of(name)
-            if (miss := pose.distance_to(self._pose(goal))) > self.tolerance:
-                text = f"ended {miss:.2f} m from {goal if isinstance(goal, str) else list(goal)}"
-                robot_name = name if name in robots else ""
-                yield Problem(f"{name} {text}", f"position of {name}", None, robot_name, pose[:2])
+            if text := self._miss(name, goal):
+                robot_name, place = name if name in robots else "", self.pose_of(name)[:2]
+                yield Problem(f"{name} {text}", f"position of {name}", None, robot_name, place)
+
+    def _miss(self, body: str, goal: Goal) -> str:
+        """Levels may each have a location of one id. Coordinates hold on any level."""
+        level = self.simulation.level_of(body)
+        if not isinstance(goal, str):
+            pose: Pose | None = Pose(*goal)
+        else:
+            pose = self._location(goal, [level] if len(self.simulation.world.levels) > 1 else ())
+        if pose is None:
+            return f"ended on the level {level.id}, where there is no {goal}"
+        miss, named = (
+            self.pose_of(body).distance_to(pose),
+            goal if isinstance(goal, str) else [*goal],
+        )
+        return f"ended {miss:.2f} m from {named}" if miss > self.tolerance else ""
 
     def _wrong_states(self, robot: Robot) -> Iterator[tuple[str, str]]:
         expect, level = self.expect, robot.hardware.battery.level
@@ -137,12 +151,7 @@ class Judge:
         if expect.charging not in (None, charging := self.is_charging(robot)):
             yield "charging", f"is {'' if charging else 'not '}charging"
 
-    def _pose(self, goal: Goal) -> Pose:
-        pose = self._location(goal) if isinstance(goal, str) else Pose(*goal)
-        assert pose  # the names were checked beforehand
-        return pose
-
-    def _location(self, location_id: str) -> Pose | None:
-        levels = (*self.simulation.first_world.levels, *self.simulation.world.levels)
+    def _location(self, location_id: str, levels: Sequence[Level] = ()) -> Pose | None:
+        levels = levels or (*self.simulation.first_world.levels, *self.simulation.world.levels)
         locations = (each for level in levels for each in level.site.locations)
         return next((each.pose for each in locations if each.id == location_id), None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.calls import Call, CodeLine
 from kachaka_isaac_sim.testing.events import RunEvent
-from kachaka_isaac_sim.testing.expectations.explanation import OUTCOMES, explain, in_words
+from kachaka_isaac_sim.testing.expectations.explanation import OUTCOMES, explain
 from kachaka_isaac_sim.testing.expectations.judging import Problem
 from kachaka_isaac_sim.testing.scenarios.model import Failure, SourceLine
 from kachaka_isaac_sim.testing.scenarios.program import Ending
@@ -39,11 +39,10 @@ def failure_of(
         problem = problem._replace(text=text, event=_hang_began(call, events, simulation))
     elif ending.status == 0 and problem.key.startswith(OUTCOMES):
         problem = problem._replace(text=f"{problem.text}, yet the program ended with status 0")
-    sentence, event, place = explain(problem, simulation, events)
+    sentence, event, place, where = explain(problem, simulation, events)
     if problem.key not in ("crash", "hang"):
         started = (call for call in calls if call.answer == f"accepted as {event.command_id}")
         code, error = source_lines(next((call.lines for call in started), ()), folder), ""
-    where = in_words(place, simulation)
     return Failure(
         sentence, problem.key, event.time, event.robot, place, where, event.against, error, code
     )

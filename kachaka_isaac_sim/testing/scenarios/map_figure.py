@@ -31,7 +31,8 @@ def map_figure(picture: bytes, plan: Plan) -> str:
         f'<figure><div class="map" style="max-width: {width:.0f}px">'
         f'<img alt="The run from above" src="{source}">'
         f"{''.join(rings)}{''.join(_labels(plan, width, height))}</div>"
-        f"<figcaption>As it stood at {plan.time:.1f} s. The map is {plan.width:.1f} m wide.<br>"
+        f"<figcaption>{escape(f'The level {plan.level}, as' if plan.level else 'As')} it stood"
+        f" at {plan.time:.1f} s. The map is {plan.width:.1f} m wide.<br>"
         f"{' '.join(f'<span>{key}</span>' for key in keys)}</figcaption></figure>"
     )
 

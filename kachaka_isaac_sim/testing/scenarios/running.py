@@ -147,7 +147,7 @@ class _Run:
         if not failure:
             return draw_plan(*drawn, now)
         views = (view for view in (now, *reversed(self._log.views)) if view.time == failure.time)
-        return draw_plan(*drawn, next(views, now), failure.place, failure.against)
+        return draw_plan(*drawn, next(views, now), failure.robot, failure.place, failure.against)
 
     def _figures(self) -> list[RobotFigures]:
         closest = {name: each.clearance for name, each in self._gauge.closest.items()}

@@ -1,5 +1,6 @@
 """A scenario's steps and faults: reading them, which raises ValueError, and carrying them out."""
 
+import dataclasses
 import difflib
 import reprlib
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -15,13 +16,13 @@ from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.firmware.commands.by_name import command_named
 from kachaka_isaac_sim.firmware.commands.model import COMMANDS, DockAnyShelfWithRegistration, Order
 from kachaka_isaac_sim.firmware.commands.server import CommandServer
-from kachaka_isaac_sim.firmware.memory import Memory
+from kachaka_isaac_sim.firmware.memory import Memory, TaughtMap
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.controls import robot_api, simulator
 from kachaka_isaac_sim.sim.faults.catalogue import parse_fault
 from kachaka_isaac_sim.sim.registry import public_controls
-from kachaka_isaac_sim.sim.simulation import Simulation, taught_maps
+from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.testing.calls import METHODS
@@ -42,7 +43,7 @@ class StepReader:
     def __init__(self, world: World, has_client: bool) -> None:
         self._world, self._has_client = world, has_client
         self._robots = world.bodies_of(Kind.ROBOT)
-        self._memory = Memory(taught_maps(world))
+        self._memory = Memory([_all_names(world)])
         self._controls = {name: each for name, each in public_controls().items() if not each.query}
         self._actions = (*COMMANDS, *self._controls, *_DOOR_STEPS, "wait")
 
@@ -136,6 +137,15 @@ class StepReader:
             order.validate(self._memory)
         except KachakaSimError as error:
             raise ValueError(str(error)) from None
+
+
+def _all_names(world: World) -> TaughtMap:
+    """One map with the locations and the shelves of every level, as a robot may get to any."""
+    sites = [level.site for level in world.levels]
+    locations = tuple(each for site in sites for each in site.locations)
+    shelves = tuple(each for site in sites for each in site.shelves)
+    site = dataclasses.replace(world.ground.site, locations=locations, shelves=shelves)
+    return TaughtMap(site, world.ground.floor_plan)
 
 
 def _order_of(action: Request[Any] | float) -> Order | None:

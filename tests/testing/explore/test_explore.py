@@ -8,8 +8,7 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
-from benchmarks.explore.cases import BUGS, CAREFUL, write_scenario
-from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
+from benchmarks.explore.cases import BUGS, CAREFUL, KINDS, write_scenario
 from tests.process import KACHAKA_SIM, assert_refused, run
 from tests.testing.scenarios.files import write
 from tests.testing.scenarios.sweeps import contents, press_ctrl_c, until
@@ -135,8 +134,8 @@ def test_a_bug_that_needs_its_moment_is_found_with_the_fewest_faults(tmp_path, b
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CAREFUL)
 def test_a_careful_application_survives_every_kind(tmp_path, name):
-    runs = str(len(FAULTS) + 4)
+    runs = str(len(KINDS) + 4)
     done, told = explored(write_scenario(tmp_path, name), tmp_path / "out", "--runs", runs)
     assert done.returncode == 0, done.stdout
     assert {each["outcome"] for each in told["runs"]} == {"passed"}
-    assert len({fault for each in told["runs"] for fault in each["happened"]}) >= len(FAULTS) - 3
+    assert len({fault for each in told["runs"] for fault in each["happened"]}) >= len(KINDS) - 3

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.explore.cases import write_scenario
+from benchmarks.explore.cases import KINDS, write_scenario
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.faults.fault import Lasting
 from kachaka_isaac_sim.testing.explore.moments import moments_of
@@ -36,7 +36,7 @@ def test_every_trial_is_new_and_valid_and_its_faults_end(first):
             ends_when_cancelled = fault.name in ("stuck_command", "stuck_pending")
             lasts = issubclass(FAULTS[fault.name], Lasting) and not ends_when_cancelled
             assert "seconds" in fault.keys or not lasts
-    assert {fault.name for trial in trials for fault in trial.faults} == {*FAULTS}
+    assert {fault.name for trial in trials for fault in trial.faults} == {*KINDS}
 
 
 def test_every_command_is_aimed_at_before_any_twice(first):

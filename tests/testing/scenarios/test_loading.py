@@ -10,7 +10,7 @@ WAIT = "steps: [{wait: 1}]\n"
 
 def test_the_examples_load():
     examples = sorted((ROOT / "examples" / "scenarios").glob("*.yaml"))
-    assert [bool(each.program) for each in load_scenarios(examples)] == [False, True]
+    assert [bool(each.program) for each in load_scenarios(examples)] == [False, True, True]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,10 @@ def test_sections_may_be_empty_and_values_quoted(tmp_path):
           shelves:
     """
     teleport, move = load_scenario(write(tmp_path, text)).steps
-    assert (teleport.action.arguments, move.expected) == ({"x": 0, "y": 1, "yaw": 0}, 10253)
+    assert (teleport.action.arguments, move.expected) == (
+        {"x": 0, "y": 1, "yaw": 0, "level": None},
+        10253,
+    )
 
 
 def test_a_quoted_shell_operator_is_an_argument(tmp_path):

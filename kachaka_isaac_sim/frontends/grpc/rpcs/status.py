@@ -15,7 +15,7 @@ class StatusRpcs:
         self._identity = Feed(endpoint.config.identity)
 
     async def is_ready(self, *_: object) -> pb2.IsReadyResponse:
-        return pb2.IsReadyResponse(ready=True)
+        return pb2.IsReadyResponse(ready=self._endpoint.base.is_ready)
 
     async def get_robot_serial_number(
         self, request: pb2.GetRequest, _: Context

@@ -28,6 +28,7 @@ from kachaka_isaac_sim.sim.controls.simulator import (
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.runner import Pace
 from kachaka_isaac_sim.systems.doors import Doors
+from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.robot.cameras import FULL_INTENSITY
 
 _HELD = Pace.steady(0.0)
@@ -120,6 +121,9 @@ class SimulationControls:
         self._door = door = Chooser(gui, "Door")
         self._held_open = gui.add_checkbox("Hold open", False)
         on_change(self._held_open, lambda on: selection.post(Doors.set_door(door.chosen_id, on)))
+        self._landing = Chooser(gui, "Lift")
+        self._landings: dict[str, tuple[str, str]] = {}  # a lift and a level, by their words
+        self._call = add_buttons(gui, "", {"Call lift": lambda: self._call_lift(selection)})
         add_buttons(gui, "World", {"Reset": lambda: selection.post(reset())})
 
     def show(self, state: SceneState) -> None:
@@ -129,6 +133,14 @@ class SimulationControls:
         self._door.offer(dict.fromkeys(state.doors, ""))
         self._door.dropdown.visible = self._held_open.visible = bool(state.doors)
         show_checked(self._held_open, state.doors.get(self._door.chosen_id, False))
+        lifts = state.world.lifts.values()
+        self._landings = {f"{a.id} to {level}": (a.id, level) for a in lifts for level in a.levels}
+        self._landing.offer(dict.fromkeys(self._landings, ""))
+        self._landing.dropdown.visible = self._call.visible = bool(lifts)
+
+    def _call_lift(self, selection: Selection) -> None:
+        if landing := self._landings.get(self._landing.chosen_id):
+            selection.post(Lifts.call_lift(*landing))
 
     def _set_pace(self) -> None:
         if self._pause.value:

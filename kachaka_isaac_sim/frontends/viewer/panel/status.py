@@ -33,7 +33,9 @@ class StatusPanel:
     def show(self, state: SceneState, robot: RobotState) -> None:
         if (now := time.monotonic()) >= self._due:
             self._due = now + _PERIOD
-            self._html.content = status_html(state.time, robot, self._selection.refusal)
+            self._html.content = status_html(state.time, robot, self._selection.refusal) + (
+                building_html(state, robot) if len(state.world.levels) > 1 else ""
+            )
 
     def _choose(self, name: str) -> None:
         self._selection.choose(self._names.index(name))
@@ -61,6 +63,19 @@ def status_html(seconds: float, robot: RobotState, refusal: RobotError | None) -
     if refusal:
         rows.append(Row("Refused", f"{refusal} ({refusal.code:d})", theme.BAD))
     return _activity(robot) + table(rows)
+
+
+def building_html(state: SceneState, robot: RobotState) -> str:
+    is_lost = robot.map_id != robot.level
+    level = robot.level + f", with the map of {robot.map_id}" * is_lost
+    rows = [Row("Level", level, theme.WARNING if is_lost else None)]
+    for name, lift in state.lifts.items():
+        door = {0: "shut", 1: "open"}.get(lift["door"], "moving")
+        text = f"at {lift['level']}, door {door}"
+        if lift["motion"] != "stopped":
+            text = f"going {lift['motion']} from {lift['level']}"
+        rows.append(Row(f"Lift {name}", text + ", out of service" * (not lift["in_service"])))
+    return table(rows)
 
 
 def _activity(robot: RobotState) -> str:

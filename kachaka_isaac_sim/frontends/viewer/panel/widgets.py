@@ -18,12 +18,16 @@ _NOTHING = "none"
 _BLOCK = "padding:0 0.75em 0.6em;font-size:0.85em;line-height:1.45;overflow-wrap:anywhere"
 
 
-def add_buttons(gui: viser.GuiApi, label: str, actions: Mapping[str, Callable[[], None]]) -> None:
+def add_buttons(
+    gui: viser.GuiApi, label: str, actions: Mapping[str, Callable[[], None]]
+) -> viser.GuiButtonGroupHandle:
     row = gui.add_button_group(label, list(actions))
 
     @row.on_click
     async def _(_: viser.GuiEvent[Any]) -> None:
         actions[row.value]()
+
+    return row
 
 
 def on_change(widget: viser.GuiInputHandle[Any], action: Callable[[Any], None]) -> None:

@@ -66,7 +66,7 @@ def shown_parts(body: Body) -> list[Part]:
     parts = [part for part in body.parts if part.drawn]
     if body.kind is Kind.CEILING:
         return []
-    if body.kind is Kind.DOOR:
+    if body.kind in (Kind.DOOR, Kind.LIFT):
         return _cut(parts, _DOOR_CUT_HEIGHT)
     if body.kind is Kind.WALL:
         low = _cut(parts, CUT_HEIGHT)

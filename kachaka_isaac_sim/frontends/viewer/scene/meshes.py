@@ -14,7 +14,7 @@ from trimesh.visual.material import PBRMaterial
 from kachaka_isaac_sim.frontends.viewer.scene.shadows import Shadow
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect, quaternion_from_rpy, rotation_matrix
 from kachaka_isaac_sim.scene.body import Part
-from kachaka_isaac_sim.scene.models.materials import MATERIALS, texture_of
+from kachaka_isaac_sim.scene.models.materials import material_named, texture_of
 from kachaka_isaac_sim.scene.models.mesh import Mesh, box_mesh
 
 Group = tuple[Pose, Iterable[Part]]  # parts, and where their frame stands in the model's
@@ -36,7 +36,9 @@ def merged_meshes(groups: Iterable[Group]) -> dict[tuple[str, bool], Mesh]:
             else:
                 pieces[part.material, False].append(_moved(_round_mesh(part), pose))
         for material, alike in boxes.items():
-            pieces[material, True].append(_moved(box_mesh(alike, MATERIALS[material].tile), pose))
+            pieces[material, True].append(
+                _moved(box_mesh(alike, material_named(material).tile), pose)
+            )
     return {key: _joined(meshes) for key, meshes in pieces.items()}
 
 
@@ -70,7 +72,7 @@ def _decal(shadow: Shadow) -> trimesh.Trimesh:
 @functools.cache
 def _surface(material: str, textured: bool) -> PBRMaterial:
     texture = texture_of(material) if textured else None
-    colour = (np.array(MATERIALS[material].colour) / 255) ** _GAMMA
+    colour = (np.array(material_named(material).colour) / 255) ** _GAMMA
     return PBRMaterial(
         baseColorFactor=[*colour, 1.0] if texture is None else None,
         baseColorTexture=None if texture is None else Image.fromarray(texture),

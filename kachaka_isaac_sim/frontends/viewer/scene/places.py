@@ -1,9 +1,10 @@
-"""Marks the locations, and names them and the shelves."""
+"""Marks the locations and the zones, and names the locations and the shelves."""
 
 from typing import Literal
 
 import numpy as np
 import viser
+from PIL import ImageColor
 
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, pointer, segments
@@ -11,6 +12,7 @@ from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.geometry import Vector3
 from kachaka_isaac_sim.scene.site import Location, LocationType
 from kachaka_isaac_sim.scene.world import World
+from kachaka_isaac_sim.scene.zones import ZONE_COLOURS
 
 _PLACES = f"{WORLD}/places"
 _MARK = pointer(0.14)
@@ -28,34 +30,44 @@ class Places:
         self._labels: list[viser.LabelHandle] = []
         self._carried_labels: dict[str, viser.LabelHandle] = {}  # by the body that they go with
 
-    def show(self, state: SceneState, robot: RobotState, named: bool) -> None:
-        if state.world is not self._world or robot.locations != self._locations:
-            self._build(state, robot)
+    def show(self, state: SceneState, robot: RobotState, named: bool, whole: World) -> None:
+        """`state` is of one level of the `whole`."""
+        site = state.world.ground.site
+        locations = robot.locations if robot.map_id == site.id else site.locations
+        if state.world is not self._world or locations != self._locations:
+            self._build(state, locations, {shelf.id for shelf in robot.shelves}, whole)
         for name, label in self._carried_labels.items():
             label.position = (*state.placements[name].position[:2], label.position[2])
         for label in self._labels:
             label.visible = named
 
-    def _build(self, state: SceneState, robot: RobotState) -> None:
-        locations, known = robot.locations, {shelf.id for shelf in robot.shelves}
+    def _build(
+        self, state: SceneState, locations: tuple[Location, ...], known: set[str], whole: World
+    ) -> None:
         self._scene.remove_by_name(_PLACES)
         self._world, self._locations, self._labels = state.world, locations, []
         self._mark(locations)
+        for number, zone in enumerate(state.world.ground.zones):
+            outline = segments(np.array([*zone.outline, zone.outline[0]]), _MARK_HEIGHT)
+            colour = np.array(ImageColor.getrgb(ZONE_COLOURS[zone.type]), np.uint8)
+            self._scene.add_line_segments(
+                f"{_PLACES}/zone_{number}", outline, colour, thickness=3.0, thickness_units="screen"
+            )
         for each in locations:
             if each.type is not LocationType.SHELF_HOME:
                 self._label(
                     each.name or each.id, (each.pose.x, each.pose.y - _LABEL_GAP, 0.0), "top-center"
                 )
-        names = {shelf.id: shelf.name or shelf.id for shelf in state.world.ground.site.shelves}
-        for name in (body.name for body in state.world.unregistered_shelves):
+        names = {s.id: s.name or s.id for level in whole.levels for s in level.site.shelves}
+        for name in (body.name for body in whole.unregistered_shelves):
             names[name] = name if name in known else f"{name} (not registered)"
         if len(state.robots) > 1:
             names |= {each.name: each.name for each in state.robots}
         self._carried_labels = {}
-        for body, name in names.items():
+        for body in (each for each in names if each in state.placements):
             top = max(part.top for part in state.world.body(body).parts)
             self._carried_labels[body] = self._label(
-                name, (0.0, 0.0, top + _LABEL_GAP), "bottom-center"
+                names[body], (0.0, 0.0, top + _LABEL_GAP), "bottom-center"
             )
 
     def _mark(self, locations: tuple[Location, ...]) -> None:

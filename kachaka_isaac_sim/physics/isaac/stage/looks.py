@@ -12,7 +12,7 @@ from pxr import Gf, Sdf, Usd, UsdGeom, UsdSemantics, UsdShade, Vt
 from kachaka_isaac_sim.physics.isaac.paths import LOOKS
 from kachaka_isaac_sim.physics.isaac.stage.prims import define_mesh, define_part
 from kachaka_isaac_sim.scene.body import Part
-from kachaka_isaac_sim.scene.models.materials import MATERIALS, texture_of
+from kachaka_isaac_sim.scene.models.materials import identifier, material_named, texture_of
 from kachaka_isaac_sim.scene.models.mesh import box_mesh
 
 _ROUGHNESS = 0.7
@@ -37,13 +37,13 @@ class Looks:
             else:
                 self.draw_round(f"{path}/{part.material}_part_{number}", part)
         for material, group in boxes.items():
-            mesh = box_mesh(group, MATERIALS[material].tile)
-            prim = define_mesh(self._stage, f"{path}/{material}", mesh)
+            mesh = box_mesh(group, material_named(material).tile)
+            prim = define_mesh(self._stage, f"{path}/{identifier(material)}", mesh)
             UsdGeom.Mesh(prim).CreateNormalsAttr(Vt.Vec3fArray.FromNumpy(mesh.normals))
             UsdGeom.PrimvarsAPI(prim).CreatePrimvar("st", _TYPES.TexCoord2fArray, "vertex").Set(
                 Vt.Vec2fArray.FromNumpy(mesh.texture_points)
             )
-            self._bind(prim, material, textured=MATERIALS[material].texture is not None)
+            self._bind(prim, material, textured=material_named(material).texture is not None)
         return look
 
     def draw_round(self, path: str, part: Part) -> None:
@@ -55,12 +55,14 @@ class Looks:
         UsdShade.MaterialBindingAPI.Apply(prim).Bind(self._materials[name, textured])
 
     def _define_material(self, name: str, textured: bool) -> Any:
-        path = f"{LOOKS}/{name}{'_textured' if textured else ''}"
+        path = f"{LOOKS}/{identifier(name)}{'_textured' if textured else ''}"
         material = UsdShade.Material.Define(self._stage, path)
         surface = self._shader(f"{path}/surface", "UsdPreviewSurface")
         surface.CreateInput("roughness", _TYPES.Float).Set(_ROUGHNESS)
         colour = surface.CreateInput("diffuseColor", _TYPES.Color3f)
-        colour.Set(Gf.Vec3f(*((channel / 255) ** _GAMMA for channel in MATERIALS[name].colour)))
+        colour.Set(
+            Gf.Vec3f(*((channel / 255) ** _GAMMA for channel in material_named(name).colour))
+        )
         if textured:
             colour.ConnectToSource(self._texture_output(path, name))
         material.CreateSurfaceOutput().ConnectToSource(
@@ -69,7 +71,7 @@ class Looks:
         return material
 
     def _texture_output(self, path: str, name: str) -> Any:
-        pixels = texture_of(name)
+        pixels, name = texture_of(name), identifier(name)
         assert pixels is not None
         self._folder.mkdir(exist_ok=True)
         Image.fromarray(pixels).save(self._folder / f"{name}.png", compress_level=1)

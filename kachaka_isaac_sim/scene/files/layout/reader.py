@@ -1,238 +1,209 @@
-"""Makes a world of a layout file."""
+"""Makes a world of a layout file: it stacks the levels, and runs the lifts through them."""
 
 import dataclasses
 import itertools
-import math
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from kachaka_isaac_sim.config.messages import Place
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Pose, Rect
-from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Body, Kind
-from kachaka_isaac_sim.scene.files.document import Document
-from kachaka_isaac_sim.scene.files.layout import checks as layout_checks
-from kachaka_isaac_sim.scene.files.layout import entries as layout_bodies
-from kachaka_isaac_sim.scene.files.layout.entries import Entry
-from kachaka_isaac_sim.scene.files.layout.schema import Layout
-from kachaka_isaac_sim.scene.files.ros_map import NO_SCALE, PICTURES, read_ros_map
-from kachaka_isaac_sim.scene.map_world import map_walls
-from kachaka_isaac_sim.scene.maps.editing import is_in_a_wall, paint
-from kachaka_isaac_sim.scene.maps.image import MAX_PIXELS
-from kachaka_isaac_sim.scene.maps.occupancy import (
-    Cell,
-    DrawnMap,
-    OccupancyMap,
-    above_sills,
-    box_outlines,
-    draw_map,
-    with_bodies,
-)
-from kachaka_isaac_sim.scene.maps.open_floor import OpenFloor
-from kachaka_isaac_sim.scene.models import bodies
-from kachaka_isaac_sim.scene.room import ceiling_body
-from kachaka_isaac_sim.scene.site import (
-    SPEED_MODES,
-    Location,
-    Shelf,
-    Site,
-    charger_location,
-    home_of,
-    reported_size,
-)
-from kachaka_isaac_sim.scene.world import Level, World, on_low_things
+from kachaka_isaac_sim.scene.body import Body, Kind
+from kachaka_isaac_sim.scene.files.document import Document, Problem
+from kachaka_isaac_sim.scene.files.layout import checks, schema
+from kachaka_isaac_sim.scene.files.layout.ground import ground_of
+from kachaka_isaac_sim.scene.files.layout.level import LevelReader, Shaft
+from kachaka_isaac_sim.scene.lift import SHAFT_WALL, Lift
+from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
+from kachaka_isaac_sim.scene.options import with_fleet
+from kachaka_isaac_sim.scene.world import World
 
-_DOORWAY_DEPTH = 0.3  # m that a door clears of a map
+LOWEST_STOREY, _USUAL_STOREY = 2.2, 3.0  # m from floor to floor
+_FLOOR_AND_CEILING = 0.3  # m of a storey
+_UNDER_THE_SILL = 0.01  # m between a shaft's walls and the floor above
+_DOORSTEP = 0.3  # m before a lift's door
+_USUAL_DOOR, _DOOR_SHARE = 0.9, 0.65  # m; and of a wide car's width
+_OF_BODIES = ("doors", "furniture", "shelves", "parcels", "people", "boxes")
+_WITH_IDS = (*_OF_BODIES, "ramps", "platforms", "signs")
+
+
+class _Storey(NamedTuple):
+    entry: schema.Level
+    place: Place
+    elevation: float
+    height: float | None  # m to the floor above, if there is one
 
 
 def load_layout(document: Document, config: Config) -> World:
-    return _LayoutReader(document, config).world()
-
-
-class _LayoutReader:
-    def __init__(self, document: Document, config: Config) -> None:
-        self._document, self._config = document, config
-        self._layout = layout = document.as_model(Layout)
-        self._walls = layout_bodies.walls(layout)
-        self._furniture = list(layout_bodies.furniture(layout))
-        self._doors = list(layout_bodies.doors(layout))
-        self._others = [*layout_bodies.people(layout, config), *layout_bodies.boxes(layout)]
-        self._floor_parcels = list(layout_bodies.floor_parcels(layout))
-        self._drops = tuple(Rect.centred(*drop.at, *drop.size) for drop in layout.drops)
-        self._shelves = [
-            Shelf(
-                each.id,
-                each.name or each.id,
-                Pose(*each.at),
-                f"{each.id}_home",
-                reported_size(config.shelf),
-                speed_mode=SPEED_MODES[each.speed_mode],
-            )
-            for each in layout.shelves
-        ]
-
-    def world(self) -> World:
-        layout, config, document = self._layout, self._config, self._document
-        drawn, floor = self._ground()
-        furniture = [body for _, body in self._furniture]
-        mapped = [
-            body for body, entry in zip(furniture, layout.furniture, strict=True) if entry.on_map
-        ]
-        spawns, chargers = self._spawns_and_chargers(drawn.upright, furniture)
-        locations = self._locations(chargers)
-        site = Site(
-            "site",
-            drawn.upright,
-            tuple(each for _, each in locations),
-            tuple(itertools.compress(self._shelves, (each.registered for each in layout.shelves))),
-            drawn.turned,
-        )
-        plan, walls = drawn.upright, self._walls
-        if layout.map:
-            plan, from_map = self._walls_of_map(site)
-            walls = [from_map, *walls]
-
-        charger_bodies = bodies.chargers_at(config, [charger.pose for charger in chargers])
-        low = [body for body in furniture if max(part.top for part in body.solids) <= LOW_HEIGHT]
-        shelves = [
-            on_low_things(bodies.shelf_body(config.shelf, shelf.id, shelf.pose, entry.payload), low)
-            for shelf, entry in zip(self._shelves, layout.shelves, strict=True)
-        ]
-        robots = [on_low_things(robot, low) for robot in bodies.robots_at(config, spawns)]
-        placed = [
-            *_entries("chargers", charger_bodies),
-            *_entries("shelves", shelves),
-            *self._others,
-            *_entries("robots", robots),
-            *((place, on_low_things(body, low)) for place, body in self._floor_parcels),
-            *layout_bodies.shelf_parcels(document, layout, shelves),
-        ]
-        shell = [*walls, ceiling_body(floor, layout.wall_height)]
-        entries = [*self._doors, *self._furniture, *placed]
-        named = [(place[:2], body.name) for place, body in entries if body.kind is not Kind.CHARGER]
-        named += [(place, location.id) for place, location in locations]
-        layout_checks.check_ids(
-            document, named, [*bodies.RESERVED_NAMES, *(body.name for body in shell)]
-        )
-
-        fixed, scan_height = [*self._walls, *mapped, *charger_bodies], config.lidar.position[2]
-        # Its users would teach a real robot to keep out from under a table.
-        in_the_way = (above_sills(config), config.shelf.height)
-        level = Level(
-            dataclasses.replace(site, map=with_bodies(site.map, fixed, (scan_height, scan_height))),
-            with_bodies(plan, fixed, in_the_way),
-            floor,
-            self._drops,
-            outlines=box_outlines(fixed, in_the_way),
-        )
-        world = World((level,), (*shell, *(body for _, body in entries)))
-        layout_checks.check_places(document, world, placed)
-        layout_checks.check_paths(document, world, placed)
-        layout_checks.check_locations(document, world, config, locations)
-        layout_checks.check_on_floor(document, world, [*self._doors, *self._furniture])
-        layout_checks.check_doorways(document, world, layout.doors)
-        return world
-
-    def _ground(self) -> tuple[DrawnMap, Rect]:
-        """The map before anything is drawn into it, and the floor."""
-        layout, resolution = self._layout, self._config.map.resolution
-        name = layout.name or self._document.path.stem
-        if layout.map:
-            if Path(layout.map).suffix.lower() in PICTURES:
-                raise self._document.complaint(["map"], NO_SCALE)
-            try:
-                drawn = read_ros_map(Document(self._document.beside(layout.map)))
-            except InputError as error:
-                raise self._document.complaint(["map"], str(error)) from None
-            for door in layout.doors:
-                pose, width = layout_bodies.span_of(*door.between)
-                for occupancy, frame in filter(None, ((drawn.upright, Pose()), drawn.turned)):
-                    opening = Rect.centred(0, 0, width, _DOORWAY_DEPTH)
-                    paint(occupancy, pose.relative_to(frame), opening, 0.0, Cell.FREE)
-            named = dataclasses.replace(drawn.upright, name=name)
-            return drawn._replace(upright=named), named.extent
-        points = np.array([point for wall in layout.walls for point in wall])
-        floor = Rect(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
-        if not 1 <= min(floor.size) <= math.prod(floor.size) <= MAX_PIXELS * resolution**2:
-            raise self._document.complaint(
-                ["walls"],
-                f"they span {floor.size[0]:g} × {floor.size[1]:g} m; it must be 1 m or more each"
-                f" way, and {MAX_PIXELS * resolution**2:.0f} m² at most",
-            )
-        return DrawnMap(draw_map(name, floor, (), 0.0, resolution), None), floor
-
-    def _walls_of_map(self, site: Site) -> tuple[OccupancyMap, Body]:
-        """The map may show the legs of any shelf, registered or not."""
-        site = dataclasses.replace(site, shelves=tuple(self._shelves))
-        for index, shelf in enumerate(site.shelves):
-            if is_in_a_wall(site.map, shelf.pose):
-                raise self._document.complaint(["shelves", index], f"{shelf.id} is in a wall")
+    layout = document.as_model(schema.Layout)
+    levels = [(("levels", n), level.id) for n, level in enumerate(layout.levels)]
+    document.refuse(checks.taken_ids(document, levels))
+    document.refuse(_unknown_levels(layout))
+    document.refuse(_missing_shelves(layout))
+    if not layout.levels:
+        return LevelReader(document, layout, config).world()
+    storeys = _storeys(document, layout)
+    lifts = [_lift(entry, storeys) for entry in layout.lifts]
+    document.refuse(_misplaced_lifts(document, lifts, storeys, config))
+    has_robots, flat = any(level.robots for level in layout.levels), {}
+    for level in layout.levels:
+        storey = storeys[level.id]
+        part, shafts = document.within(storey.place), _shafts(lifts, storey, storeys)
+        needs_robot = not has_robots and level is layout.levels[0]
+        world = LevelReader(part, storey.entry, config, shafts).world(level.id, needs_robot)
         try:
-            return map_walls(site, self._config)
+            flat[level.id] = with_fleet(world, config, None)
         except InputError as error:
-            raise self._document.complaint(["map"], str(error)) from None
+            raise part.complaint(["robots"], str(error)) from None
+    return _stacked(document, layout, storeys, flat)
 
-    def _spawns_and_chargers(
-        self, ground: OccupancyMap, furniture: Sequence[Body]
-    ) -> tuple[list[Pose], list[Location]]:
-        """Those that the file leaves out are put on open floor."""
-        layout, config = self._layout, self._config
-        spawns, chargers = [Pose(*robot.at) for robot in layout.robots], []
-        for number, entry in enumerate(layout.chargers, 1):
-            usual = charger_location(Pose(*entry.at), number)
-            chargers.append(
-                dataclasses.replace(usual, id=entry.id or usual.id, name=entry.name or usual.name)
+
+def _storeys(document: Document, layout: schema.Layout) -> dict[str, _Storey]:
+    """The lowest first. Each has the walls' sizes of the whole, unless it has its own."""
+    elevations = [-_USUAL_STOREY]
+    for level in layout.levels:
+        elevations.append(
+            elevations[-1] + _USUAL_STOREY if level.elevation is None else level.elevation
+        )
+    order = sorted(enumerate(elevations[1:]), key=lambda pair: pair[1])
+    storeys = {}
+    for (index, elevation), above in itertools.zip_longest(order, order[1:]):
+        level, height = layout.levels[index], above and above[1] - elevation
+        if above and height < LOWEST_STOREY:
+            problem = f"it is {height:g} m above {level.id}; levels must be {LOWEST_STOREY} m apart"
+            raise document.complaint(("levels", above[0], "elevation"), problem)
+        own = {"name": level.name or level.id}
+        sizes = {
+            key: getattr(level if key in level.model_fields_set else layout, key)
+            for key in ("wall_thickness", "wall_height")
+        }
+        if height:
+            sizes["wall_height"] = min(sizes["wall_height"], height - _FLOOR_AND_CEILING)
+        entry = level.model_copy(update=own | sizes)
+        storeys[level.id] = _Storey(entry, ("levels", index), elevation, height)
+    return storeys
+
+
+def _unknown_levels(layout: schema.Layout) -> Iterator[Problem]:
+    ids = [level.id for level in layout.levels]
+    known = f"the levels are {', '.join(ids)}" if ids else "the layout has no levels"
+    for index, lift in enumerate(layout.lifts):
+        for number, level in enumerate(lift.levels):
+            if level not in ids:
+                yield ("lifts", index, "levels", number), f"there is no level {level!r}; {known}"
+
+
+def _missing_shelves(layout: schema.Layout) -> Iterator[Problem]:
+    """A shelf that a level gives only a home must stand on another."""
+    floors: dict[Place, schema.Floor] = {("levels", n): one for n, one in enumerate(layout.levels)}
+    floors = floors or {(): layout}
+    standing = {shelf.id for floor in floors.values() for shelf in floor.shelves if shelf.at}
+    for place, floor in floors.items():
+        for index, shelf in enumerate(floor.shelves):
+            if shelf.id not in standing and not any(level.site for level in layout.levels):
+                yield (
+                    (*place, "shelves", index),
+                    f"at is missing, and no level has {shelf.id} on it",
+                )
+
+
+def _lift(entry: schema.Lift, storeys: Mapping[str, _Storey]) -> Lift:
+    width = entry.size[1]
+    door = entry.door_width or min(max(_USUAL_DOOR, _DOOR_SHARE * width), width)
+    served = tuple(level for level in storeys if level in entry.levels)
+    return Lift(entry.id, Pose(*entry.at), entry.size, door, served, entry.levels[0])
+
+
+def _misplaced_lifts(
+    document: Document, lifts: Sequence[Lift], storeys: Mapping[str, _Storey], config: Config
+) -> Iterator[Problem]:
+    """A shaft may be built onto the outside of a level's walls, but not off the edge of a map."""
+    served = {level for lift in lifts for level in lift.levels}
+    grounds = {
+        level: ground_of(document.within(storey.place), storey.entry, config, ())
+        for level, storey in storeys.items()
+        if level in served
+    }
+    for index, lift in enumerate(lifts):
+        x, y, _ = lift.pose.ahead(lift.size[0] / 2 + SHAFT_WALL + _DOORSTEP)
+        shaft = lift.shape(lift.outside)
+        for level in lift.levels:
+            floor, is_map = grounds[level].floor, grounds[level].key
+            on_map = floor.signed_distance(Rect(*shaft.bounds).corners()).max() <= 0
+            if not floor.contains(x, y) or (is_map and not on_map):
+                spans = (
+                    f"x {floor.x_min:g} to {floor.x_max:g} and y {floor.y_min:g} to {floor.y_max:g}"
+                )
+                what = "its door opens" if on_map or floor.contains(*lift.pose[:2]) else "it is"
+                yield (
+                    ("lifts", index, "at"),
+                    f"{what} outside the level {level}, which spans {spans}",
+                )
+            elif not grounds[level].map.upright.is_free(np.array([x, y])):
+                yield ("lifts", index, "at"), f"its door opens off the free floor of {level}'s map"
+        for other in lifts[:index]:
+            if _levels_passed(lift, storeys).keys() & _levels_passed(other, storeys).keys() and (
+                shaft.intersects(other.shape(other.inside.grown(-0.001)))
+            ):
+                yield ("lifts", index, "at"), f"it cuts into lift {other.id}"
+
+
+def _levels_passed(lift: Lift, storeys: Mapping[str, _Storey]) -> dict[str, _Storey]:
+    low, high = (storeys[lift.levels[end]].elevation for end in (0, -1))
+    return {level: each for level, each in storeys.items() if low <= each.elevation <= high}
+
+
+def _shafts(lifts: Sequence[Lift], storey: _Storey, storeys: Mapping[str, _Storey]) -> list[Shaft]:
+    shafts, level = [], storey.entry.id
+    for lift in (each for each in lifts if level in _levels_passed(each, storeys)):
+        has_door, height = level in lift.levels, storey.entry.wall_height
+        if storey.height and level != lift.levels[-1]:
+            height = storey.height - _UNDER_THE_SILL
+        bodies = [lift.shaft_body(height, has_door), *(lift.door_bodies() if has_door else ())]
+        if level == lift.start:
+            low, high = (storeys[lift.levels[end]].elevation - storey.elevation for end in (0, -1))
+            bodies.append(lift.car_body((low, high)))
+        shafts.append(Shaft(lift, has_door, bodies))
+    return shafts
+
+
+def _stacked(
+    document: Document,
+    layout: schema.Layout,
+    storeys: Mapping[str, _Storey],
+    flat: Mapping[str, World],
+) -> World:
+    """Bodies that the file gives no id have their level's before their names."""
+    named: list[tuple[Place, str]] = [
+        (("lifts", n), lift.id) for n, lift in enumerate(layout.lifts)
+    ]
+    bodies: list[Body] = []
+    robots = (f"robot_{number}" for number in itertools.count(1))
+    for level, world in flat.items():
+        storey = storeys[level]
+        ids = {
+            entry.id: (*storey.place, key, index)
+            for key in _WITH_IDS
+            for index, entry in enumerate(getattr(storey.entry, key))
+        }
+        for body in world.bodies:
+            name, owner = body.name, body.owner
+            if body.kind is Kind.ROBOT:
+                name = next(robots)
+                named.append(((*storey.place, "robots"), name))
+            elif body.kind is Kind.SHELF or name in ids:
+                named.append((ids.get(name, (*storey.place, "site")), name))
+            elif body.kind is not Kind.LIFT and name.partition("/")[0] not in ids:
+                name, owner = f"{level}/{name}", owner and f"{level}/{owner}"
+            bodies.append(
+                dataclasses.replace(body, name=name, owner=owner, z=body.z + storey.elevation)
             )
-        if spawns and chargers:
-            return spawns, chargers
-        standing = [
-            *self._walls,
-            *furniture,
-            *(body for _, body in (*self._doors, *self._others, *self._floor_parcels)),
-            *(bodies.shelf_body(config.shelf, shelf.id, shelf.pose) for shelf in self._shelves),
-            *bodies.chargers_at(config, [charger.pose for charger in chargers]),
-        ]
-        try:
-            floor = OpenFloor.among(ground, standing, self._drops, config)
-            spawns = spawns or [floor.spawn(self._anchors(chargers))]
-            taken = [*spawns, *(Pose(*each.at) for each in (*layout.locations, *layout.shelves))]
-            return spawns, chargers or [charger_location(floor.charger(taken))]
-        except InputError as error:
-            raise self._document.complaint(
-                [], f"{error}; place robots and chargers yourself"
-            ) from None
-
-    def _anchors(self, chargers: Sequence[Location]) -> list[Pose]:
-        """Places that the robot should start in reach of, the most important first."""
-        lines = shapely.union_all([shapely.LineString(wall) for wall in self._layout.walls])
-        rooms = sorted(shapely.polygonize([lines]).geoms, key=lambda room: -room.area)
-        return [
-            *(each.pose.ahead(self._config.docking.charger_approach) for each in chargers),
-            *(Pose(*each.at) for each in self._layout.locations),
-            *(Pose(*room.point_on_surface().coords[0]) for room in rooms),
-        ]
-
-    def _locations(self, chargers: Sequence[Location]) -> list[tuple[Place, Location]]:
-        layout = self._layout
-        plain = [
-            Location(each.id, each.name or each.id, Pose(*each.at)) for each in layout.locations
-        ]
-        homes = [
-            home_of(dataclasses.replace(shelf, pose=Pose(*(entry.home or entry.at))))
-            for shelf, entry in zip(self._shelves, layout.shelves, strict=True)
-        ]
-        groups = {"locations": plain, "shelves": homes, "chargers": chargers}
-        return [
-            ((key, index), each)
-            for key in groups
-            for index, each in enumerate(groups[key])
-            if key != "shelves" or layout.shelves[index].registered
-        ]
-
-
-def _entries(key: str, made: Sequence[Body]) -> list[Entry]:
-    return [((key, index), body) for index, body in enumerate(made)]
+    document.refuse(checks.taken_ids(document, named, RESERVED_NAMES))
+    levels = (
+        dataclasses.replace(flat[level].ground, elevation=storey.elevation)
+        for level, storey in storeys.items()
+    )
+    return World(tuple(levels), tuple(bodies))

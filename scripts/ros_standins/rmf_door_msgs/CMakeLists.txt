@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.20)
+project(rmf_door_msgs)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/DoorMode.msg
+  msg/DoorRequest.msg
+  msg/DoorState.msg
+  DEPENDENCIES builtin_interfaces
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()
