@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 import rich
 import viser
 
-from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.frontends.loopback import LOOPBACK
+from kachaka_isaac_sim.frontends.viewer.local_server import LocalServer
 from kachaka_isaac_sim.frontends.viewer.state import replay_tracks
 from kachaka_isaac_sim.frontends.viewer.tabs import OpenTabs
 from kachaka_isaac_sim.frontends.viewer.theme import apply_theme
@@ -25,17 +25,9 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-_LOOPBACK = "127.0.0.1"
-_PORTS_TRIED = 100
-_LAST_PORT = 65535
 _REFRESH = 1 / 30  # s
 _LAST_REFRESH = 3.0  # s at most, as one never ends if the simulation has crashed
 _GOODBYE = 0.3  # s given to tabs to close, which a frozen one never does
-
-
-class _LocalServer(viser.ViserServer):
-    def request_share_url(self, verbose: bool = True) -> None:
-        """viser would open a public tunnel for any tab that asks, with or without its button."""
 
 
 def viewing(runner: Runner, port: int) -> AbstractContextManager[str]:
@@ -70,7 +62,7 @@ def viewing_replay(
 def _serving(port: int, title: str, build: "_Builder") -> Iterator[str]:
     """The page is imported and built only when the first tab opens."""
     rich.get_console().quiet = True  # viser prints through it, to standard output
-    server = _LocalServer(_LOOPBACK, _free_port(port), title, verbose=False)
+    server = LocalServer(port, title)
     apply_theme(server)
     closed, open_tabs = threading.Event(), OpenTabs(server)
     presenter = threading.Thread(
@@ -81,7 +73,7 @@ def _serving(port: int, title: str, build: "_Builder") -> Iterator[str]:
     )
     presenter.start()
     try:
-        yield f"http://{_LOOPBACK}:{server.get_port()}"
+        yield f"http://{LOOPBACK}:{server.get_port()}"
     finally:
         closed.set()
         open_tabs.wake()
@@ -89,15 +81,6 @@ def _serving(port: int, title: str, build: "_Builder") -> Iterator[str]:
         stopper = threading.Thread(target=server.stop, daemon=True)
         stopper.start()
         stopper.join(_GOODBYE)
-
-
-def _free_port(first: int) -> int:
-    """viser's own search hangs when it runs out of ports."""
-    last = min(first + _PORTS_TRIED - 1, _LAST_PORT)
-    for port in range(first, last + 1):
-        with contextlib.suppress(OSError), socket.create_server((_LOOPBACK, port)):
-            return port
-    raise InputError(f"--viewer-port: no port from {first} to {last} is free; 0 takes any free one")
 
 
 def _present(

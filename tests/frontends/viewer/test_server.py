@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from kachaka_isaac_sim.errors import InputError
+from kachaka_isaac_sim.frontends import loopback
 from kachaka_isaac_sim.frontends.viewer import server
+from tests.frontends.origins import FOREIGN, OWN, status_of
 from tests.process import started
 from tests.served import HELD
 
@@ -41,7 +43,7 @@ def test_a_port_in_use_gives_way_to_a_later_one(serve):
 
 
 def test_running_out_of_ports_is_refused(serve, monkeypatch):
-    monkeypatch.setattr(server, "_PORTS_TRIED", 1)
+    monkeypatch.setattr(loopback, "_PORTS_TRIED", 1)
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(InputError, match="--viewer-port"),
@@ -51,7 +53,7 @@ def test_running_out_of_ports_is_refused(serve, monkeypatch):
 
 
 def test_the_last_refresh_ends_before_the_server_stops(serve, monkeypatch):
-    events, stop = [], server._LocalServer.stop
+    events, stop = [], server.LocalServer.stop
 
     def present(_server, _build, _tabs, closed):
         closed.wait()
@@ -59,7 +61,23 @@ def test_the_last_refresh_ends_before_the_server_stops(serve, monkeypatch):
         events.append("refreshed")
 
     monkeypatch.setattr(server, "_present", present)
-    monkeypatch.setattr(server._LocalServer, "stop", lambda it: (events.append("stop"), stop(it)))
+    monkeypatch.setattr(server.LocalServer, "stop", lambda it: (events.append("stop"), stop(it)))
     with server.viewing(serve(pace=HELD).runner, 0):
         pass
     assert events == ["refreshed", "stop"]
+
+
+def test_other_sites_are_refused_and_a_tunnel_is_not(serve):
+    handshake = {
+        "Upgrade": "websocket",
+        "Connection": "Upgrade",
+        "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+        "Sec-WebSocket-Version": "13",
+    }
+    with server.viewing(serve(pace=HELD).runner, 0) as address:
+        for headers in FOREIGN:
+            assert status_of(address, "/", headers) == 403, headers
+            assert status_of(address, "/", headers | handshake) == 403, headers
+        for headers in OWN:
+            assert status_of(address, "/", headers) == 200, headers
+            assert status_of(address, "/", headers | handshake) == 101, headers
