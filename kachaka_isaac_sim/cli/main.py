@@ -10,6 +10,7 @@ from kachaka_isaac_sim.cli.ctl import ctl
 from kachaka_isaac_sim.cli.doctor import doctor
 from kachaka_isaac_sim.cli.explore import explore
 from kachaka_isaac_sim.cli.export_usd import export_usd
+from kachaka_isaac_sim.cli.import_plan import import_plan
 from kachaka_isaac_sim.cli.nav_bridge import nav_bridge
 from kachaka_isaac_sim.cli.replay import replay
 from kachaka_isaac_sim.cli.run import run
@@ -25,7 +26,10 @@ _ENVIRONMENT = {
 
 
 @click.group(
-    commands=[serve, run, ctl, doctor, export_usd, snapshot, scenario, explore, replay, nav_bridge],
+    commands=[
+        *(serve, run, ctl, doctor, export_usd, snapshot, import_plan),
+        *(scenario, explore, replay, nav_bridge),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kachaka-isaac-sim")

@@ -1,0 +1,1 @@
+"""Finds the walls and the doors in a picture of a floor plan."""
