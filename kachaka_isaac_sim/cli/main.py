@@ -8,6 +8,7 @@ import click
 
 from kachaka_isaac_sim.cli.ctl import ctl
 from kachaka_isaac_sim.cli.doctor import doctor
+from kachaka_isaac_sim.cli.edit import edit
 from kachaka_isaac_sim.cli.explore import explore
 from kachaka_isaac_sim.cli.export_usd import export_usd
 from kachaka_isaac_sim.cli.import_plan import import_plan
@@ -27,7 +28,7 @@ _ENVIRONMENT = {
 
 @click.group(
     commands=[
-        *(serve, run, ctl, doctor, export_usd, snapshot, import_plan),
+        *(serve, run, ctl, doctor, export_usd, snapshot, import_plan, edit),
         *(scenario, explore, replay, nav_bridge),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
