@@ -64,6 +64,7 @@ class Style(NamedTuple):
     turn: float = 0.0  # degrees
     jpeg: int = 0  # its quality; the picture is also blurred, grainy and unevenly lit
     bold: bool = False  # heavy letters and door leaves, a frame and a scale bar
+    axes: bool = False  # a grid through the walls, and dimension lines as close as a wall's two
 
 
 STYLES = {
@@ -79,6 +80,7 @@ STYLES = {
     "turned": Style(turn=17),
     "scanned": Style(jpeg=30, turn=0.8, paper="#ece6d8"),
     "blueprint": Style(paper="#17408b", pen="#e8f0ff", walls="outlined", thickness=0.2, jpeg=70),
+    "axes": Style(axes=True),
     "coarse": Style(scale=0.05),
 }
 
@@ -165,6 +167,11 @@ class Plan:
                 self._line([(x, 0), (x, -below - 0.2)])
                 self._line([(x - 0.1, -below - 0.1), (x + 0.1, 0.1 - below)], 4)
         self._line([(-1, 0), (-1, height)])
+        if style.axes:
+            self._line([(0, -1.1), (width, -1.1)])
+            for x, y in ((0, 0), (4, 3.2), (5, 4.8), (width, height)):
+                self._line([(x, -2), (x, height + 2)])
+                self._line([(-2, y), (width + 2, y)])
         self._line([(6.9, 6.6), (8.2, 6.6), (8.2, 7.4), (6.9, 7.4), (6.9, 6.6)])  # a table
         if style.bold:
             self._text("FIRST FLOOR", width / 2, height + 1.2, 1.3)

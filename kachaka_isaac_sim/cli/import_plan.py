@@ -20,7 +20,7 @@ version: 1
 """
 _COMMENTS = {
     "plan": "The picture that the editor shows. Its lower left corner lies at the origin.",
-    "wall_thickness": "The thickness that most walls have on the plan.",
+    "wall_thickness": "The thickness that most inner walls have on the plan.",
     "walls": "Each line runs down the middle of a wall, and through its doors.",
     "doors": "A door cuts its own opening. A doorway has no leaf.",
     "furniture": "Solid blocks that stand free on the plan.",

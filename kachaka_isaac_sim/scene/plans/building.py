@@ -1,5 +1,6 @@
 """Picks the building out of a plan's strokes, and joins its walls at their corners."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from PIL import Image
 
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.geometry import Rect
-from kachaka_isaac_sim.scene.plans.ink import Ink
+from kachaka_isaac_sim.scene.plans.ink import THICKEST_WALL, Ink
 from kachaka_isaac_sim.scene.plans.openings import (
     NARROWEST_DOOR,
     WIDEST_DOOR,
@@ -24,23 +25,25 @@ from kachaka_isaac_sim.scene.plans.strokes import (
     is_in_line,
     merged,
     run_out,
-    share_lined,
+    sections,
     squared_up,
     usual_thickness,
 )
 
 FINEST, COARSEST = 0.001, 0.15  # m a pixel
 
-_SURELY_A_WALL = 0.085  # m of thickness
+_THINNEST_WALL, _SURELY_A_WALL = 0.055, 0.085  # m of thickness
 _SHARE_OF_USUAL = 0.6  # of the usual thickness, below which a line is no wall
 _HAIRLINE, _BLURRED = 1.6, 2.4  # pixels
 _LARGEST_SYMBOL = 1.5  # m
 _PIERS_APART = 4.0  # m at most, as between windows
 _SMALLEST_BUILDING = 2.0  # m each way
-_CLEARLY_MORE, _SOMEWHAT_MORE = 1.22, 1.02
+_LONGER, _THICKER = 1.06, 1.3
+_NARROWEST_ROOM, _CRACK = 0.6, 0.1  # m; the second does not open a room
 _PILLAR_SIDES = 0.25, 0.9  # m
 _MOST_STROKES = 5000
 _FRAME = 0.4  # m between where the strokes of a door and of its wall end
+_UNEVEN = 0.03  # m by which the face of a curved wall departs from its stroke's
 _BEHIND_A_DOOR = 0.35  # m that must be free of walls
 
 
@@ -52,13 +55,11 @@ class Building(NamedTuple):
     pillars: list[Rect]
 
     @property
-    def length(self) -> float:
-        return sum(wall.length for wall in self.walls)
-
-    @property
-    def area(self) -> float:
-        """That its walls cover."""
-        return sum(wall.length * wall.thickness for wall in self.walls)
+    def thickness(self) -> float:
+        """That of the inner walls, which decide how wide the ways are."""
+        outside = _hull(self.walls).boundary.buffer(THICKEST_WALL)
+        inner = [wall for wall in self.walls if not outside.covers(wall.line)]
+        return usual_thickness(inner or self.walls)
 
     @property
     def width(self) -> float:
@@ -68,22 +69,22 @@ class Building(NamedTuple):
 
 
 def find_building(picture: Image.Image, scale: float) -> Building:
-    """It tries each way of drawing a wall. A bolder reading must find clearly more to count."""
+    """It reads the plan once for each way of drawing a wall."""
     if not FINEST <= scale <= COARSEST:
         raise InputError(
             f"the scale comes to {scale:.3g} m a pixel, and must be from {FINEST} to {COARSEST};"
             " lengths are in metres"
         )
     drawn = Ink.of(picture, scale)
-    best, tried, longer = Building([], [], []), 0, _CLEARLY_MORE
+    readings, tried = [], 0
     for solid in (drawn, drawn.with_cavities_filled(), drawn.with_lines_joined()):
-        if abs(int(solid.mask.sum()) - tried) > 0.03 * tried:
-            found, tried = _building(solid, drawn), int(solid.mask.sum())
-            if found.area > _CLEARLY_MORE * best.area or found.length > longer * best.length:
-                best, longer = found, _CLEARLY_MORE if solid is drawn else _SOMEWHAT_MORE
-    if not best.walls:
+        if abs(int(solid.mask.sum()) - tried) > 0.02 * tried:
+            readings.append(_building(solid, drawn))
+            tried = int(solid.mask.sum())
+    if not (readings := [each for each in readings if each.walls]):
         size = f"{picture.width * scale:.1f} × {picture.height * scale:.1f} m"
         raise InputError(f"no walls were found; at this scale the picture shows {size}")
+    best = _best(readings, scale)
     return best._replace(pillars=[*_pillars(drawn, best.walls)])
 
 
@@ -98,6 +99,35 @@ def scale_for_width(picture: Image.Image, width: float) -> float:
     return scale
 
 
+def _best(readings: Sequence[Building], pixel: float) -> Building:
+    """One that fills more in may take furniture for walls, so it must close clearly more rooms."""
+    hairline = max(_THINNEST_WALL, _HAIRLINE * pixel)
+    thick = [each for each in readings if usual_thickness(each.walls) > hairline]
+    longest = max(readings, key=lambda each: _length(each.walls))
+    if sum(_length(each.walls) for each in thick) < _length(longest.walls) / 4:
+        return longest  # hairlines are walls only on a plan that has no others
+    counted = [_around_rooms(each.walls) for each in thick]
+    counted = counted if any(counted) else [each.walls for each in thick]
+    areas = [sum(wall.length * wall.thickness for wall in walls) for walls in counted]
+    best = 0
+    for n, walls in enumerate(counted):
+        if _length(walls) > _LONGER * _length(counted[best]) or areas[n] > _THICKER * areas[best]:
+            best = n
+    return thick[best]
+
+
+def _length(walls: Sequence[Stroke]) -> float:
+    return sum(wall.length for wall in walls)
+
+
+def _around_rooms(walls: Sequence[Stroke]) -> list[Stroke]:
+    closed = shapely.union_all([wall.shape(_CRACK) for wall in walls])
+    holes = [shapely.Polygon(ring) for part in shapely.get_parts(closed) for ring in part.interiors]
+    rooms = [hole.exterior for hole in holes if not hole.buffer(-_NARROWEST_ROOM / 2).is_empty]
+    edges = shapely.MultiLineString(rooms)
+    return [wall for wall in walls if (edges & wall.shape(2 * _CRACK)).length > wall.length / 2]
+
+
 def _building(solid: Ink, drawn: Ink) -> Building:
     walls = _without_symbols(_thick_strokes(solid, drawn), solid.pixel)
     openings = find_openings(walls, solid, drawn)
@@ -105,7 +135,7 @@ def _building(solid: Ink, drawn: Ink) -> Building:
         walls = _without_symbols(kept, solid.pixel)
         openings = find_openings(walls, solid, drawn)
     walls = merged([*walls, *(each.bridge for each in openings)], solid.pixel, 2 * solid.pixel)
-    walls = _without_surroundings(walls, solid.pixel)
+    walls = _without_surroundings(walls, drawn)
     doors = [*_doors(openings, walls)]
     return Building(_joined(walls, solid.pixel), doors, [])
 
@@ -118,7 +148,8 @@ def _thick_strokes(solid: Ink, drawn: Ink) -> list[Stroke]:
     thinnest = min(_SHARE_OF_USUAL * usual, _SURELY_A_WALL)
     if usual > hairline:
         thinnest = max(thinnest, hairline)
-    strokes = [each for each in strokes if each.thickness > thinnest and _has_faces(each, drawn)]
+    strokes = [each for each in strokes if each.thickness > thinnest]
+    strokes = [each for each in strokes if solid is drawn or _has_faces(each, drawn)]
     if len(strokes) > _MOST_STROKES:
         return []
     strokes = _without_shut_doors(squared_up(strokes, solid.pixel))
@@ -129,8 +160,9 @@ def _thick_strokes(solid: Ink, drawn: Ink) -> list[Stroke]:
 
 def _has_faces(stroke: Stroke, drawn: Ink) -> bool:
     """A wall has an unbroken line along each side, which a word that was filled in has not."""
-    face = (stroke.thickness - drawn.pixel) / 2
-    return all(share_lined(stroke, drawn, side, drawn.pixel) > 0.85 for side in (face, -face))
+    face, within = (stroke.thickness - drawn.pixel) / 2, max(drawn.pixel, _UNEVEN)
+    faces = (sections(stroke, drawn, side, within) for side in (face, -face))
+    return all(rows.any(axis=1).mean() > 0.85 for rows in faces)
 
 
 def _sharpened(stroke: Stroke, ink: Ink) -> Stroke:
@@ -184,7 +216,7 @@ def _groups(strokes: Sequence[Stroke], pixel: float) -> list[list[Stroke]]:
     pairs = shapely.STRtree(shapes).query(shapes, "intersects")
     links = scipy.sparse.coo_array((np.ones(pairs.shape[1]), tuple(pairs)))
     count, labels = scipy.sparse.csgraph.connected_components(links, directed=False)
-    return [[strokes[n] for n in np.flatnonzero(labels == label)] for label in range(count)]
+    return [[*itertools.compress(strokes, labels == label)] for label in range(count)]
 
 
 def _hull(strokes: Sequence[Stroke]) -> shapely.Geometry:
@@ -215,25 +247,32 @@ def _without_symbols(strokes: Sequence[Stroke], pixel: float) -> list[Stroke]:
     return walls
 
 
-def _without_surroundings(strokes: Sequence[Stroke], pixel: float) -> list[Stroke]:
-    """Leaves out the sheet's frame, its title, its scale bar and the like."""
+def _without_surroundings(strokes: Sequence[Stroke], drawn: Ink) -> list[Stroke]:
+    """Leaves out the sheet's frame, its title, its scale bar, and furniture that stands free."""
     groups = [
         (group, _hull(group), usual_thickness(group), sum(each.length for each in group))
-        for group in _groups(strokes, pixel)
+        for group in _groups(strokes, drawn.pixel)
     ]
     large = [each for each in groups if not each[1].buffer(-_SMALLEST_BUILDING / 2).is_empty]
     if not large:
         return []
     # A frame may be longer than the building's walls, but it has fewer of them.
-    _, main, thickness, _ = max(large, key=lambda each: each[2] ** 2 * each[3] * len(each[0]))
+    walls, main, thickness, _ = max(large, key=lambda each: each[2] ** 2 * each[3] * len(each[0]))
     buildings = [
         hull for _, hull, own, _ in large if own > (0.9 if hull.covers(main) else 0.75) * thickness
     ]
     ground = shapely.union_all([main, *buildings]).buffer(thickness)
+    usual = np.array([wall.thickness for wall in walls if wall.length > _SMALLEST_BUILDING])
+
+    def is_wall(stroke: Stroke) -> bool:
+        is_solid = sections(stroke, drawn, 0, stroke.thickness / 3).mean() > 0.7
+        is_usual = (np.abs(usual - stroke.thickness) < 1.2 * drawn.pixel).any()
+        return bool(is_usual or (is_solid and stroke.thickness > 0.3 * thickness))
+
     return [
         stroke
-        for group, hull, own, _ in groups
-        if ground.covers(hull) and own > 0.3 * thickness
+        for group, hull, _, _ in groups
+        if ground.covers(hull) and (group is walls or any(map(is_wall, group)))
         for stroke in group
     ]
 
@@ -241,7 +280,7 @@ def _without_surroundings(strokes: Sequence[Stroke], pixel: float) -> list[Strok
 def _doors(openings: Sequence[Opening], walls: Sequence[Stroke]) -> Iterator[Opening]:
     """A lined gap in an outer wall is a window, and stays wall. So does one too wide for a door."""
     tree = shapely.STRtree([wall.shape() for wall in walls])
-    closed = shapely.union_all([wall.shape(0.1) for wall in walls])
+    closed = shapely.union_all([wall.shape(_CRACK) for wall in walls])
     indoors = shapely.union_all([shapely.Polygon(p.exterior) for p in shapely.get_parts(closed)])
     for opening in openings:
         gap = opening.gap

@@ -21,7 +21,7 @@ Mask = NDArray[np.bool_]
 THICKEST_WALL = 0.65  # m
 _MAX_BYTES = 50_000_000
 _FAINTEST, _SURELY_INK = 32, 90  # grey levels from the paper's
-_WIDEST_CAVITY, _WIDEST_OPEN_CAVITY = 0.4, 0.3  # m between the two lines of one wall
+_WIDEST_CAVITY, _WIDEST_OPEN_CAVITY = 0.45, 0.35  # m between the two lines of one wall
 _LARGEST_LETTER = 1.0  # m
 
 
@@ -75,9 +75,10 @@ class Ink:
     def with_cavities_filled(self) -> "Ink":
         """Walls that are outlined or hatched become solid."""
         paper, count = scipy.ndimage.label(~self.mask)
-        roomy = scipy.ndimage.minimum_filter(~self.mask, _odd(_WIDEST_CAVITY / self.pixel))
-        is_cavity = np.ones(count + 1, bool)
-        is_cavity[np.concatenate((paper[roomy], paper[0], paper[-1], *paper.T[[0, -1]]))] = False
+        roomy = scipy.ndimage.grey_opening(~self.mask, _odd(_WIDEST_CAVITY / self.pixel))
+        # Part of a cavity may be wide, where it runs into a pillar.
+        is_cavity = 2 * np.bincount(paper[roomy], minlength=count + 1) < np.bincount(paper.ravel())
+        is_cavity[np.concatenate((paper[0], paper[-1], *paper.T[[0, -1]]))] = False
         is_cavity[0] = True  # the ink itself
         return dataclasses.replace(self, mask=is_cavity[paper])
 

@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 
 from kachaka_isaac_sim.scene.plans.ink import Ink
-from kachaka_isaac_sim.scene.plans.strokes import Stroke, reach, share_lined
+from kachaka_isaac_sim.scene.plans.strokes import Stroke, reach, sections
 
 NARROWEST_DOOR, WIDEST_DOOR = 0.45, 2.1  # m
 _WIDEST_BY_A_CORNER = 1.3  # m; a wider gap between a wall's end and another's side is a passage
 _WIDEST_WINDOW = 6.0  # m
+_PILLAR_DEPTH = 0.2  # m at least
 _ARC = np.exp(1j * np.radians(np.linspace(15, 75, 16)))
 _RADII = np.linspace(0.8, 1.1, 13)  # of the gap's width, as the frame takes some of it
 
@@ -30,11 +31,12 @@ class Opening(NamedTuple):
 
 def find_openings(walls: Sequence[Stroke], solid: Ink, drawn: Ink) -> list[Opening]:
     """`solid` shows the walls filled in, and `drawn` as they are on the plan."""
-    tree, found = shapely.STRtree([wall.shape() for wall in walls]), []
+    tree, found = shapely.STRtree([wall.shape() for wall in walls]), list[Opening]()
     for index, wall in enumerate(walls):
         for way in (wall, wall.reversed()):
             tip = way.between(way.length - way.thickness / 2, way.length).shape(solid.pixel)
             is_free = set(tree.query(tip, "intersects").tolist()) <= {index}
+            is_free = is_free and not _ends_in_a_pillar(way, solid)
             ray = way.between(way.length + solid.pixel, way.length + _WIDEST_WINDOW)
             hits = [
                 (ray.line.intersection(tree.geometries[n]).distance(tip.centroid), n)
@@ -64,10 +66,27 @@ def _opening(
     stub = reach(gap.between(gap.length + 1, gap.length), solid, gap.length - NARROWEST_DOOR)
     gap = gap.between(0, gap.length - stub)
     swings = _swings(gap, drawn) if gap.length < WIDEST_DOOR else ()
-    is_lined = not swings and share_lined(gap, drawn, 0, gap.thickness / 2 + drawn.pixel) > 0.9
+    lines = 0 if swings else _lines_through(gap, drawn)
     is_narrow = gap.length < (WIDEST_DOOR if is_end_on else _WIDEST_BY_A_CORNER)
-    if swings or (is_free and (is_lined or is_narrow)):
-        yield Opening(gap, bridge, swings, is_lined)
+    # One line alone may be an axis of the grid, or may lead to a dimension.
+    is_glazed = lines > 1 and (is_free or is_end_on)
+    if swings or is_glazed or (is_free and is_narrow and (is_end_on or not lines)):
+        yield Opening(gap, bridge, swings, is_lined=lines > 0)
+
+
+def _ends_in_a_pillar(wall: Stroke, solid: Ink) -> bool:
+    last = wall.between(wall.length - _PILLAR_DEPTH, wall.length)
+    aside = wall.thickness / 2 + 2 * solid.pixel + _PILLAR_DEPTH / 4
+    return any(sections(last, solid, side, solid.pixel).mean() > 0.8 for side in (aside, -aside))
+
+
+def _lines_through(gap: Stroke, drawn: Ink) -> int:
+    """A band as wide as half the wall counts as two."""
+    rows = sections(gap, drawn, 0, gap.thickness / 2 + drawn.pixel)
+    if rows.any(axis=1).mean() < 0.9:
+        return 0
+    lines = np.median((np.diff(rows.astype(int), prepend=0) > 0).sum(axis=1))
+    return max(int(lines), 2 if rows.mean() > 0.45 else 1)
 
 
 def _swings(gap: Stroke, drawn: Ink) -> tuple[Swing, ...]:

@@ -14,7 +14,7 @@ import scipy
 import shapely
 
 from kachaka_isaac_sim.geometry import Floats, as_points
-from kachaka_isaac_sim.scene.plans.ink import THICKEST_WALL, Ink, Points, sample
+from kachaka_isaac_sim.scene.plans.ink import THICKEST_WALL, Ink, Mask, Points, sample
 
 _SHORTEST = 0.2  # m
 _FINEST = 0.015  # m between rays, however fine the picture is
@@ -177,11 +177,11 @@ def reach(stroke: Stroke, ink: Ink, most: float = _LONGEST_REACH) -> float:
     return step * int(np.append(is_inked, False).argmin())
 
 
-def share_lined(stroke: Stroke, ink: Ink, aside: float, within: float) -> float:
-    """How much of its length has ink near the line that runs `aside` to its left."""
+def sections(stroke: Stroke, ink: Ink, aside: float, within: float) -> Mask:
+    """Rows of ink across the line that runs `aside` to its left, from one end to the other."""
     across = aside + np.arange(-within, 1.01 * within, ink.pixel / 2)
     grid = stroke.length * np.linspace(0.08, 0.92, 40)[:, None] + 1j * across
-    return float(ink.at(stroke.start + grid * stroke.direction).any(axis=1).mean())
+    return ink.at(stroke.start + grid * stroke.direction)
 
 
 def run_out(stroke: Stroke, ink: Ink) -> Stroke:

@@ -11,7 +11,7 @@ from PIL import Image
 from kachaka_isaac_sim.scene.models.furniture import CATALOGUE
 from kachaka_isaac_sim.scene.plans.building import find_building
 from kachaka_isaac_sim.scene.plans.openings import Opening
-from kachaka_isaac_sim.scene.plans.strokes import Stroke, usual_thickness
+from kachaka_isaac_sim.scene.plans.strokes import Stroke
 
 DoorType = Literal["automatic", "hinged", "doorway"]
 Point = tuple[float, float]
@@ -43,7 +43,7 @@ def trace(
     doors.sort(key=lambda door: min(door["between"])[::-1])
     return {
         "plan": {"image": name, "scale": scale, "origin": [*origin]},
-        "wall_thickness": max(round(usual_thickness(building.walls), 2), 0.05),
+        "wall_thickness": max(round(building.thickness, 2), 0.05),
         "walls": _lines(building.walls, shift),
         "doors": [{"id": f"door_{number}"} | door for number, door in enumerate(doors, 1)],
         "furniture": [

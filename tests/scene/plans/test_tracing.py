@@ -24,10 +24,11 @@ def test_every_wall_and_door_is_found_and_nothing_else(name):
     assert score(keys, plan.walls, plan.doors) == (len(plan.walls), 0, len(plan.doors), 0)
     assert sum(len(wall) - 1 for wall in keys["walls"]) == len(plan.walls)
     assert not any("type" in door for door in keys["doors"])
-    drawn = style.outer or style.thickness
-    assert keys["wall_thickness"] == pytest.approx(drawn, abs=1.6 * style.scale)
+    # An outline and its blur lie outside the wall.
+    assert keys["wall_thickness"] == pytest.approx(style.thickness, abs=2.1 * style.scale)
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_clinic_is_traced_as_it_was_typed():
     typed = read_yaml(SHARED / "clinic.yaml")
