@@ -7,9 +7,10 @@ import logging
 import threading
 from collections.abc import Iterator
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from importlib import resources
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
@@ -75,7 +76,12 @@ def editing(layout: Path, plan: Path | None, config: Config, port: int) -> Itera
             thread.join()
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):
+    """Not an HTTPServer, which would ask a name server for its own name."""
+
+    allow_reuse_address = daemon_threads = True
+    request_queue_size = 32  # the page asks for all its files at once
+
     def __init__(self, layout: Path, plan: Path | None, config: Config, port: int) -> None:
         self.new_plan = name_from(layout, plan) if plan else None
         self.file, self.config = LayoutFile(layout, self.new_plan), config

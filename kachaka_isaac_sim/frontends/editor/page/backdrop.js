@@ -17,7 +17,8 @@ export function currentPlan() {
   if (state.newPlan && !isUsed) {
     return { image: state.newPlan, scale: GUESSED_SCALE, origin: [0, 0], isNew: true };
   }
-  return typeof own?.image === "string" && own.scale > 0 ? { origin: [0, 0], ...own } : undefined;
+  if (typeof own?.image !== "string" || !(own.scale > 0)) return undefined;
+  return { ...own, origin: Array.isArray(own.origin) ? own.origin : [0, 0] };
 }
 
 export function planPicture(name) {
