@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kachaka_isaac_sim.config.messages import Place
-from kachaka_isaac_sim.config.yaml_file import MAX_BYTES, parse_yaml, read_text
+from kachaka_isaac_sim.config.yaml_file import MAX_BYTES, read_text
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.rewriting import rewrite
@@ -32,9 +32,6 @@ class EntryError(InputError):
 
 class Draft(Document):
     """A layout that is not on disk. Its complaints keep their places, for the page to mark."""
-
-    def __init__(self, path: Path, text: str) -> None:
-        self.path, self._text, self.values = path, text, parse_yaml(text, str(path))
 
     def complaint(self, place: Place, problem: str) -> InputError:
         return EntryError(self.whole_place(place), problem)

@@ -9,7 +9,7 @@ from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.frontends.editor.layout_file import Draft, EntryError
 from kachaka_isaac_sim.frontends.editor.reach import reaches, start_on
 from kachaka_isaac_sim.scene.files.layout import schema
-from kachaka_isaac_sim.scene.files.layout.reader import build_layout
+from kachaka_isaac_sim.scene.files.layout.reader import load_layout
 from kachaka_isaac_sim.scene.options import WorldOptions, apply_options
 
 
@@ -17,7 +17,7 @@ def review(draft: Draft, level_index: int, shelf_id: str, config: Config) -> Ite
     """The reader's complaint. Or else what the ways start from, and then each place's verdicts."""
     try:
         layout = draft.as_model(schema.Layout)
-        world = apply_options(build_layout(draft, layout, config), config, WorldOptions())
+        world = apply_options(load_layout(draft, config), config, WorldOptions())
     except InputError as error:
         place = error.place if isinstance(error, EntryError) else ()
         yield {"complaint": {"place": place, "key": dotted(place), "problem": str(error)}}

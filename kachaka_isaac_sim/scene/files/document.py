@@ -25,8 +25,9 @@ _MOST_VALUES = 200_000
 class Document:
     _prefix: Place = ()
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._text = path, read_text(path)
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        """With a `text`, the file itself is not read."""
+        self.path, self._text = path, read_text(path) if text is None else text
         self.values: Any = parse_yaml(self._text, str(path))
         # YAML's aliases can make a short file stand for billions of values.
         if any(count > _MOST_VALUES for count, _ in enumerate(_walk(self.values))):

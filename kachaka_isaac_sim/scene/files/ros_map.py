@@ -16,7 +16,7 @@ from kachaka_isaac_sim.scene.maps.image import open_picture
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, DrawnMap
 
 PICTURES = (".pgm", ".png", ".bmp")
-NO_SCALE = "a picture has no scale; name the map's YAML file"
+NO_SCALE = "a picture has no scale; name the map's YAML file, or use kachaka-sim import-plan"
 
 _MAX_PICTURE_BYTES = 80_000_000
 # `map_saver_cli` draws the unknown in a grey that the free_thresh which it writes would call free.
