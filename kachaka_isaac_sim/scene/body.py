@@ -1,6 +1,7 @@
 """A body, the primitives that it is made of, and how it moves."""
 
 import enum
+import functools
 import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -176,6 +177,12 @@ class Body:
     @property
     def solids(self) -> list[Part]:
         return [part for part in self.parts if part.collides]
+
+    @functools.cached_property
+    def radius(self) -> float:
+        """Of a circle around its origin that is sure to hold all its parts."""
+        reaches = (math.hypot(*p.centre[:2]) + math.hypot(*p.size[:2]) / 2 for p in self.parts)
+        return max(reaches, default=0.0)
 
     @property
     def whole(self) -> str:

@@ -21,6 +21,8 @@ def part_outline(part: Part, body_pose: Pose) -> shapely.Polygon:
 
 def overlap(one: Body, other: Body) -> bool:
     """Heights count, so a robot may stand under a shelf."""
+    if one.pose.distance_to(other.pose) > one.radius + other.radius:
+        return False
     own, rivals = _within_reach(one, other), _within_reach(other, one)
     lift = one.z - other.z
     sunk = _SUNK if Kind.PARCEL in (one.kind, other.kind) else 0.0
@@ -40,12 +42,11 @@ def reach_of(body: Body) -> float:
 
 def _within_reach(body: Body, other: Body) -> list[Part]:
     """The solid parts of `body` that are near enough to `other` to be worth an exact test."""
-    reach = max((math.hypot(*part.centre[:2]) + _radius(part) for part in other.parts), default=0)
     there = other.pose.relative_to(body.pose)[:2]
     return [
         part
         for part in body.parts
-        if part.collides and math.dist(part.centre[:2], there) < reach + _radius(part)
+        if part.collides and math.dist(part.centre[:2], there) < other.radius + _radius(part)
     ]
 
 

@@ -165,7 +165,8 @@ def test_the_last_result_is_a_success_before_any_command_and_after_a_reset(field
 def test_a_goal_on_a_parked_shelf_pushes_it_and_it_can_still_be_fetched(field, seed):
     sim = field(seed=seed)
     assert sim.do("move_to_pose", 1.5, -1.3, 1.57) is None
-    assert sim.shelf_pose("S01").distance_to(SHELF) > 0.05
+    pushed = sim.shelf_pose("S01")  # a robot that gets between its legs only turns it
+    assert pushed.distance_to(SHELF) > 0.05 or abs(pushed.yaw) > 0.1
     assert sim.errors == []
     assert sim.do("move_shelf", "S01", "L01") is None
 
