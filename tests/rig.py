@@ -41,6 +41,7 @@ def make_simulation(
     seed=0,
     adaptive=False,
     gate=False,
+    remote=False,
     profile="spec",
     at=None,
     mapped=(),
@@ -55,9 +56,7 @@ def make_simulation(
         occupancy = draw_map("Test", world.ground.floor, fixed, 0.1, config.map.resolution)
         world = world.with_ground(floor_plan=occupancy)
     world = dataclasses.replace(world, bodies=(*world.bodies, *mapped, *unmapped))
-    return Simulation(
-        config, create_engine(engine, world, config), seed, adaptive=adaptive, sweep_gate=gate
-    )
+    return Simulation(config, create_engine(engine, world, config), seed, remote, adaptive, gate)
 
 
 def request(name, /, *values, **named):

@@ -39,7 +39,7 @@ controller_server:
       plugin: nav2_controller::PoseProgressChecker
       required_movement_radius: 0.1
       required_movement_angle: 0.3
-      movement_time_allowance: 8.0
+      movement_time_allowance: 5.0
     goal_checker:
       plugin: nav2_controller::SimpleGoalChecker
       xy_goal_tolerance: 0.06
@@ -57,7 +57,7 @@ controller_server:
       inflation_cost_scaling_factor: 3.0
       max_allowed_time_to_collision_up_to_carrot: 0.6
       rotate_to_heading_min_angle: 0.5
-      rotate_to_heading_angular_vel: 0.98
+      rotate_to_heading_angular_vel: 1.57  # the simulator lowers it to 0.98 while towing
       max_angular_accel: 4.0
       transform_tolerance: 0.5
 
@@ -67,7 +67,7 @@ planner_server:
     planner_plugins: [GridBased]
     GridBased:
       plugin: nav2_navfn_planner::NavfnPlanner
-      tolerance: 0.1
+      tolerance: 0.3                  # the simulator drives the rest
 
 behavior_server:
   ros__parameters:
@@ -93,7 +93,11 @@ local_costmap:
       height: 3
       resolution: 0.025
       transform_tolerance: 0.5
-      plugins: [obstacles, shelves, inflation]
+      plugins: [map, obstacles, shelves, inflation]
+      map:                            # for table tops, and for what is behind the robot
+        plugin: nav2_costmap_2d::StaticLayer
+        map_topic: /navigation_map
+        transform_tolerance: 0.5
       obstacles:
         plugin: nav2_costmap_2d::ObstacleLayer
         observation_sources: scan
@@ -118,16 +122,12 @@ global_costmap:
       footprint: "[[0.237, 0.12], [-0.15, 0.12], [-0.15, -0.12], [0.237, -0.12]]"
       update_frequency: 3.0
       publish_frequency: 1.0
-      # A window that moves with the robot, so that a goal may lie beyond what SLAM has mapped.
-      rolling_window: true
-      width: 20
-      height: 20
-      resolution: 0.05
       transform_tolerance: 0.5
       plugins: [map, obstacles, shelves, inflation]
       map:
         plugin: nav2_costmap_2d::StaticLayer
-        footprint_clearing_enabled: true  # a shelf's mapped legs must not trap it once docked
+        map_topic: /navigation_map    # /map with table tops, and with what SLAM has yet to see
+        footprint_clearing_enabled: true  # a thing that has left its mapped place must not trap it
       obstacles:
         plugin: nav2_costmap_2d::ObstacleLayer
         observation_sources: scan

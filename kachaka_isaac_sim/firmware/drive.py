@@ -77,6 +77,11 @@ class Drive:
         """The size of the turn rate, weighted by how far the robot would swing on from it."""
         return max(abs(self.angular), _SWING * abs(self._drag.measured) if self._drag.rate else 0.0)
 
+    def turn_rate_at(self, speed_limit: float) -> float:
+        """A navigator's highest. As in Nav2's MPPI, a speed limit lowers it in proportion."""
+        drive = self._config
+        return drive.max_angular_vel * min(speed_limit / drive.max_linear_vel_auto, 1.0)
+
     def next_speed(self, wanted: float) -> float:
         """What `run` would make of a wanted linear speed. Steering needs to know it beforehand."""
         return self._ramp_speed(self.linear, wanted, self.forward_limit)

@@ -39,7 +39,7 @@ class Firmware:
         self.base = base = MobileBase(name, config, hardware, clock, memory, remote, seed)
         self.serial_number = _serial_number(config.identity.serial_number, number)
         self.remote_navigator = RemoteNavigator(base) if remote else None
-        self.navigator: Navigator = self.remote_navigator or _builtin_navigator(base)
+        self.navigator = _navigator(base, self.remote_navigator)
         self.commands = CommandServer(base, self.navigator)
         self.auto_homing = AutoHoming(base, self.commands)
         self.shortcuts = shortcut_commands(config.shortcuts)
@@ -113,11 +113,12 @@ class Firmware:
             self.commands.fail_move(RobotError(ErrorCode.FATAL_FAULT))
 
 
-def _builtin_navigator(base: MobileBase) -> Navigator:
+def _navigator(base: MobileBase, remote: RemoteNavigator | None) -> Navigator:
     # Its compiled code takes most of a second to load, which `ctl` has no need to wait for.
+    from kachaka_isaac_sim.firmware.navigation.assisted import AssistedNavigator
     from kachaka_isaac_sim.firmware.navigation.builtin import BuiltinNavigator
 
-    return BuiltinNavigator(base)
+    return AssistedNavigator(base, remote) if remote else BuiltinNavigator(base)
 
 
 def _serial_number(first: str, index: int) -> str:

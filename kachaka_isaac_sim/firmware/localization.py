@@ -66,7 +66,8 @@ class Odometry:
 class Localization:
     """It believes the scan matcher's pose, unless it has been told another.
 
-    It steers by `pose`. With an `error`, what it reports, and takes its goals by, is less exact.
+    It steers by `pose`. With an `error`, or a localiser outside the robot, what it reports and
+    takes its goals by is less exact.
     """
 
     def __init__(self, clock: Clock, error: PoseError | None = None) -> None:
@@ -85,11 +86,11 @@ class Localization:
 
     def update(self, matched: Pose, odometry_pose: Pose) -> None:
         self._matched = matched
+        self.pose = matched if self.offset == _ORIGIN else self.offset.compose(matched)
         if self._map_from_odom is not None:
-            self.pose = self._map_from_odom.compose(odometry_pose)
+            reported = self._map_from_odom.compose(odometry_pose)
         else:
-            self.pose = matched if self.offset == _ORIGIN else self.offset.compose(matched)
-        reported = self.error.added_to(self.pose) if self.error else self.pose
+            reported = self.error.added_to(self.pose) if self.error else self.pose
         self.belief.publish(Belief(self._clock.time, reported, odometry_pose))
 
     def let_error_change(self, speed: float, on_charger: bool) -> None:
@@ -101,6 +102,9 @@ class Localization:
 
     def believe(self, pose: Pose) -> None:
         """Take `pose` for the present one, right or wrong."""
+        if self._map_from_odom is not None:  # it is for the localiser outside to believe
+            self.told.emit(self.belief.value._replace(time=self._clock.time, pose=pose))
+            return
         if self.error:  # being told what it has reported itself must not make it any worse
             without = self.error.removed_from(pose)
             if without.distance_to(self.pose) < pose.distance_to(self.pose):
@@ -116,7 +120,7 @@ class Localization:
         return max(math.hypot(x, y), abs(yaw)) < _MATCHED_WITHIN
 
     def follow(self, map_from_odom: Pose) -> None:
-        """From now on, believe the odometry as a localiser outside the robot corrects it."""
+        """From now on, report the odometry as a localiser outside the robot corrects it."""
         self._map_from_odom = map_from_odom
 
     def recover(self) -> None:

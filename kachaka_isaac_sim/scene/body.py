@@ -51,6 +51,11 @@ class Swinging:
     def angle_at_start(self) -> float:
         return self.starts_open * (self.side or 1) * math.pi / 2
 
+    @property
+    def doorway(self) -> Rect:
+        """The line that it closes, in the frame in which it starts."""
+        return Rect.centred(-self.width * self.starts_open, 0, self.width, 0)
+
 
 @dataclass(frozen=True)
 class Joint:

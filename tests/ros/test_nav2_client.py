@@ -20,10 +20,12 @@ from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
 from kachaka_isaac_sim.firmware.frames import planar_transform
-from kachaka_isaac_sim.frontends.ros.messages import tf_message
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.frontends.ros.messages import grid_message, map_of_grid, tf_message
+from kachaka_isaac_sim.geometry import Pose, Rect
+from kachaka_isaac_sim.scene.maps.occupancy import draw_map
 from tests.poses import assert_near
 from tests.process import KACHAKA_SIM, ROOT
+from tests.rig import block
 from tests.ros import small_nav2
 from tests.ros.probe import LATCHED, pose_fields, wait, wait_until
 
@@ -46,6 +48,10 @@ def spawn(domain):
         process.communicate()
 
 
+def speck_at(place):
+    return block(Rect.centred(*place, 0.06, 0.06))
+
+
 def start_small_nav2(ros, spawn):
     server = spawn(sys.executable, "-m", "tests.ros.small_nav2")
     wait_until(lambda: ros.node.count_publishers("/navigate_to_pose/_action/feedback"))
@@ -53,34 +59,43 @@ def start_small_nav2(ros, spawn):
 
 
 def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
-    sim = start(*NAV2, "--set", "nav2.patience=6", "--set", "nav2.silence=3")
+    sim = start(*NAV2, "--set", "nav2.patience=4", "--set", "nav2.silence=3")
     ros, server = sim.ros, start_small_nav2(sim.ros, spawn)
     assert ros.do(13, **pose_fields(0.8, small_nav2.ARRIVE, 0.3)).success
     assert_near(sim.state()["pose"], (0.8, 0, 0.3))
 
-    aborted = ros.do(13, **pose_fields(0, small_nav2.ABORT, 0))
+    aborted = ros.do(13, **pose_fields(-2.5, small_nav2.ABORT, 0))
     assert aborted.error_code == 19001
     assert aborted.message.endswith("its code 208: its planner finds no path")
-    stalled = ros.do(13, **pose_fields(0, small_nav2.STALL, 0))
+    stalled = ros.do(13, **pose_fields(2.5, small_nav2.STALL, 0))
     assert (stalled.error_code, "no progress" in stalled.message) == (19001, True)
-    assert [server.stdout.readline() for _ in range(4)] == ["accepted\n"] * 3 + ["cancelled\n"]
+    heard = [server.stdout.readline().strip() for _ in range(7)]  # each failed goal comes twice
+    assert heard == ["accepted"] * 3 + ["accepted", "cancelled"] * 2
 
-    preempted = ros.send(13, **pose_fields(0, small_nav2.STALL, 0))
+    preempted = ros.send(13, **pose_fields(-1, small_nav2.STALL, 0))
     assert server.stdout.readline() == "accepted\n"
-    dead = ros.do(13, cancel_all=True, **pose_fields(0, small_nav2.DIE, 0))
+    dead = ros.do(13, cancel_all=True, **pose_fields(-1, small_nav2.DIE, 0))
     assert wait(preempted.get_result_async()).result.error_code == 10001
     assert server.stdout.read() == "cancelled\naccepted\n"  # in that order
     assert (dead.error_code, "fell silent" in dead.message) == (-14, True)
     assert sim.client.move_forward(0.1).success
 
 
+def test_a_hopeless_goal_and_a_near_one_need_no_nav2(start):
+    sim = start(*NAV2)
+    hopeless = sim.ros.do(13, **pose_fields(40, 0, 0))
+    assert (hopeless.error_code, "off the map" in hopeless.message) == (19001, True)
+    assert sim.ros.do(13, **pose_fields(0.2, 0.1, 1)).success
+    assert_near(sim.state()["pose"], (0.2, 0.1, 1))
+
+
 def test_a_goal_that_is_accepted_too_late_is_cancelled(start, spawn):
     sim = start(*NAV2, "--set", "nav2.silence=0.5", "--set", "nav2.discovery_time=5")
     ros, server = sim.ros, start_small_nav2(sim.ros, spawn)
-    while ros.do(13, **pose_fields(0, small_nav2.ABORT, 0)).error_code != 19001:
+    while ros.do(13, **pose_fields(2.5, small_nav2.ABORT, 0)).error_code != 19001:
         pass  # until the two have found each other
     server.send_signal(signal.SIGSTOP)
-    late = ros.do(13, **pose_fields(0, small_nav2.STALL, 0))
+    late = ros.do(13, **pose_fields(-1, small_nav2.STALL, 0))
     ros.json("ground_truth", 10).take(15)
     server.send_signal(signal.SIGCONT)
     assert (late.error_code, "accepts no goal" in late.message) == (-14, True)
@@ -112,6 +127,17 @@ def test_nav2_hears_of_the_shelf_parked_and_towed(start):
     clouds.next(lambda cloud: cloud.width == 0)
     assert ros.do(5).success
     assert [limits.next(), *(each.next() for each in widths)] == pytest.approx([0, 0.24, 0.24])
+
+
+def test_nav2_plans_on_the_whole_site_with_what_the_mapper_adds(start):
+    ros = start(*NAV2).ros
+    maps = ros.subscribe(OccupancyGrid, "/navigation_map", LATCHED, lambda m: map_of_grid(m, ""))
+    cupboard, leg, unmapped = places = np.array([(0.5, 0.5), (1.65, -1.07), (-2.0, 0.0)])
+    assert maps.next().is_free(places).all()
+    mapped = draw_map("", Rect(0, -2, 2, 1), map(speck_at, (cupboard, leg)), 0.1, 0.025)
+    ros.publisher(OccupancyGrid, "/map", LATCHED).publish(grid_message(mapped, 0.0))
+    merged = maps.next()
+    assert [merged.is_free(each) for each in (cupboard, leg, unmapped)] == [False, True, True]
 
 
 def test_the_pose_and_the_map_come_from_outside(start):
@@ -185,3 +211,7 @@ def test_the_bridge_for_a_real_robot_caps_the_speed_and_hides_its_map(start, spa
         each.header.frame_id for each in ros.subscribe(TFMessage, "/tf_nav", 10).next().transforms
     }
     assert parents == {"odom", "base_link"}
+    mapped = draw_map("", Rect(0, 0, 1, 1), [], 0.1, 0.05)
+    ros.publisher(OccupancyGrid, "/map", LATCHED).publish(grid_message(mapped, 0.0))
+    padded = map_of_grid(ros.subscribe(OccupancyGrid, "/navigation_map", LATCHED).next(), "")
+    assert padded.extent == pytest.approx(mapped.extent.grown(10), abs=1e-3)

@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 from ament_index_python import get_packages_with_prefixes
 from lifecycle_msgs.srv import GetState
+from nav_msgs.msg import Path
 from PIL import Image
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
+from tests.driver import call_control
 from tests.poses import assert_near
 from tests.ros.conftest import Simulator
 from tests.ros.probe import pose_fields, wait_until
@@ -21,6 +23,13 @@ from tests.ros.probe import pose_fields, wait_until
 NEEDED = {"nav2_bt_navigator", "nav2_amcl", "ros2launch"}
 DELIVERIES = 5
 ACTIVE = 3
+HALL = """
+version: 1
+walls: [[[0, 0], [16, 0], [16, 4], [0, 4], [0, 0]], [[8, 0], [8, 4]]]
+doors: [{between: [[8, 1.5], [8, 2.5]], type: automatic}]
+furniture: [{type: table, at: [4, 2], size: [0.8, 1.6, 0.72]}]
+robots: [{at: [1, 2, 0]}]
+"""
 
 pytestmark = [
     pytest.mark.nav2,
@@ -46,7 +55,7 @@ def launch(domain, tmp_path):
                 env=environment | {"PYTHONUNBUFFERED": "1"},
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                process_group=0,
             )
         try:
             ready = wait_until(
@@ -147,3 +156,26 @@ def test_resets_under_slam_and_under_amcl(launch, tmp_path):
     with launch("navigation.launch.py", saved) as sim:
         assert sim.ros.do(13, **pose_fields(-1.5, 0, 0)).success
         assert_goes_on_after_a_reset(sim, clear_map=False)
+
+
+def test_a_far_goal_beyond_a_table_and_a_door(launch, tmp_path):
+    (world := tmp_path / "hall.yaml").write_text(HALL)
+    with launch("slam.launch.py", "nav:=true", f"sim_options:=--port 0 --world {world}") as sim:
+        truth = sim.ros.json("ground_truth", 10)
+        plans = sim.ros.subscribe(Path, "/plan", 10)
+        assert sim.ros.do(13, **pose_fields(15, 2, 0)).success
+        assert plans.next().poses[-1].pose.position.x == pytest.approx(15, abs=0.1)
+        beside_the_table = truth.next(lambda state: state["pose"][0] > 4)
+        assert abs(beside_the_table["pose"][1] - 2) > 0.8 + 0.12
+        assert sim.state()["collisions"] == 0
+
+
+def test_a_goal_in_a_box_fails_with_nav2s_reason_and_the_next_is_reached(launch):
+    with launch("slam.launch.py", "nav:=true") as sim:
+        call_control(sim.address, "PlaceBox", name="box", x=1.5, y=0)
+        began, result = sim.state()["time"], sim.ros.do(13, **pose_fields(1.4, 0, 0))
+        print(result.message, sim.state()["time"] - began)
+        assert (result.error_code, "with its code" in result.message) == (19001, True)
+        assert sim.state()["time"] - began < 20
+        assert sim.ros.do(13, **pose_fields(-1, 0, 0)).success
+        assert sim.state()["collisions"] == 0

@@ -29,9 +29,7 @@ _CRAMPED = 0.035  # m of clearance, with which it has no room to
 class Follower:
     def __init__(self, robot: MobileBase, route: Route, speed_limit: float) -> None:
         self._robot, self._route, self.speed_limit = robot, route, speed_limit
-        drive = robot.config.drive
-        # As in Nav2, a speed limit lowers the turn rate in proportion.
-        self._turn_rate = drive.max_angular_vel * min(speed_limit / drive.max_linear_vel_auto, 1.0)
+        self._turn_rate = robot.drive.turn_rate_at(speed_limit)
         self._leg = self._sample = 0
         self._poses = poses_of(route)
         self._clearance = np.concatenate([leg.clearance for leg in route])

@@ -114,14 +114,3 @@ def drive_onto(robot: MobileBase, target: Callable[[], Pose], top_speed: float) 
 def drive_straight(robot: MobileBase, distance: float, top_speed: float) -> Task[None]:
     target = robot.localization.local_pose.ahead(distance)
     yield from drive_onto(robot, lambda: target, top_speed)
-
-
-def step_onto(robot: MobileBase, target: Pose, tolerance: float) -> Task[None]:
-    """Turn, drive and turn onto a pose close by in the local frame, with no look for obstacles."""
-    rate, here = robot.config.drive.max_angular_vel, robot.localization.local_pose
-    if here.distance_to(target) > tolerance:
-        line = Pose(target.x, target.y, here.bearing_to(target)).facing_like(here.yaw)
-        yield from turn(robot, wrap_angle(line.yaw - here.yaw), rate)
-        yield from drive_onto(robot, lambda: line, robot.config.docking.speed)
-    yield from turn(robot, wrap_angle(target.yaw - robot.localization.local_pose.yaw), rate)
-    yield from stop(robot)

@@ -41,6 +41,10 @@ def poses_of(route: Route) -> Floats:
     return np.concatenate([leg.poses for leg in route])
 
 
+def distances_along(poses: Floats) -> Floats:
+    return np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
+
+
 def shape_route(fit: Fit, start: Pose, moves: Sequence[Move], end_yaw: float) -> Route:
     route: Route = []
     corners = [start]  # each has the heading with which the robot reaches it
@@ -110,7 +114,7 @@ def route_short_of(route: Route, crowded: Fit, standoff: float) -> Route:
     """The part that ends `standoff` before the first place where `crowded` has less room."""
     poses = poses_of(route)
     needed = np.minimum(np.concatenate([leg.clearance for leg in route]), ROOMY)
-    driven = np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0, prepend=poses[:1, :2]).T))
+    driven = distances_along(poses)
     blocked = crowded.clearance(poses) < needed
     left = int(np.searchsorted(driven, driven[blocked].min(initial=driven[-1]) - standoff))
     if driven[max(left - 1, 0)] < _WORTH_DRIVING:

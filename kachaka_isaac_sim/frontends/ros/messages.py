@@ -20,6 +20,7 @@ from kachaka_isaac_sim.geometry import Pose, Quaternion, Vector3, quaternion_fro
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap
 
 NAMESPACE = "/kachaka"
+NAVIGATION_MAP = "/navigation_map"  # what Nav2 plans on
 SENSOR = qos_profile_sensor_data
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

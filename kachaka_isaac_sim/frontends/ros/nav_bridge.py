@@ -9,16 +9,26 @@ from typing import Any
 import numpy as np
 import rclpy
 from geometry_msgs.msg import Twist
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.firmware import frames
-from kachaka_isaac_sim.frontends.ros.messages import NAMESPACE, SENSOR, reliable
+from kachaka_isaac_sim.frontends.ros.messages import (
+    LATCHED,
+    NAMESPACE,
+    NAVIGATION_MAP,
+    SENSOR,
+    grid_message,
+    map_of_grid,
+    reliable,
+)
 from kachaka_isaac_sim.frontends.ros.node import init_ros
+from kachaka_isaac_sim.scene.maps.merging import padded_map
 
 _SPIN_TIMEOUT = 0.1  # s
+_BEYOND_THE_MAP = 10.0  # m
 
 
 def run_nav_bridge(real_robot: bool) -> None:
@@ -40,6 +50,10 @@ def run_nav_bridge(real_robot: bool) -> None:
         limit = config.drive.max_linear_vel
         relay(Twist, "/cmd_vel", f"{NAMESPACE}/manual_control/cmd_vel", lambda t: _capped(t, limit))
         relay(TFMessage, "/tf", "/tf_nav", _without_the_robots_map)
+        padded = node.create_publisher(OccupancyGrid, NAVIGATION_MAP, LATCHED)
+        node.create_subscription(
+            OccupancyGrid, "/map", lambda m: padded.publish(_padded(m)), LATCHED
+        )
     else:
         relay(Twist, "/cmd_vel", f"{NAMESPACE}/sim/autonomous/cmd_vel")
     while not stopping.is_set():
@@ -58,6 +72,11 @@ def _regular(scan: Any, rays: int) -> Any:
         scan.ranges, scan.intensities = array.array("f", resampled.tobytes()), []
         scan.angle_increment = (scan.angle_max - scan.angle_min) / (rays - 1)
     return scan
+
+
+def _padded(grid: Any) -> Any:
+    """So that a goal may lie beyond what SLAM has mapped."""
+    return grid_message(padded_map(map_of_grid(grid, "ROS map"), _BEYOND_THE_MAP), 0.0)
 
 
 def _capped(twist: Any, limit: float) -> Any:
