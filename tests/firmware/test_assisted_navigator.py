@@ -12,12 +12,14 @@ from tests.rig import Rig, assert_near, assert_shelf_near, block
 GAVE_UP = "Nav2 gave up, with its code 104"
 DEAD_END = [block(Rect(1.0, y, 3.0, y + 0.1), name=f"side{y}") for y in (-0.32, 0.22)]
 GAP = [block(Rect(0.5, low, 0.6, high), name=f"jamb{low}") for low, high in ((-3, -0.3), (0.3, 3))]
+BOX = block(Rect.centred(1.5, 0, 0.4, 0.4))
 
 
 class WithNav2(Rig):
     def __init__(self, gives_up=lambda rig: False, **options):
         super().__init__(remote=True, **options)
         self.goals, self.turn_rate, self._gives_up = [], 0.0, gives_up
+        self.left_by_nav2 = math.inf  # m to its goal, when it last steered
 
     def finish(self):
         self.run_until(lambda: self._steer() or not self.commands.is_busy)
@@ -31,6 +33,7 @@ class WithNav2(Rig):
         self.goals += [goal] * (goal not in self.goals)
         here = self.base.localization.belief.value.pose
         left, off = here.distance_to(goal.pose), wrap_angle(here.bearing_to(goal.pose) - here.yaw)
+        self.left_by_nav2 = left
         if self._gives_up(self):
             self.control("report_navigation", goal.number, ErrorCode.UNREACHABLE, GAVE_UP)
         elif left < 0.06:
@@ -71,6 +74,42 @@ def test_it_arrives_if_nav2_gives_up_just_short():
     rig = WithNav2(lambda rig: rig.pose.x > 0.85)
     assert rig.do(MoveToPose(1, 0, 1)) is None
     assert_near(rig.pose, (1, 0, 1))
+
+
+def test_if_it_cannot_finish_where_nav2_gave_up_the_message_has_both_reasons():
+    def gives_up_for_a_new_box(rig):
+        if is_near := rig.pose.x > 0.85:
+            rig.control("place_box", "box", 1.4, 0)
+        return is_near
+
+    rig = WithNav2(gives_up_for_a_new_box)
+    assert rig.do(MoveToPose(1.2, 0, 0)) is ErrorCode.UNREACHABLE
+    assert "not on the map blocks the way" in rig.message
+    assert rig.message.endswith(GAVE_UP)
+
+
+# For a goal that the box hides whole, the robot first drives round to look.
+@pytest.mark.parametrize(("x", "seconds"), [(1.3, 20), (1.5, 25)])
+def test_it_takes_back_a_goal_on_which_something_stands_and_fails_soon(x, seconds):
+    rig = WithNav2(at=(-1, 0, 0), unmapped=[BOX])
+    assert rig.do(MoveToPose(x, 0, 0)) is ErrorCode.UNREACHABLE
+    assert "not on the map blocks the way" in rig.message
+    assert rig.left_by_nav2 > 1
+    assert rig.time < seconds
+
+
+def test_it_takes_back_a_goal_beside_a_box_and_arrives():
+    rig = WithNav2(at=(-1, 0, 0), unmapped=[BOX])
+    assert rig.do(MoveToPose(1.5, 0.4, 0)) is None
+    assert_near(rig.pose, (1.5, 0.4, 0))
+    assert rig.left_by_nav2 > 1
+
+
+def test_the_legs_of_its_own_shelf_do_not_make_it_take_the_goal_back():
+    rig = WithNav2(at=(0, 0, 0), shelves=[Pose(0, 0, 0)])
+    assert rig.hardware.raise_pin()
+    assert rig.do(MoveToPose(1.5, 0, 0)) is None
+    assert rig.left_by_nav2 < 0.06
 
 
 def test_on_open_floor_a_failure_of_nav2_is_not_covered_up():

@@ -170,12 +170,23 @@ def test_a_far_goal_beyond_a_table_and_a_door(launch, tmp_path):
         assert sim.state()["collisions"] == 0
 
 
-def test_a_goal_in_a_box_fails_with_nav2s_reason_and_the_next_is_reached(launch):
+def test_a_goal_in_a_box_fails_soon_and_the_next_is_reached(launch):
     with launch("slam.launch.py", "nav:=true") as sim:
         call_control(sim.address, "PlaceBox", name="box", x=1.5, y=0)
         began, result = sim.state()["time"], sim.ros.do(13, **pose_fields(1.4, 0, 0))
-        print(result.message, sim.state()["time"] - began)
-        assert (result.error_code, "with its code" in result.message) == (19001, True)
-        assert sim.state()["time"] - began < 20
+        took = sim.state()["time"] - began
+        print(f"{result.message}, after {took:.1f} s")
+        assert (result.error_code, "not on the map" in result.message) == (19001, True)
+        assert took < 20
         assert sim.ros.do(13, **pose_fields(-1, 0, 0)).success
+        assert sim.state()["collisions"] == 0
+
+
+def test_a_blocked_way_fails_with_nav2s_reason(launch, tmp_path):
+    (world := tmp_path / "hall.yaml").write_text(HALL.replace("at: [1, 2, 0]", "at: [6, 2, 0]"))
+    with launch("slam.launch.py", "nav:=true", f"sim_options:=--port 0 --world {world}") as sim:
+        call_control(sim.address, "PlaceBox", name="box", x=7.7, y=2, size=[0.4, 1.6, 0.4])
+        began, result = sim.state()["time"], sim.ros.do(13, **pose_fields(11, 2, 0))
+        print(f"{result.message}, after {sim.state()['time'] - began:.1f} s")
+        assert (result.error_code, "with its code" in result.message) == (19001, True)
         assert sim.state()["collisions"] == 0
