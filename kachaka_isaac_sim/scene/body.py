@@ -37,6 +37,11 @@ class Sliding:
     starts_open: bool
     lift: str = ""  # the id of the lift that works it, if one does
 
+    @property
+    def doorway(self) -> Rect:
+        """The line that it closes, in the frame in which it starts."""
+        return Rect.centred(-self.width * self.starts_open, 0, self.width, 0)
+
 
 @dataclass(frozen=True)
 class Swinging:
@@ -48,13 +53,13 @@ class Swinging:
     side: int  # 1: it opens to its left; -1: to its right; 0: away from whoever is nearest
 
     @property
-    def angle_at_start(self) -> float:
-        return self.starts_open * (self.side or 1) * math.pi / 2
+    def doorway(self) -> Rect:
+        """All that it may sweep, in its own frame."""
+        return Rect.centred(0, 0, 2 * self.width, 2 * self.width)
 
     @property
-    def doorway(self) -> Rect:
-        """The line that it closes, in the frame in which it starts."""
-        return Rect.centred(-self.width * self.starts_open, 0, self.width, 0)
+    def angle_at_start(self) -> float:
+        return self.starts_open * (self.side or 1) * math.pi / 2
 
 
 @dataclass(frozen=True)

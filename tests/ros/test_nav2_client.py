@@ -23,6 +23,7 @@ from kachaka_isaac_sim.firmware.frames import planar_transform
 from kachaka_isaac_sim.frontends.ros.messages import grid_message, map_of_grid, tf_message
 from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.maps.occupancy import draw_map
+from tests.layouts import write_layout
 from tests.poses import assert_near
 from tests.process import KACHAKA_SIM, ROOT
 from tests.rig import block
@@ -138,6 +139,13 @@ def test_nav2_plans_on_the_whole_site_with_what_the_mapper_adds(start):
     ros.publisher(OccupancyGrid, "/map", LATCHED).publish(grid_message(mapped, 0.0))
     merged = maps.next()
     assert [merged.is_free(each) for each in (cupboard, leg, unmapped)] == [False, True, True]
+
+
+def test_nav2s_map_is_closed_in_a_no_entry_zone(start, tmp_path):
+    zone = "zones: [{type: no_entry, outline: [[1, 1], [2, 1], [2, 2], [1, 2]]}]"
+    ros = start(*NAV2, "--world", write_layout(tmp_path, zone)).ros
+    maps = ros.subscribe(OccupancyGrid, "/navigation_map", LATCHED, lambda m: map_of_grid(m, ""))
+    assert maps.next().is_free(np.array([(1.5, 1.5), (0.9, 1.5)])).tolist() == [False, True]
 
 
 def test_the_pose_and_the_map_come_from_outside(start):

@@ -16,6 +16,7 @@ from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
 from tests.driver import call_control
+from tests.layouts import write_layout
 from tests.poses import assert_near
 from tests.ros.conftest import Simulator
 from tests.ros.probe import pose_fields, wait_until
@@ -168,6 +169,20 @@ def test_a_far_goal_beyond_a_table_and_a_door(launch, tmp_path):
         beside_the_table = truth.next(lambda state: state["pose"][0] > 4)
         assert abs(beside_the_table["pose"][1] - 2) > 0.8 + 0.12
         assert sim.state()["collisions"] == 0
+
+
+def test_it_keeps_out_of_a_no_entry_zone(launch, tmp_path):
+    zone = "zones: [{type: no_entry, outline: [[-1, -1], [1, -1], [1, 1], [-1, 1]]}]"
+    world = write_layout(tmp_path, f"robots: [{{at: [-2.5, 0, 0]}}]\n{zone}")
+    with launch("slam.launch.py", "nav:=true", f"sim_options:=--port 0 --world {world}") as sim:
+        truth = sim.ros.json("ground_truth", 10)
+        plans = sim.ros.subscribe(Path, "/plan", 10)
+        assert sim.ros.do(13, **pose_fields(2.5, 0, 0)).success
+        planned = [(each.pose.position.x, each.pose.position.y) for each in plans.next().poses]
+        assert np.abs(planned).max(axis=1).min() > 1.12
+        while (pose := truth.next()["pose"])[0] < 2:
+            assert max(map(abs, pose[:2])) > 1.12
+        assert sim.ros.do(13, **pose_fields(0, 0, 0)).error_code == 19001
 
 
 def test_a_goal_in_a_box_fails_soon_and_the_next_is_reached(launch):

@@ -18,7 +18,7 @@ from kachaka_isaac_sim.frontends.ros.messages import LATCHED, SENSOR
 from kachaka_isaac_sim.frontends.ros.robot_node import Pump, RobotNode
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import Scan
-from kachaka_isaac_sim.scene.body import Sliding
+from kachaka_isaac_sim.scene.body import Sliding, Swinging
 from kachaka_isaac_sim.scene.maps.merging import merged_map
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
@@ -92,7 +92,7 @@ class Costmaps:
         passing += [
             (body.pose, body.motion.doorway)
             for body in handle.simulation.world.bodies
-            if isinstance(body.motion, Sliding)
+            if isinstance(body.motion, Sliding | Swinging)
         ]
         merged = merged_map(handle.base.memory.floor_plan, mapped, passing)
         if not np.array_equal(merged.cells, self._cells):  # Nav2 inflates each new map whole
@@ -105,7 +105,7 @@ class Costmaps:
         here = np.array(robot.localization.pose[:2])
         parked = [
             shelf.pose.points_to_parent(self._shelf_points)
-            for shelf in robot.memory.shelves.value
+            for shelf in robot.memory.shelves_here()
             if shelf.id != robot.carried
             and self._outline.signed_distance(shelf.pose.points_from_parent(here)) > 0
         ]
