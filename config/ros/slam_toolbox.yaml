@@ -7,7 +7,9 @@ slam_toolbox:
     max_laser_range: 9.9              # the least comes from each scan's range_min
     map_update_interval: 2.0
     transform_publish_period: 0.05
-    transform_timeout: 0.3
+    # s for which map → odom holds after the last scan that was handled. With less, a slow machine
+    # leaves Nav2 with no transform.
+    transform_timeout: 2.5
     enable_interactive_mode: false
     minimum_time_interval: 0.3
     minimum_travel_distance: 0.2

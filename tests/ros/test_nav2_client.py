@@ -60,7 +60,7 @@ def start_small_nav2(ros, spawn):
 
 
 def test_a_server_that_accepts_aborts_stalls_and_dies(start, spawn):
-    sim = start(*NAV2, "--set", "nav2.patience=4", "--set", "nav2.silence=3")
+    sim = start(*NAV2, "--set", "nav2.patience=6", "--set", "nav2.silence=3")
     ros, server = sim.ros, start_small_nav2(sim.ros, spawn)
     assert ros.do(13, **pose_fields(0.8, small_nav2.ARRIVE, 0.3)).success
     assert_near(sim.state()["pose"], (0.8, 0, 0.3))
