@@ -65,6 +65,8 @@ def test_every_place_and_shelf_of_a_shipped_layout_can_be_used(name):
     rig = Rig(world=name)
     site = rig.engine.world.ground.site
     places = [each.id for each in site.locations if each.type is LocationType.PLAIN]
+    for lift in rig.engine.world.lifts:
+        rig.control("call_lift", lift, site.id)
     for place in places:
         assert rig.do(model.MoveShelf("S01", place)) is None, place
     for shelf in site.shelves[1:]:
