@@ -29,9 +29,9 @@ def trips(simulation: Simulation, level: Level, count: int, seed: int) -> Iterat
     order = np.random.default_rng(seed).permutation(len(places))
     for number in range(count if len(places) > 1 else 0):
         start, goal = (places[order[(number + step) % len(places)]] for step in (0, 1))
-        hits = robot.hardware.collisions.count
+        (x, y, yaw), hits = start.pose, robot.hardware.collisions.count
         try:
-            simulation.apply(simulator.teleport(*start.pose[:2], start.pose.yaw, level=level.id))
+            simulation.apply(simulator.teleport(x, y, yaw, level.id))
         except RobotError as error:
             yield f"{start.id}: {error}"
             continue
