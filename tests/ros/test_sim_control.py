@@ -237,7 +237,14 @@ def test_another_world_is_loaded_served_and_logged(start, tmp_path):
     standard = Standard(sim := start("--log", str(log)))
     (broken := tmp_path / "my site.yaml").write_text("walls: [")
     worlds = standard.call(srv.GetAvailableWorlds, additional_sources=[str(tmp_path)]).worlds
-    assert [each.name for each in worlds] == ["room", "home", "office", "warehouse", "my site"]
+    assert [each.name for each in worlds] == [
+        "room",
+        "home",
+        "office",
+        "warehouse",
+        "two_floors",
+        "my site",
+    ]
     uris = ("city.sdf", "", broken.as_uri(), "nowhere")
     assert [standard.code(srv.LoadWorld, uri=uri) for uri in uris] == [101, 102, 103, 103]
     assert (standard.call(srv.GetCurrentWorld).world.name, standard.state) == ("room", PLAYING)
