@@ -26,4 +26,5 @@ def test_the_node_works_on_physx(start):
         assert collisions.next()["with"] == "counter"
     sim.client.move_to_pose(-0.6, 0, math.pi)
     sim.client.move_forward(1.0)
-    assert cliff.next(lambda state: state["paused"])["over"] == [True, True]
+    # A heading that is slightly off brings one sensor over the edge first, and that pauses it.
+    assert any(cliff.next(lambda state: state["paused"])["over"])
