@@ -9,7 +9,7 @@ import numpy as np
 
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 
-KINDS = tuple(name for name, kind in FAULTS.items() if not kind.needs_lift)  # the room has none
+KINDS = tuple(name for name, kind in FAULTS.items() if not kind.needs_device)  # none in the room
 BUGS = {
     "TrustsTheResultToCome": ["lost_completion"],
     "TakesIdleForDone": ["slow_pending"],

@@ -34,7 +34,8 @@ _OPTIONS = (
         default="room",
         metavar="NAME|FILE|DIR",
         help=(
-            "room, home, office, warehouse or two_floors; a layout, ROS map or USD file;"
+            "room, home, office, warehouse, two_floors or sorting_cell;"
+            " a layout, ROS map or USD file;"
             " a snapshot; or one of Isaac Sim's scenes, such as isaac:hospital."
         ),
     ),

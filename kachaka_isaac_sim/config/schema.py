@@ -25,6 +25,7 @@ from kachaka_isaac_sim.config.values import (
     Position,
     Positive,
     Section,
+    Share,
     Text,
     require,
 )
@@ -282,6 +283,14 @@ class LiftConfig(Section):
     door_time: Positive
 
 
+class SortingConfig(Section):
+    true_sizes: bool
+    largest: tuple[Positive, Positive, Positive]
+    thinnest: NonNegative
+    roundness: Share
+    image_noise: Annotated[NonNegative, Field(le=255)]
+
+
 class DropConfig(Section):
     depth: Positive
 
@@ -343,6 +352,7 @@ class Config(Section):
     people: PeopleConfig
     door: DoorConfig
     lift: LiftConfig
+    sorting: SortingConfig
     drop: DropConfig
     map: MapConfig
     api: ApiConfig

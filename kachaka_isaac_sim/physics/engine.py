@@ -114,6 +114,9 @@ class Engine(Protocol):
     def teleport(self, body: str, pose: Placed) -> None:
         """Put a robot or a free body there, at rest. What it carries stays behind."""
 
+    def set_velocity(self, body: str, linear: Vector3) -> None:
+        """Of a free body that does not turn, in m/s along the world's axes."""
+
     def move(self, placed: Mapping[str, Placed]) -> None:
         """Put scripted bodies where they are for the coming steps. Nothing can push them."""
 

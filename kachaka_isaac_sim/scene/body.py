@@ -83,6 +83,7 @@ class Belt:
     """The body stays, but its surface runs along its own x and carries things by friction."""
 
     speed: float  # m/s at the start
+    telescopic: bool = False  # it is scripted, and its surface keeps its speed as the body moves
 
 
 Mechanism = Patrol | Sliding | Swinging | Joint | Belt
@@ -107,6 +108,7 @@ class Part:
     material: str
     role: Role = Role.SOLID
     rpy: Vector3 = (0.0, 0.0, 0.0)
+    friction: float | None = None  # of a smooth part of a machine: it counts in place of a parcel's
 
     @property
     def collides(self) -> bool:
@@ -162,6 +164,7 @@ class Kind(enum.Enum):
     SHELF = "shelf"
     ROBOT = "robot"
     PARCEL = "parcel"
+    CONVEYOR = "conveyor"  # a belt, or any other part of a conveyor or a sorting cell
 
 
 @dataclass(frozen=True)
@@ -202,6 +205,8 @@ class Body:
     @property
     def is_scripted(self) -> bool:
         """Whether it goes where it is told, and nothing can push it."""
+        if isinstance(self.motion, Belt):
+            return self.motion.telescopic
         return bool(self.owner) or isinstance(self.motion, Patrol | Sliding | Swinging)
 
     @property
@@ -220,9 +225,10 @@ class Body:
 
 
 def mass_properties(body: Body, mass: float) -> tuple[Floats, Floats]:
-    """The centre of mass, and the inertia about x, y and z there, of a body of solid boxes."""
+    """The centre of mass, and the inertia about x, y and z there, of upright solid parts."""
     sizes, centres = np.array([(part.size, part.centre) for part in body.solids]).swapaxes(0, 1)
     shares = sizes.prod(axis=1) / sizes.prod(axis=1).sum()
     centre = shares @ centres
-    spread = shares @ (sizes**2 / 12 + (centres - centre) ** 2)
+    divisors = [(16, 16, 12) if part.shape == "cylinder" else (12, 12, 12) for part in body.solids]
+    spread = shares @ (sizes**2 / divisors + (centres - centre) ** 2)
     return centre, mass * (spread.sum() - spread)

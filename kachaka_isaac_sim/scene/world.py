@@ -12,11 +12,13 @@ import numpy as np
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Rect
 from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Belt, Body, Kind, Part, Role, box
+from kachaka_isaac_sim.scene.conveyors import LaserGate
 from kachaka_isaac_sim.scene.lift import Lift
 from kachaka_isaac_sim.scene.maps.occupancy import OccupancyMap, Outline
 from kachaka_isaac_sim.scene.models.slopes import rise_at
 from kachaka_isaac_sim.scene.outlines import overlap, part_outline
 from kachaka_isaac_sim.scene.site import Site
+from kachaka_isaac_sim.scene.sorting.plan import SortingCell
 from kachaka_isaac_sim.scene.zones import Zone
 
 _FLOOR_THICKNESS, _UPPER_FLOOR_THICKNESS = 0.5, 0.1  # m below the bottom of a drop
@@ -50,6 +52,8 @@ class Level:
     outlines: tuple[Outline, ...] = ()  # of things on the floor plan, whose cells overstate them
     zones: tuple[Zone, ...] = ()  # the floor plan shows the no-entry and the enterable ones
     lifts: tuple[Lift, ...] = ()  # whose shafts pass through it, with a door or without
+    gates: tuple[LaserGate, ...] = ()
+    cell: SortingCell | None = None  # a world has one at most
 
     @property
     def id(self) -> str:
@@ -90,6 +94,11 @@ class World:
     @functools.cached_property
     def lifts(self) -> dict[str, Lift]:
         return {lift.id: lift for level in self.levels for lift in level.lifts}
+
+    @functools.cached_property
+    def cell(self) -> SortingCell | None:
+        cells = (dataclasses.replace(x.cell, z=x.elevation) for x in self.levels if x.cell)
+        return next(cells, None)
 
     def with_ground(self, **changes: Any) -> "World":
         old, new = self.ground, dataclasses.replace(self.ground, **changes)

@@ -18,6 +18,11 @@ SYSTEMS = (
     "systems.mover_clock:MoverClock",
     "systems.parcels:Parcels",
     "systems.props:Props",
+    "systems.belts:Belts",
+    "systems.sorting.tally:Tally",
+    "systems.sorting.lanes:Lanes",
+    "systems.sorting.line:Line",
+    "systems.sorting.feeder:Feeder",
     "sim.faults.schedule:FaultSchedule",
     "sim.gate.gate:Gate",
 )

@@ -28,6 +28,7 @@ _SMOOTHING = 2  # it is drawn this much larger, and shrunk
 _FILLS = {
     Kind.WALL: "#7d7066",
     Kind.FURNITURE: "#cfc4b8",
+    Kind.CONVEYOR: "#8fa3b8",
     Kind.DOOR: "#7fb2c4",
     Kind.BOX: "#c79a5b",
     Kind.PERSON: "#b784c9",

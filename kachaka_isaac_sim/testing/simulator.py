@@ -35,10 +35,12 @@ from kachaka_isaac_sim.sim.log import LogWriter
 from kachaka_isaac_sim.sim.registry import public_controls
 from kachaka_isaac_sim.sim.runner import Handle, Pace, Runner
 from kachaka_isaac_sim.sim.setup import Setup
+from kachaka_isaac_sim.systems.belts import Belts
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.systems.props import Props
+from kachaka_isaac_sim.systems.sorting.feeder import Feeder
 from kachaka_isaac_sim.testing.events import default_tolerance
 from kachaka_isaac_sim.testing.expectations.asserting import unmet_in_words
 from kachaka_isaac_sim.testing.lockstep.client.joining import Membership, is_joined, join_for_now
@@ -166,6 +168,11 @@ class Simulator(SimulatedRobot):
         call_lift = _method(Lifts.call_lift)
         place_box = _method(Props.place_box)
         add_parcel = _method(Parcels.add_parcel)
+        feed_parcel = _method(Feeder.feed_parcel)
+        start_feeder = _method(Feeder.start_feeder)
+        stop_feeder = _method(Feeder.stop_feeder)
+        collect_parcels = _method(Feeder.collect_parcels)
+        set_belt = _method(Belts.set_belt)
         move = _method(Props.move)
         remove = _method(Props.remove)
 

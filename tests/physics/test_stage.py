@@ -11,6 +11,7 @@ from kachaka_isaac_sim.physics.engine import Shot
 from kachaka_isaac_sim.physics.isaac.paths import StagePaths
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.room import build_room
+from tests.cells import write_cell
 from tests.physics.scenes import ROOM, write_character, write_scene
 from tests.process import run
 
@@ -31,6 +32,25 @@ def built(tmp_path, config, characters=(), **options):
     world = build_room(config, WorldOptions(**options))
     write_stage(tmp_path / "stage.usda", world, config, characters)
     return opened(tmp_path / "stage.usda"), world
+
+
+def test_a_sorting_cell_has_its_belts_its_drives_and_its_cameras(tmp_path):
+    from pxr import UsdGeom, UsdPhysics
+
+    world = write_cell(tmp_path, at=(1, 2, math.pi / 2))
+    assert run("export-usd", tmp_path / "cell.usda", "--world", world).returncode == 0
+    stage = opened(tmp_path / "cell.usda")
+    infeed = stage.GetPrimAtPath("/World/bodies/cell_infeed")
+    assert tuple(infeed.GetAttribute("physxSurfaceVelocity:surfaceVelocity").Get()) == (1, 0, 0)
+    plow = UsdPhysics.RevoluteJoint.Get(stage, "/World/joints/cell_plow")
+    assert plow.GetUpperLimitAttr().Get() == pytest.approx(35)
+    eyes = [
+        p
+        for p in stage.GetPrimAtPath("/World/bodies/cell/look").GetChildren()
+        if p.IsA(UsdGeom.Camera)
+    ]
+    middle = np.mean([world_place(stage, eye.GetPath()) for eye in eyes], axis=0)
+    assert (len(eyes), *middle[:2]) == pytest.approx((6, 1, 3.85))
 
 
 def world_place(stage, path):

@@ -243,6 +243,7 @@ def test_another_world_is_loaded_served_and_logged(start, tmp_path):
         "office",
         "warehouse",
         "two_floors",
+        "sorting_cell",
         "my site",
     ]
     uris = ("city.sdf", "", broken.as_uri(), "nowhere")

@@ -11,12 +11,17 @@ from kachaka_isaac_sim.scene.files.layout.ground import ground_of
 from kachaka_isaac_sim.scene.maps.image import encode_png
 from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
 from kachaka_isaac_sim.scene.models.furniture import CATALOGUE
+from kachaka_isaac_sim.scene.sorting import plan
 from kachaka_isaac_sim.scene.zones import ZONE_COLOURS
 
 
 def catalogue(config: Config) -> dict[str, Any]:
     return {
         "furniture": {kind: size for kind, (_, size) in CATALOGUE.items()},
+        "cell": (
+            plan.TABLE._replace(x_min=0.0, x_max=plan.LANES_X + plan.ZONE_LENGTH),
+            plan.ZONE_LENGTH,
+        ),
         "doors": schema.Door.model_json_schema()["properties"]["type"]["enum"],
         "zones": ZONE_COLOURS,
         "robot": robot_outline(config.body),

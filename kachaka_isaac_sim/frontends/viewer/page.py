@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import viser
 
 from kachaka_isaac_sim.frontends.viewer.panel.camera import CameraPanel
+from kachaka_isaac_sim.frontends.viewer.panel.cell import CellPanel
 from kachaka_isaac_sim.frontends.viewer.panel.status import StatusPanel
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import Chooser
 from kachaka_isaac_sim.frontends.viewer.scene.bodies import Bodies
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import add_lighting
 from kachaka_isaac_sim.frontends.viewer.scene.overlays import RefusalMarks, RobotOverlay
+from kachaka_isaac_sim.frontends.viewer.scene.parcel_labels import ParcelLabels
 from kachaka_isaac_sim.frontends.viewer.scene.places import Places
 from kachaka_isaac_sim.frontends.viewer.scene.viewpoint import Viewpoint
 from kachaka_isaac_sim.frontends.viewer.selection import Selection
@@ -35,6 +37,7 @@ class Page:
 
         self._status = StatusPanel(gui, selection)
         self._camera = CameraPanel(gui, selection)
+        self._cell = CellPanel(gui)
         with gui.add_folder("View"):
             self._level = Chooser(gui, "Level")
             self._follow = gui.add_checkbox("Follow robot", False)
@@ -43,7 +46,7 @@ class Page:
         add_lighting(scene)
         self._viewpoint = Viewpoint(server)
         self._bodies = Bodies(scene, simulation.config)
-        self._places = Places(scene)
+        self._places, self._parcel_labels = Places(scene), ParcelLabels(scene)
         numbers = range(len(simulation.robots))
         self._overlays = [RobotOverlay(scene, number, simulation.config) for number in numbers]
         self._marks = [RefusalMarks(scene, number) for number in numbers]
@@ -72,8 +75,14 @@ class Page:
             for overlay, marks, each in zip(self._overlays, self._marks, shown.robots, strict=True):
                 marks.show(each.refusal.hit if each.refusal else None)
                 overlay.show(each, state.time, chosen=is_here and each.name == robot.name)
-            self._viewpoint.show(tabs, shown.world, robot.pose if self._follow.value else None)
+            self._parcel_labels.show(shown, self._names.value)
+            close_up = (
+                level.cell.machine_area() if level.cell and self._cell.close_up.value else None
+            )
+            follow = robot.pose if self._follow.value else None
+            self._viewpoint.show(tabs, shown.world, follow, close_up)
             self._show_panels(state, robot)
 
     def _show_panels(self, state: SceneState, robot: RobotState) -> None:
         self._status.show(state, robot)
+        self._cell.show(state.cell)

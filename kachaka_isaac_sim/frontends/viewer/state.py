@@ -1,6 +1,7 @@
 """All that the page shows of one instant, as immutable values."""
 
 import collections
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Placed, Pose
 from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.site import Location, Shelf
+from kachaka_isaac_sim.scene.sorting.plan import StereoView
 from kachaka_isaac_sim.scene.world import Level, World
 from kachaka_isaac_sim.sim.faults.schedule import FaultSchedule
 from kachaka_isaac_sim.sim.gate.gate import Gate
@@ -21,9 +23,13 @@ from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.robot.battery import BatteryState
 from kachaka_isaac_sim.systems.robot.cameras import TorchLevels
+from kachaka_isaac_sim.systems.sorting.feeder import Feeder
+from kachaka_isaac_sim.systems.sorting.line import Line
+from kachaka_isaac_sim.systems.sorting.tally import Record, Tally
 
 _STRIDE = 0.08  # m
 _LENGTH = 500  # strides
+_PARCELS = 120  # that are listed: as many as the exits hold
 
 
 class Track:
@@ -96,6 +102,13 @@ class RobotState(NamedTuple):
     refusal: Report | None  # of the sweep gate
 
 
+class CellState(NamedTuple):
+    summary: Mapping[str, Any]  # as in the ground truth
+    on_line: Mapping[str, Record]
+    latest: Sequence[tuple[str, Record]]  # that have left it, the newest first
+    pictures: tuple[StereoView, ...]
+
+
 class SceneState(NamedTuple):
     time: float
     world: World
@@ -103,6 +116,7 @@ class SceneState(NamedTuple):
     doors: Mapping[str, bool]  # whether each is held open
     robots: tuple[RobotState, ...]
     lifts: Mapping[str, Mapping[str, Any]]  # as in the ground truth
+    cell: CellState | None
 
 
 def capture(simulation: Simulation, tracks: Sequence[Track]) -> SceneState:
@@ -118,7 +132,14 @@ def capture(simulation: Simulation, tracks: Sequence[Track]) -> SceneState:
             for pair in zip(simulation.robots, tracks, strict=True)
         ),
         {name: car.state() for name, car in simulation.system(Lifts).cars.items()},
+        _capture_cell(simulation) if simulation.world.cell else None,
     )
+
+
+def _capture_cell(simulation: Simulation) -> CellState:
+    tally, summary = simulation.system(Tally), simulation.system(Feeder).state("")["cell"]
+    latest = list(itertools.islice(reversed(tally.sorted.items()), _PARCELS))
+    return CellState(summary, dict(tally.on_line), latest, simulation.system(Line).pictures)
 
 
 def on_level(state: SceneState, level: Level) -> SceneState:

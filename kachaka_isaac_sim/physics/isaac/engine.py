@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, rotation_matrix, wrap_angle
+from kachaka_isaac_sim.geometry import (
+    Floats,
+    Placed,
+    Pose,
+    Pose3,
+    Vector3,
+    rotation_matrix,
+    wrap_angle,
+)
 from kachaka_isaac_sim.physics.engine import Renderer, Twist, kept_bodies
 from kachaka_isaac_sim.physics.isaac.chassis import StageChassis
 from kachaka_isaac_sim.physics.isaac.paths import BELT_VELOCITY, DRIVES
@@ -123,6 +131,11 @@ class StageEngine:
             readings.set_row(Column.BODY_VELOCITY, readings.bodies[body], 0.0)
         readings.renew(stepped=False)
 
+    def set_velocity(self, body: str, linear: Vector3) -> None:
+        readings = self._readings
+        readings.set_row(Column.BODY_VELOCITY, readings.bodies[body], (*linear, 0.0, 0.0, 0.0))
+        readings.forget(Column.BODY_VELOCITY)
+
     def move(self, placed: Mapping[str, Placed]) -> None:
         rows = [self._readings.bodies[name] for name in placed]
         table = self._runtime.read(Column.BODY_POSE)
@@ -150,7 +163,9 @@ class StageEngine:
         return middle + wrap_angle(math.atan2(twice_sine, turn.trace() - 1) - middle)
 
     def set_belt_speed(self, body: str, speed: float) -> None:
-        if self._targets.get(body) != speed:
+        belt = self.world.body(body).motion
+        assert isinstance(belt, Belt)
+        if self._targets.get(body, belt.speed) != speed:
             self._targets[body], path = speed, self._readings.paths.frame(body)
             self._runtime.set_attribute(path, BELT_VELOCITY, (speed, 0.0, 0.0))
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, rotation_matrix
+from kachaka_isaac_sim.geometry import Floats, Placed, Pose, Pose3, Vector3, rotation_matrix
 from kachaka_isaac_sim.physics.engine import Twist, kept_bodies
 from kachaka_isaac_sim.physics.mujoco import gl
+from kachaka_isaac_sim.physics.mujoco.belts import Belts
 from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis
 from kachaka_isaac_sim.physics.mujoco.friction_anchors import FrictionAnchors
 from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, move_mocap, planar_pose
@@ -42,7 +43,7 @@ class MujocoEngine:
         if world is self.world:
             self._set_stride(1)
             mujoco.mj_resetData(self.model, self.data)
-            self._start_belts()
+            self._belts.reset()
             if self._anchors:
                 self._anchors.reset()
             mujoco.mj_forward(self.model, self.data)
@@ -52,13 +53,13 @@ class MujocoEngine:
     def rebuild(self, world: World) -> None:
         model, data, before = self.model, self.data, self.world
         couplings = [each.coupled for each in self._chassis.values()]
-        belt_speeds = self._belt_speeds
+        belt_speeds = self._belts.speeds
         self._build(world)
         kept = kept_bodies(before, world)
         for body in kept:
             if isinstance(body.motion, Belt):
-                self._run_belt(body.name, belt_speeds[body.name])
-            else:  # the joints of a robot's suspension, which come last, may come or go
+                self._belts.run(body.name, belt_speeds[body.name])
+            if body.can_move:  # the joints of a robot's suspension, which come last, may come or go
                 old, new = _state_of(model, data, body), _state_of(self.model, self.data, body)
                 for source, target in zip(old, new, strict=False):
                     target[:] = source
@@ -76,6 +77,8 @@ class MujocoEngine:
             self._set_stride(1)
         if self._anchors:
             self._anchors.update(self._towed())
+        if self._belts.speeds:
+            self._belts.update()
         # The halves run in this order so that rays and sensors see the poses after the step.
         mujoco.mj_step2(self.model, self.data)
         mujoco.mj_step1(self.model, self.data)
@@ -130,6 +133,10 @@ class MujocoEngine:
         self.data.qacc_warmstart[own] = 0.0
         mujoco.mj_forward(self.model, self.data)
 
+    def set_velocity(self, body: str, linear: Vector3) -> None:
+        self.data.joint(body).qvel[:] = *linear, 0.0, 0.0, 0.0
+        mujoco.mj_forward(self.model, self.data)
+
     def move(self, placed: Mapping[str, Placed]) -> None:
         for name, place in placed.items():
             move_mocap(self.data, self._mocaps[name], place)
@@ -141,11 +148,7 @@ class MujocoEngine:
         return float(self.data.joint(body).qpos[0])
 
     def set_belt_speed(self, body: str, speed: float) -> None:
-        if speed != self._belt_speeds[body]:
-            self._run_belt(body, speed)
-            # Any change to a sleeping body's velocity wakes it, even that of the sign of a zero.
-            self.data.qvel[self.data.tree_asleep[self.model.dof_treeid] >= 0] = -0.0
-            mujoco.mj_step1(self.model, self.data)
+        self._belts.run(body, speed)
 
     def cast_rays(
         self, mount: str | None, origin: Floats, directions: Floats, max_range: float
@@ -189,18 +192,6 @@ class MujocoEngine:
     def _towed(self) -> list[str]:
         return [each.coupled[0] for each in self._chassis.values() if each.coupled]
 
-    def _start_belts(self) -> None:
-        self._belt_speeds: dict[str, float] = {}
-        for body in self.world.bodies:
-            if isinstance(body.motion, Belt):
-                self._run_belt(body.name, body.motion.speed)
-
-    def _run_belt(self, body: str, speed: float) -> None:
-        self._belt_speeds[body] = speed
-        for geom in np.flatnonzero(self.model.geom_bodyid == self.model.body(body).id):
-            w, x, y, z = self.model.geom_quat[geom].tolist()
-            self.model.geom_surfacevel[geom, :3] = speed * rotation_matrix((x, y, z, w))[0]
-
     def _build(self, world: World) -> None:
         try:
             self.model = build_physics_model(world, self._config)
@@ -217,7 +208,7 @@ class MujocoEngine:
             body.name: self.data.joint(body.name).qpos
             for body in world.bodies_of(Kind.ROBOT, Kind.SHELF, Kind.PARCEL)
         }
-        self._start_belts()
+        self._belts = Belts(self.model, self.data, world)
         self._anchors: FrictionAnchors | None = None
         if world.bodies_of(Kind.PARCEL):
             self._anchors = FrictionAnchors(self.model, self.data, world, self._config.shelf)

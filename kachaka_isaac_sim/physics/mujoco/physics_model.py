@@ -76,7 +76,6 @@ def _add_floor(spec: Any, world: World, drop_depth: float) -> None:
 class _Builder:
     def __init__(self, spec: Any, world: World, config: Config) -> None:
         self._spec, self._world, self._config = spec, world, config
-        self._has_belts = any(isinstance(body.motion, Belt) for body in world.bodies)
         self._sills = world.sills(config)
         self._scan_height = config.lidar.position[2] + _RAY_HEADROOM
         self._rises_anywhere = _rises_anywhere(world)
@@ -110,7 +109,7 @@ class _Builder:
         for part in body.parts:
             if (collides := part.collides) or part.role is Role.COVER:
                 bears = (may_bear or part.role is Role.FLOOR) and world.bears_wheels(body, part)
-                frame.add_geom(
+                geom = frame.add_geom(
                     **shape_of(part),
                     contype=_FLOOR | _STRUCTURE if loose and collides else 0,
                     conaffinity=(_FLOOR * bears | _STRUCTURE | sill) if collides else 0,
@@ -118,6 +117,9 @@ class _Builder:
                     friction=[SURFACE_FRICTION, 0, 0],
                     mass=math.prod(part.size) if collides else 0.0,  # a volume, to be scaled
                 )
+                if part.friction is not None:
+                    geom.priority, geom.solimp = 2, _HARD_IMPEDANCE
+                    geom.friction[0] = part.friction
 
     def _highest_floor(self, body: Body) -> float:
         """On which a robot may stand near it. One in a lift passes all of the shaft's walls."""
@@ -135,8 +137,6 @@ class _Builder:
             geom.priority, geom.solimp = 1, _HARD_IMPEDANCE
             geom.friction[0] = self._config.parcel.friction
             geom.surfacevel[0] = 1.0  # compiled as running, for `FrictionAnchors` to set
-        if self._has_belts:  # one that a gate holds back on a running belt would fall asleep
-            frame.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
 
     def _add_joint(self, frame: Any, body: Body, joint: Joint) -> None:
         _spread_mass(frame, body.mass)
@@ -216,7 +216,8 @@ def _rises_anywhere(world: World) -> bool:
     """Whether a ramp or a machine can take a robot to any height."""
     bodies = [body for body in world.bodies if body.kind not in (Kind.WALL, Kind.LIFT)]
     return any(
-        isinstance(body.motion, Joint) or any(part.role is Role.FLOOR for part in body.parts)
+        (isinstance(body.motion, Joint) and body.kind is not Kind.CONVEYOR)
+        or any(part.role is Role.FLOOR for part in body.parts)
         for body in bodies
     )
 

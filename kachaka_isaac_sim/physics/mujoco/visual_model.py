@@ -1,6 +1,7 @@
 """Builds the model that is drawn. It is never stepped, so looking cannot change a run."""
 
 import collections
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ _LIGHTS = (  # direction, strength
     ((0.5, 0.2, 0.85), 0.3),  # what the floor throws back at the ceiling
 )
 
+_kept_mesh = functools.lru_cache(maxsize=1024)(box_mesh)  # each new parcel makes the model anew
+
 
 def build_visual_model(world: World, config: Config, width: int, height: int) -> Any:
     """Body `i + 1` of the model is `world.bodies[i]`. Those that can move are mocap bodies."""
@@ -30,6 +33,8 @@ def build_visual_model(world: World, config: Config, width: int, height: int) ->
     # A software renderer pays for each of these.
     visual.quality.offsamples = visual.quality.shadowsize = 0
     visual.quality.numslices, visual.quality.numstacks = 14, 8
+    if world.cell:  # its portal measures cylinders
+        visual.quality.numslices = 40
     visual.headlight.ambient = [_AMBIENT] * 3
     visual.headlight.diffuse = visual.headlight.specular = [0.0] * 3
     for direction, strength in _LIGHTS:
@@ -88,7 +93,7 @@ def _look(spec: Any, material: str) -> dict[str, Any]:
 
 
 def _add_mesh(spec: Any, boxes: Sequence[Part], tile: float | None) -> str:
-    mesh, name = box_mesh(boxes, tile), f"mesh_{len(spec.meshes)}"
+    mesh, name = _kept_mesh(tuple(boxes), tile), f"mesh_{len(spec.meshes)}"
     spec.add_mesh(
         name=name,
         uservert=mesh.points.ravel(),

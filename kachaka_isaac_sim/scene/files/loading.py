@@ -15,7 +15,7 @@ from kachaka_isaac_sim.scene.options import WorldOptions, apply_options
 from kachaka_isaac_sim.scene.room import build_room
 from kachaka_isaac_sim.scene.world import World
 
-SHIPPED_LAYOUTS = ("home", "office", "warehouse", "two_floors")
+SHIPPED_LAYOUTS = ("home", "office", "warehouse", "two_floors", "sorting_cell")
 
 
 def load_world(name: str, config: Config, options: WorldOptions) -> World:

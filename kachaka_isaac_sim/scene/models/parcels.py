@@ -1,9 +1,9 @@
-"""Parcels: loose boxes, and where one finds room on a shelf."""
+"""Parcels: loose boxes and cylinders, and where one finds room on a shelf."""
 
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,12 @@ def parcel_body(name: str, size: Vector3, mass: float, pose: Pose, z: float = 0.
         trim((-x, x), (-tape, tape), (half_height, half_height + _TAPE_THICKNESS), "linen"),
     )
     return Body(name, Kind.PARCEL, pose, parts, z=z + half_height, mass=mass)
+
+
+def round_parcel_body(name: str, size: Vector3, mass: float, pose: Pose, z: float = 0.0) -> Body:
+    """The same for a cylinder that stands on its end."""
+    parts = (Part("cylinder", size, (0.0, 0.0, 0.0), "carton"),)
+    return Body(name, Kind.PARCEL, pose, parts, z=z + size[2] / 2, mass=mass)
 
 
 def parcel_size(parcel: Body) -> Vector3:
@@ -93,6 +99,23 @@ def is_on_shelf(body: Body, shelf: Body) -> bool:
     board, (x, y, _) = _top_board(shelf), body.pose.relative_to(shelf.pose)
     # A tall one on the floor cannot have its centre there, as the boards are in its way.
     return board.outline.contains(x, y) and 0 < body.z - shelf.z - board.top < _HIGHEST_STACK
+
+
+def parcels_on(bodies: Sequence[Body], shelf: str, placement: Callable[[str], Placed]) -> list[str]:
+    """The names of those that are now on that shelf."""
+
+    def now(body: Body) -> Body:
+        placed = placement(body.name)
+        return dataclasses.replace(body, pose=placed.planar, z=placed.position[2])
+
+    (under,) = (now(body) for body in bodies if body.name == shelf)
+    parcels = (body for body in bodies if body.kind is Kind.PARCEL)
+    near = (
+        p
+        for p in parcels
+        if math.dist(placement(p.name).position[:2], under.pose[:2]) < under.radius
+    )
+    return [parcel.name for parcel in near if is_on_shelf(now(parcel), under)]
 
 
 def carried_along(parcel: Body, shelf: Body, moved: Body) -> Body:

@@ -18,7 +18,7 @@ _FAULTS_OF_A_WORLD = (
     "blocked_path",
     "stale_frame",
     "wheel_slip",
-    *(name for name, kind in FAULTS.items() if kind.needs_lift),
+    *(name for name, kind in FAULTS.items() if kind.needs_device),
 )
 
 

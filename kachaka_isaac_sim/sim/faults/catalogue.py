@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kachaka_isaac_sim.config.messages import broken_rule, dotted
 from kachaka_isaac_sim.config.values import snake_name
 from kachaka_isaac_sim.errors import InputError
-from kachaka_isaac_sim.sim.faults import lifts, network, onboard, surroundings
+from kachaka_isaac_sim.sim.faults import conveyors, lifts, network, onboard, surroundings
 from kachaka_isaac_sim.sim.faults.fault import Fault
 from kachaka_isaac_sim.sim.faults.schedule import Trigger
 
@@ -39,6 +39,9 @@ _KINDS: tuple[type[Fault], ...] = (
     lifts.LiftOutOfService,
     lifts.LiftDoorShutsEarly,
     lifts.LiftWrongLevel,
+    conveyors.Jam,
+    conveyors.StoppedBelt,
+    conveyors.BlindCamera,
 )
 FAULTS = {snake_name(kind): kind for kind in _KINDS}
 

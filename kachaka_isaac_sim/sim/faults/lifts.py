@@ -5,6 +5,7 @@ import math
 from typing import ClassVar
 
 from kachaka_isaac_sim.config.values import Positive
+from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.faults.fault import Lasting, Undo
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.lifts import Car, Lifts
@@ -13,8 +14,12 @@ from kachaka_isaac_sim.systems.lifts import Car, Lifts
 class _OfLift(Lasting):
     lift: str | None = None  # None: the first
 
-    needs_lift: ClassVar[bool] = True
+    needs_device: ClassVar[bool] = True
     stacks: ClassVar[bool] = True  # another may be of another lift
+
+    @classmethod
+    def devices_in(cls, world: World) -> list[dict[str, str]]:
+        return [{"lift": lift} for lift in world.lifts]
 
     def car(self, robot: Robot) -> Car:
         return robot.live.system(Lifts).car(self.lift)

@@ -69,7 +69,7 @@ def obstacles_on(
             solid = solids.of(peer.name, peer.base.carried)
             yield Obstacle(solid, _peer_motion(peer, admitted.get(peer.name), motion.end))
         elif _nearest(course, body, pose) < reach + solid.reach:
-            if body.is_scripted:
+            if body.is_scripted and body.kind is not Kind.CONVEYOR:
                 scripted.append(body.name)
             else:
                 yield Obstacle(solid, pose)

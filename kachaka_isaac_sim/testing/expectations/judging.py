@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.scene.sorting.plan import PLOW_X
 from kachaka_isaac_sim.scene.world import Level
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.systems.sorting.tally import Tally
 from kachaka_isaac_sim.testing.events import EventLog, RunEvent, default_tolerance
 from kachaka_isaac_sim.testing.expectations.patterns import in_words, matches
 from kachaka_isaac_sim.testing.expectations.schema import Expectations, Goal, Pattern
@@ -117,6 +119,8 @@ class Judge:
             if clearance < (expect.min_clearance or 0) and self.counts(event):
                 text = f"came within {clearance:.3f} m, under {expect.min_clearance:g} m"
                 yield Problem(f"{event.robot} {text}", "min_clearance", event)
+        if expect.min_sorted is not None:
+            yield from self._too_few_sorted(expect.min_sorted)
         for robot in self.simulation.robots:
             for key, text in self._wrong_states(robot):
                 yield Problem(f"{robot.name} {text}", key, None, robot.name)
@@ -125,6 +129,16 @@ class Judge:
             if text := self._miss(name, goal):
                 robot_name, place = name if name in robots else "", self.pose_of(name)[:2]
                 yield Problem(f"{name} {text}", f"position of {name}", None, robot_name, place)
+
+    def _too_few_sorted(self, least: float) -> Iterator[Problem]:
+        tally, cell = self.simulation.system(Tally), self.simulation.world.cell
+        if not tally.fed:
+            yield Problem("no parcel was fed into the sorting cell", "min_sorted")
+        elif 100 * tally.right < least * tally.fed:
+            text = f"{tally.right} of {tally.fed} parcels left by the right exit"
+            text += f", and {len(tally.on_line)} are still on the belt" * bool(tally.on_line)
+            place = cell.to_world(PLOW_X, 0.0, 0.0)[:2] if cell else None
+            yield Problem(f"{text}; {least:g} % expected", "min_sorted", None, "", place)
 
     def _miss(self, body: str, goal: Goal) -> str:
         """Levels may each have a location of one id. Coordinates hold on any level."""

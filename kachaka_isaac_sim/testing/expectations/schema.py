@@ -134,6 +134,7 @@ class Expectations(Section):
     # At the end:
     max_time: Positive | None = None
     min_battery: Percent | None = None
+    min_sorted: Percent | None = None  # of the parcels fed into the sorting cell
     errors: tuple[Code, ...] | None = None
     charging: bool | None = None
     robots: dict[Count, Goal] | None = None  # by number, from 1
@@ -157,6 +158,8 @@ def unknown_names(expect: Expectations, world: World) -> Iterator[tuple[Place, s
         if name not in known[group]:
             yield place, f"{lead} {listed}"
 
+    if expect.min_sorted is not None and not world.cell:
+        yield ("min_sorted",), "this world has no sorting cell"
     for group in ("robots", "shelves"):
         for subject, goal in (getattr(expect, group) or {}).items():
             yield from check((group, str(subject)), subject, group)

@@ -97,7 +97,10 @@ def recipes(world: World, timeline: Sequence[Entry], scale: Scale) -> dict[str, 
         name: Recipe(("order", *_MOVING), lasting(20, long) if issubclass(kind, Lasting) else [{}])
         for name, kind in FAULTS.items()
     }
-    for name in (name for name, kind in FAULTS.items() if kind.needs_lift):
-        each_lift = [keys for lift in world.lifts for keys in lasting(long, whole, 20, lift=lift)]
-        known[name] = Recipe(("start", "order", "late", "idle"), each_lift)
+    for name, kind in FAULTS.items():
+        if kind.needs_device:
+            each = [
+                keys for one in kind.devices_in(world) for keys in lasting(long, whole, 20, **one)
+            ]
+            known[name] = Recipe(("start", "order", "late", "idle"), each)
     return others | known

@@ -10,8 +10,9 @@ import { canvasSize, toScreen, toWorld, view } from "./view.js";
 
 // From the bottom up.
 const LAYERS = [
-  "zones", "drops", "platforms", "ramps", "furniture", "walls", "lifts", "doors", "signs", "boxes",
-  "people", "parcels", "locations", "chargers", "shelves", "robots",
+  "zones", "drops", "platforms", "ramps", "sorting_cell", "belts", "laser_gates", "furniture",
+  "walls", "lifts", "doors", "signs", "boxes", "people", "parcels",
+  "locations", "chargers", "shelves", "robots",
 ];
 const RING = 0.2; // m: the radius of a location or a person
 const LEAST_RING = 7; // px
@@ -55,6 +56,8 @@ function lineShape(key, entry, points) {
   if (key === "zones") return [area(points), line([...points, points[0]], "grip")];
   const grip = line(points, "grip");
   if (key === "walls") return [line(points, "wall", thickness), grip];
+  if (key === "belts") return [line(points, "belt", (Number(entry.width) || 0.9) * view.zoom)];
+  if (key === "laser_gates") return [line(points, "dashed")];
   if (key === "doors") return [doorShape(entry, points, thickness), grip];
   return [line(points, "dashed"), circle(points[0], ringRadius() * view.zoom, { class: "area" }), grip];
 }
@@ -95,6 +98,7 @@ function name(key, entry) {
 }
 
 function entriesShown(key) {
+  if (key === "sorting_cell") return floor().sorting_cell ? [floor().sorting_cell] : [];
   if (key !== "lifts") return entries(key);
   const lifts = Array.isArray(state.values.lifts) ? state.values.lifts : [];
   return lifts.filter((lift) => [lift?.levels].flat().map(String).includes(String(floor().id)));

@@ -35,6 +35,10 @@ export function sizeOf(entry) {
 export function outlineOf(key, entry) {
   const { robot, shelf } = state.catalogue;
   if (key === "locations" || key === "people") return undefined;
+  if (key === "sorting_cell") {
+    const [[back, right, front, left], zone] = state.catalogue.cell;
+    return [back, right, front + zone * (Number(entry.lane_capacity) || 40), left];
+  }
   if (key === "signs") return centred([0.04, entry.width ?? 0.2]);
   if (key === "parcels" && !entry.size) return centred([0.2, 0.15]);
   return { shelves: shelf, chargers: robot, robots: robot }[key] ?? centred(sizeOf(entry));

@@ -17,6 +17,7 @@ from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
 from kachaka_isaac_sim.frontends.viewer.selection import Selection
 from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.scene.site import LocationType
+from kachaka_isaac_sim.scene.sorting.plan import EXITS
 from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.controls.simulator import (
     clear_faults,
@@ -30,6 +31,7 @@ from kachaka_isaac_sim.sim.runner import Pace
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.robot.cameras import FULL_INTENSITY
+from kachaka_isaac_sim.systems.sorting.feeder import Feeder
 
 _HELD = Pace.steady(0.0)
 
@@ -124,6 +126,12 @@ class SimulationControls:
         self._landing = Chooser(gui, "Lift")
         self._landings: dict[str, tuple[str, str]] = {}  # a lift and a level, by their words
         self._call = add_buttons(gui, "", {"Call lift": lambda: self._call_lift(selection)})
+        feeding = {
+            "Start": lambda: selection.post(Feeder.start_feeder()),
+            "Stop feeding": lambda: selection.post(Feeder.stop_feeder()),
+        }
+        self._feeder = add_buttons(gui, "Feeder", feeding)
+        self._collect = add_buttons(gui, "Exits", {"Empty all": lambda: _empty_exits(selection)})
         add_buttons(gui, "World", {"Reset": lambda: selection.post(reset())})
 
     def show(self, state: SceneState) -> None:
@@ -137,6 +145,7 @@ class SimulationControls:
         self._landings = {f"{a.id} to {level}": (a.id, level) for a in lifts for level in a.levels}
         self._landing.offer(dict.fromkeys(self._landings, ""))
         self._landing.dropdown.visible = self._call.visible = bool(lifts)
+        self._feeder.visible = self._collect.visible = state.cell is not None
 
     def _call_lift(self, selection: Selection) -> None:
         if landing := self._landings.get(self._landing.chosen_id):
@@ -148,6 +157,11 @@ class SimulationControls:
         else:
             self._runner.resume()
         self._runner.pace = self._paces[self._speed.value]
+
+
+def _empty_exits(selection: Selection) -> None:
+    for name in EXITS:
+        selection.post(Feeder.collect_parcels(name))
 
 
 def add_teleop(gui: viser.GuiApi, selection: Selection) -> None:

@@ -1,6 +1,7 @@
 """Draws the floor and the bodies, with the walls cut low as in an architect's section."""
 
 import dataclasses
+import itertools
 
 import viser
 
@@ -27,35 +28,53 @@ class Bodies:
     def __init__(self, scene: viser.SceneApi, config: Config) -> None:
         self._scene, self._config = scene, config
         self._world: World | None = None
-        self._moving: dict[str, viser.GlbHandle] = {}
+        self._fixed: object = None  # what the model of all that is fixed was made from
+        self._moving: dict[str, tuple[Body, viser.GlbHandle | None]] = {}
+        self._numbers = itertools.count()
 
     def show(self, state: SceneState) -> None:
         if state.world is not self._world:
             self._build(state.world)
-        for name, node in self._moving.items():
-            place(node, state.placements[name])
+        for name, (_, node) in self._moving.items():
+            if node:
+                place(node, state.placements[name])
 
     def _build(self, world: World) -> None:
-        self._scene.remove_by_name(_BODIES)
-        self._world, self._moving = world, {}
-        fixed = [
-            (body.pose, _raised(shown_parts(body), body.z))
-            for body in world.bodies
-            if not body.can_move
-        ]
+        """Only what has changed, as a sorting cell gets a new parcel each second."""
+        self._world, ground = world, world.ground
+        bodies = [body for body in world.bodies if not body.can_move]
+        if (fixed := (ground.floor_plan, ground.drops, bodies)) != self._fixed:
+            self._fixed = fixed
+            self._build_fixed(world, bodies)
+        before, self._moving = self._moving, {}
+        for body in (body for body in world.bodies if body.can_move):
+            if body.name in before and before[body.name][0] == body:
+                self._moving[body.name] = before.pop(body.name)
+            else:
+                self._moving[body.name] = (
+                    body,
+                    self._add(str(next(self._numbers)), self._model(body)),
+                )
+        for _, node in before.values():
+            if node:
+                node.remove()
+
+    def _build_fixed(self, world: World, bodies: list[Body]) -> None:
+        fixed = [(body.pose, _raised(shown_parts(body), body.z)) for body in bodies]
         floor = (Pose(), shown_floor(world, self._config.drop.depth))
         if shadow := shadow_of(fixed, world.ground.floor):
             dim_unknown(shadow, world.ground.floor_plan)
         self._add("fixed", glb_model([floor, *fixed], shadow))
-        for number, body in enumerate(world.bodies):
-            if body.can_move and (node := self._add(str(number), self._model(body))):
-                self._moving[body.name] = node
 
     def _model(self, body: Body) -> bytes | None:
         wheels = robot_wheels(self._config.body) if body.kind is Kind.ROBOT else []
         groups = [(Pose(), shown_parts(body) + wheels)]
         # A shadow is painted under the body's own frame, so that must stay level on the floor.
-        is_aloft = body.owner or body.kind is Kind.PARCEL or isinstance(body.motion, Joint)
+        is_aloft = (
+            body.owner
+            or body.kind in (Kind.PARCEL, Kind.CONVEYOR)
+            or isinstance(body.motion, Joint)
+        )
         return glb_model(groups, None if is_aloft else shadow_of(groups, None))
 
     def _add(self, name: str, model: bytes | None) -> viser.GlbHandle | None:

@@ -10,6 +10,7 @@ from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import WORLD, pointer, segments
 from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
 from kachaka_isaac_sim.geometry import Vector3
+from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.site import Location, LocationType
 from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.scene.zones import ZONE_COLOURS
@@ -25,7 +26,7 @@ _CROWD = 20  # locations, beyond which names shrink with distance so as not to b
 class Places:
     def __init__(self, scene: viser.SceneApi) -> None:
         self._scene = scene
-        self._world: World | None = None
+        self._built_for: object = None
         self._locations: tuple[Location, ...] = ()
         self._labels: list[viser.LabelHandle] = []
         self._carried_labels: dict[str, viser.LabelHandle] = {}  # by the body that they go with
@@ -34,7 +35,9 @@ class Places:
         """`state` is of one level of the `whole`."""
         site = state.world.ground.site
         locations = robot.locations if robot.map_id == site.id else site.locations
-        if state.world is not self._world or locations != self._locations:
+        named_bodies = [body.name for body in state.world.bodies_of(Kind.SHELF, Kind.ROBOT)]
+        if (subject := (site, named_bodies, locations)) != self._built_for:
+            self._built_for = subject
             self._build(state, locations, {shelf.id for shelf in robot.shelves}, whole)
         for name, label in self._carried_labels.items():
             label.position = (*state.placements[name].position[:2], label.position[2])
@@ -45,7 +48,7 @@ class Places:
         self, state: SceneState, locations: tuple[Location, ...], known: set[str], whole: World
     ) -> None:
         self._scene.remove_by_name(_PLACES)
-        self._world, self._locations, self._labels = state.world, locations, []
+        self._locations, self._labels = locations, []
         self._mark(locations)
         for number, zone in enumerate(state.world.ground.zones):
             outline = segments(np.array([*zone.outline, zone.outline[0]]), _MARK_HEIGHT)

@@ -72,11 +72,18 @@ class Viewpoint:
         self._aims: dict[int, _Aim] = {}
         server.on_client_disconnect(self._forget)
 
-    def show(self, tabs: Sequence[viser.ClientHandle], world: World, follow: Pose | None) -> None:
-        if world is not self._world:
-            self._world, self._site_area = world, known_area(world.ground.floor_plan)
+    def show(
+        self,
+        tabs: Sequence[viser.ClientHandle],
+        world: World,
+        follow: Pose | None,
+        close_up: Rect | None,
+    ) -> None:
+        if not self._world or world.ground.floor_plan is not self._world.ground.floor_plan:
+            self._site_area = known_area(world.ground.floor_plan)
+        self._world = world
         self._world_node.position = (-follow.x, -follow.y, 0.0) if follow else (0.0, 0.0, 0.0)
-        area = _AROUND_ROBOT if follow else self._site_area
+        area = _AROUND_ROBOT if follow else close_up or self._site_area
         for tab in tabs:
             if tab.camera.image_height and tab.camera.image_width and self._needs_aim(tab, area):
                 self._aim(tab, area)

@@ -47,6 +47,8 @@ def write_stage(file: Path, world: World, config: Config, characters: Sequence[s
     for number, person in enumerate(standing if characters else ()):
         look, character = builder.paths.look(person.name), characters[number % len(characters)]
         dress(stage, look, character, config.people.height)
+    if world.cell:
+        cameras.add_portal_cameras(stage, builder.paths, world.cell)
     cameras.add_overview_camera(stage, world.bodies_of(Kind.ROBOT)[0].pose)
     stage.GetRootLayer().Export(str(file))
 

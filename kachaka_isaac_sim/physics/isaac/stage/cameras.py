@@ -18,6 +18,7 @@ from kachaka_isaac_sim.physics.isaac.rays import hull_bounds
 from kachaka_isaac_sim.physics.isaac.stage.prims import place, rotation, stand
 from kachaka_isaac_sim.scene.body import Kind
 from kachaka_isaac_sim.scene.optics import FARTHEST
+from kachaka_isaac_sim.scene.sorting.plan import SortingCell
 from kachaka_isaac_sim.scene.world import World
 
 _NEAR = 0.01  # m
@@ -41,6 +42,11 @@ def add_robot_cameras(stage: Any, paths: StagePaths, robot: str, config: Config)
         _add_camera(stage, paths.camera(robot, name), camera, near=clear)
         if name != "tof":
             _add_torch(stage, paths.torch(robot, name), camera, clear + _BULB_RADIUS, config)
+
+
+def add_portal_cameras(stage: Any, paths: StagePaths, cell: SortingCell) -> None:
+    for name, camera in cell.cameras().items():
+        _add_camera(stage, paths.camera(cell.id, name), camera, near=_NEAR)
 
 
 def add_overview_camera(stage: Any, subject: Pose) -> None:
@@ -124,6 +130,9 @@ class CameraStage:
             for robot in self._robots
             for name in ("tof", "back", "front")
         }
+        if cell := world.cell:  # its cameras have no torches, and are never asked for light
+            for name, camera in cell.cameras().items():
+                self._rigs[cell.id, camera] = self._paths.camera(cell.id, name), ""
 
     def camera_path(self, shot: Shot) -> str:
         return self._rig(shot)[0]

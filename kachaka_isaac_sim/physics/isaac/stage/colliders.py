@@ -27,6 +27,7 @@ _IGNORED: dict[Group, tuple[Group, ...]] = {
     "rollers": ("structure", "loose", "rollers"),
     "skids": ("ground", "structure", "loose", "thin", "rollers", "skids"),
 }
+_COMBINED = {"solid": "average", "parcel": "average", "smooth": "min"}  # with the other's friction
 _CONTACT_OFFSET = 0.004  # m; a wider one makes wheels bump on the seams of the floor
 _SQUARE_FRICTION = 0.9  # tuned: PhysX bounds friction on each axis, so a caster drags too much
 _SPRING_DAMPING = 60.0  # N·s/m
@@ -74,12 +75,15 @@ class Colliders:
         elif body.kind in (Kind.ROBOT, Kind.SHELF):
             self.add(frame, body.solids, "board" if body.is_free else "solid", "loose")
         else:
-            low = [part for part in body.solids if world.bears_wheels(body, part)]
-            high = [part for part in body.solids if not world.bears_wheels(body, part)]
+            plain = [part for part in body.solids if part.friction is None]
+            smooth = [part for part in body.solids if part.friction is not None]
+            low = [part for part in plain if world.bears_wheels(body, part)]
+            high = [part for part in plain if not world.bears_wheels(body, part)]
             self.add(
                 frame, low, "floor", "sills" if world.is_sill(body, self._config) else "ground"
             )
             self.add(frame, high, "solid", "structure")
+            self._add_smooth(frame, smooth)
 
     def add(
         self,
@@ -110,6 +114,18 @@ class Colliders:
             UsdPhysics.CollisionAPI(prim).CreateCollisionEnabledAttr(False)
             UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr("convexHull")
 
+    def _add_smooth(self, parent: str, parts: Sequence[Part]) -> None:
+        if not parts:
+            return
+        self._add_holder(path := f"{parent}/smooth", "structure")
+        for number, part in enumerate(parts):
+            friction = part.friction or 0.0
+            at = f"{PHYSICS}/smooth_{round(1000 * friction)}"
+            material = UsdShade.Material.Get(self._stage, at) or self._material(
+                at, "smooth", friction
+            )
+            _make_collide(define_part(self._stage, f"{path}/{part.shape}_{number}", part), material)
+
     def _add_holder(self, path: str, group: Group) -> None:
         holder = UsdGeom.Scope.Define(self._stage, path)
         holder.CreatePurposeAttr(UsdGeom.Tokens.guide)  # not drawn
@@ -124,13 +140,13 @@ class Colliders:
             shapes.append(define_part(self._stage, f"{path}/{part.shape}_{number}", part))
         return shapes
 
-    def _material(self, path: str, name: Surface, friction: float) -> Any:
+    def _material(self, path: str, name: str, friction: float) -> Any:
         material = UsdShade.Material.Define(self._stage, path)
         physics = UsdPhysics.MaterialAPI.Apply(material.GetPrim())
         physics.CreateStaticFrictionAttr(friction)
         physics.CreateDynamicFrictionAttr(friction)
         physics.CreateRestitutionAttr(0.0)
-        mode = "average" if name in ("solid", "parcel") else "multiply"
+        mode = _COMBINED.get(name, "multiply")
         apply_physx(
             material.GetPrim(), "PhysxMaterialAPI", "physxMaterial", frictionCombineMode=mode
         )

@@ -53,6 +53,15 @@ def in_the_way(entries: Iterable[Entry], others: Sequence[Body], whose: str) -> 
             yield place, f"{body.whole} stands in {whose}{other.whole}"
 
 
+def misplaced_conveyors(world: World, entries: Sequence[Entry]) -> Iterator[Problem]:
+    """A cell is long, so its far end may leave the floor."""
+    floor = shapely.box(*world.ground.floor)
+    for place, body in entries:
+        if not all(floor.contains(part_outline(part, body.pose)) for part in body.solids):
+            yield place, f"{body.name} reaches outside the walls"
+    yield from in_the_way(entries, world.bodies_of(Kind.WALL, Kind.FURNITURE), "")
+
+
 def in_a_shaft(lift: Lift, entries: Iterable[Entry]) -> Iterator[Problem]:
     shaft = Body(lift.id, Kind.WALL, lift.pose, (box(lift.inside, 0.0, 1.0, "wall"),))
     return in_the_way(entries, [shaft], "the shaft of lift ")
@@ -62,7 +71,8 @@ def useless_locations(
     world: World, config: Config, locations: Iterable[tuple[Place, Location]]
 ) -> Iterator[Problem]:
     """Each must be of use: a shelf fits at its home, and the robot before its charger."""
-    walls, fixed = world.bodies_of(Kind.WALL), world.bodies_of(Kind.WALL, Kind.FURNITURE)
+    walls = world.bodies_of(Kind.WALL)
+    fixed = world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CONVEYOR)
     for place, location in locations:
         pose, problem = location.pose, None
         if not world.ground.floor.contains(pose.x, pose.y):
@@ -115,7 +125,7 @@ def blocked_paths(world: World, entries: Sequence[Entry]) -> Iterator[Problem]:
         return
     fixed = [
         (body.name, part_outline(part, body.pose))
-        for body in world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER)
+        for body in world.bodies_of(Kind.WALL, Kind.FURNITURE, Kind.CHARGER, Kind.CONVEYOR)
         if body.kind is Kind.WALL or not world.is_low(body)
         for part in body.solids
     ]

@@ -22,6 +22,7 @@ from kachaka_isaac_sim.scene.body import (
     box,
     trim,
 )
+from kachaka_isaac_sim.scene.conveyors import LaserGate, conveyor_bodies
 from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.layout import schema as schema
 from kachaka_isaac_sim.scene.lift import Lift
@@ -32,6 +33,8 @@ from kachaka_isaac_sim.scene.models.gait import walker_bodies
 from kachaka_isaac_sim.scene.models.materials import picture_material, qr_material
 from kachaka_isaac_sim.scene.models.parcels import parcel_body, parcel_on_shelf
 from kachaka_isaac_sim.scene.outlines import part_outline
+from kachaka_isaac_sim.scene.sorting.bodies import cell_bodies
+from kachaka_isaac_sim.scene.sorting.plan import SortingCell
 from kachaka_isaac_sim.scene.zones import Zone
 
 Entry = tuple[Place, Body]
@@ -119,6 +122,26 @@ def raised_floors(layout: schema.Floor) -> Iterator[Entry]:
         for index, entry in enumerate(getattr(layout, key)):
             name = entry.id or f"{key.removesuffix('s')}_{index + 1}"
             yield (key, index), build(name, Pose(*entry.at), entry.size)
+
+
+def conveyors(layout: schema.Floor, config: Config) -> Iterator[Entry]:
+    for index, belt in enumerate(layout.belts):
+        made = conveyor_bodies(belt.id, belt.path, belt.width, belt.height, belt.speed, belt.rails)
+        yield from ((("belts", index), body) for body in made)
+    for index, gate in enumerate(laser_gates(layout)):
+        yield ("laser_gates", index), gate.body()
+    if cell := sorting_cell(layout, config):
+        yield from ((("sorting_cell",), body) for body in cell_bodies(cell))
+
+
+def laser_gates(layout: schema.Floor) -> tuple[LaserGate, ...]:
+    return tuple(LaserGate(gate.id, *gate.between, gate.height) for gate in layout.laser_gates)
+
+
+def sorting_cell(layout: schema.Floor, config: Config) -> SortingCell | None:
+    if not (cell := layout.sorting_cell):
+        return None
+    return SortingCell(cell.id, Pose(*cell.at), cell.lane_capacity, config.shelf.height)
 
 
 def zones(layout: schema.Floor, config: Config) -> Iterator[Zone]:

@@ -73,6 +73,7 @@ class LevelReader:
             openings.append((pose, Rect.centred(0, 0, width, _DOORWAY_DEPTH)))
         self._ground = ground_of(document, layout, config, openings)
         self._furniture, self._doors = [*entries.furniture(layout)], [*entries.doors(layout)]
+        self._conveyors = [*entries.conveyors(layout, config)]
         self._raised, self._zones = (
             [*entries.raised_floors(layout)],
             (*entries.zones(layout, config),),
@@ -109,7 +110,7 @@ class LevelReader:
         placed = self._placed(charger_bodies[first_own:], robots)
         furniture = [(place, self._on_raised_floor(body)) for place, body in self._furniture]
         signs = [*entries.signs(self._document, layout, walls)]
-        standing = [*self._doors, *furniture, *self._raised, *signs]
+        standing = [*self._doors, *furniture, *self._raised, *signs, *self._conveyors]
         shell = [*walls, ceiling_body(ground.floor, layout.wall_height, self._lifts)]
         shell += [body for body in self._of_lifts if body.kind is not Kind.WALL]
 
@@ -126,11 +127,13 @@ class LevelReader:
                 checks.taken_ids(self._document, named, reserved),
                 checks.in_the_way(self._obstacles(world), of_site, "the site's "),
                 checks.misplaced(world, placed),
+                checks.misplaced_conveyors(world, self._conveyors),
                 checks.blocked_paths(world, placed),
                 checks.useless_locations(world, config, locations),
                 checks.off_the_floor(world, standing),
                 checks.blind_doorways(world, layout.doors),
                 *(checks.in_a_shaft(lift, [*furniture, *self._raised]) for lift in self._lifts),
+                *(checks.in_a_shaft(lift, self._conveyors) for lift in self._lifts),
             )
         )
         return world
@@ -140,6 +143,7 @@ class LevelReader:
         config, zones = self._config, self._zones
         is_mapped = (entry.on_map for entry in self._layout.furniture)
         fixed = [*self._walls, *itertools.compress(_bodies(self._furniture), is_mapped)]
+        fixed += [body for body in _bodies(self._conveyors) if not body.can_move]
         scanned = with_bodies(
             site.map, fixed + chargers[first_own:], (config.lidar.position[2],) * 2
         )
@@ -161,6 +165,8 @@ class LevelReader:
             outlines=outlines,
             zones=zones,
             lifts=self._lifts,
+            gates=entries.laser_gates(self._layout),
+            cell=entries.sorting_cell(self._layout, config),
         )
 
     def _placed(self, chargers: Sequence[Body], robots: Sequence[Body]) -> list[Entry]:
@@ -190,6 +196,7 @@ class LevelReader:
         """The walls and the furniture that the layout adds."""
         yield from ((("walls", n), body) for n, body in enumerate(self._walls))
         yield from (entry for entry in self._furniture if not world.is_low(entry[1]))
+        yield from self._conveyors
 
     def _on_raised_floor(self, body: Body) -> Body:
         rise = slopes.rise_at(_bodies(self._raised), body.pose.x, body.pose.y)
@@ -255,7 +262,7 @@ class LevelReader:
         standing = [
             *self._walls,
             *self._of_lifts,
-            *_bodies([*entries, *self._raised, *self._own_shelves()]),
+            *_bodies([*entries, *self._raised, *self._own_shelves(), *self._conveyors]),
             *bodies.chargers_at(config, [charger.pose for charger in chargers]),
         ]
         ground = with_zones(self._ground.map.upright, self._zones, "no_entry")

@@ -27,7 +27,7 @@ _UNDER_THE_SILL = 0.01  # m between a shaft's walls and the floor above
 _DOORSTEP = 0.3  # m before a lift's door
 _USUAL_DOOR, _DOOR_SHARE = 0.9, 0.65  # m; and of a wide car's width
 _OF_BODIES = ("doors", "furniture", "shelves", "parcels", "people", "boxes")
-_WITH_IDS = (*_OF_BODIES, "ramps", "platforms", "signs")
+_WITH_IDS = (*_OF_BODIES, "ramps", "platforms", "signs", "belts", "laser_gates")
 
 
 class _Storey(NamedTuple):
@@ -189,6 +189,8 @@ def _stacked(
             for key in _WITH_IDS
             for index, entry in enumerate(getattr(storey.entry, key))
         }
+        if cell := storey.entry.sorting_cell:
+            ids[cell.id] = (*storey.place, "sorting_cell")
         for body in world.bodies:
             name, owner = body.name, body.owner
             if body.kind is Kind.ROBOT:

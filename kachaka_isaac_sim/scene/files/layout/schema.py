@@ -8,6 +8,7 @@ import shapely
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kachaka_isaac_sim.config.values import NonNegative, Section, Text, require
+from kachaka_isaac_sim.scene.conveyors import turns_of
 from kachaka_isaac_sim.scene.files.fields import (
     DEFAULT_PARCEL_MASS,
     DEFAULT_PARCEL_SIZE,
@@ -273,6 +274,57 @@ class Lift(Section):
         return self
 
 
+def _turns_gently(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    sharpest = max(map(abs, turns_of(points)), default=0.0)
+    turn = f"it turns by {math.degrees(sharpest):.0f}° at one point, and the limit is 90°"
+    require(sharpest <= math.pi / 2 + 0.01, f"{turn}; add a point between")
+    return points
+
+
+class Belt(Section):
+    """It carries from the first point to the last. Each corner gets a driven deck."""
+
+    id: Id
+    path: Annotated[Line, Field(max_length=20), AfterValidator(_turns_gently)] = Field(
+        description="Points [x, y] on its middle line"
+    )
+    width: Annotated[float, Field(ge=0.2, le=2)] = 0.9
+    height: Annotated[float, Field(ge=0.2, le=2)] = Field(
+        default=0.8, description="m from the floor to its surface"
+    )
+    speed: Annotated[float, Field(ge=0, le=2)] = Field(default=1.0, description="m/s")
+    rails: bool = True
+
+    @model_validator(mode="after")
+    def _has_room_for_its_corners(self) -> Self:
+        shortest = min(map(math.dist, self.path, self.path[1:]))
+        require(shortest >= self.width, "each leg of its path should be as long as it is wide")
+        return self
+
+
+class LaserGate(Section):
+    """A ray from one point to another, which tells whether anything is in between."""
+
+    id: Id
+    between: tuple[Point, Point]
+    height: Height = Field(default=0.82, description="m from the floor")
+
+    @model_validator(mode="after")
+    def _wide(self) -> Self:
+        require(math.dist(*self.between) >= 0.1, "the points should be 0.1 m apart")
+        return self
+
+
+class SortingCell(Section):
+    """`at` is the start of its infeed, which runs along the yaw."""
+
+    id: Id = "cell"
+    at: At
+    lane_capacity: Annotated[int, Field(ge=2, le=60)] = Field(
+        default=40, description="Parcels that each lane holds. Each adds 0.8 m to its length"
+    )
+
+
 class Plan(Section):
     """A picture that the editor shows under the layout. The simulator does not read it."""
 
@@ -307,6 +359,9 @@ class Floor(Section):
     ramps: Several[Ramp] = Field(default=(), max_length=50)
     platforms: Several[Platform] = Field(default=(), max_length=50)
     signs: Several[Sign] = Field(default=(), max_length=200)
+    belts: Several[Belt] = Field(default=(), max_length=50)
+    laser_gates: Several[LaserGate] = Field(default=(), max_length=50)
+    sorting_cell: SortingCell | None = None
 
     def require_walls(self) -> None:
         require(bool(self.walls or self.map or self.site), "give walls, or a map, or a site")
@@ -334,6 +389,8 @@ class Layout(Floor):
 
     @model_validator(mode="after")
     def _has_walls_or_levels(self) -> Self:
+        cells = sum(bool(level.sorting_cell) for level in self.levels)
+        require(cells <= 1, "only one level may have a sorting_cell")
         shared = ("name", "wall_thickness", "wall_height")
         if not self.levels:
             self.require_walls()

@@ -1,0 +1,1 @@
+"""The sorting cell in motion: its feeder, its line with the portal, its lanes, and the tally."""
