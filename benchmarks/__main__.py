@@ -4,14 +4,12 @@ Run: scripts/benchmark.sh [--rounds 5] [--engine physx]
 """
 
 import argparse
-import collections
 import os
-import statistics
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from benchmarks import served
+from benchmarks.figures import Figures, print_table
 from benchmarks.floors import bare_engine_speed, bare_renderer_speed
 from benchmarks.process import server
 
@@ -31,8 +29,6 @@ _RATIOS = {
     "The bare renderer over ours": (_RENDERER, _CAMERAS),
     "The adaptive clock over the normal one": (_ADAPTIVE, _NORMAL),
 }
-
-Figures = Iterator[tuple[str, float]]
 
 
 def _serving(engine: str, seed: int) -> Figures:
@@ -65,6 +61,14 @@ def _comparisons(seed: int) -> Figures:
         yield "Peak memory with cameras (MB)", running.peak_megabytes()
 
 
+def _round(engine: str, seed: int) -> dict[str, float]:
+    measured = dict(_serving(engine, seed))
+    if engine == "mujoco":
+        measured |= _comparisons(seed)
+        measured |= {title: measured[a] / measured[b] for title, (a, b) in _RATIOS.items()}
+    return measured
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the simulator's speed.")
     parser.add_argument("--rounds", type=int, default=5)
@@ -72,18 +76,7 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-    figures = collections.defaultdict(list)
-    for seed in range(arguments.rounds):
-        measured = dict(_serving(arguments.engine, seed))
-        if arguments.engine == "mujoco":
-            measured |= _comparisons(seed)
-            measured |= {title: measured[a] / measured[b] for title, (a, b) in _RATIOS.items()}
-        for title, value in measured.items():
-            figures[title].append(value)
-    print("| | Median | Range |\n|---|---|---|")
-    for title, values in figures.items():
-        spread = f"{min(values):.3g} to {max(values):.3g}"
-        print(f"| {title} | {statistics.median(values):.3g} | {spread} |")
+    print_table(_round(arguments.engine, seed).items() for seed in range(arguments.rounds))
 
 
 if __name__ == "__main__":

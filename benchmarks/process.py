@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 
+ROOT = Path(__file__).resolve().parents[1]
+
 
 class Server(NamedTuple):
     address: str
@@ -26,11 +28,14 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def server(*options: str) -> Iterator[Server]:
+def server(*options: str, code: Path = ROOT) -> Iterator[Server]:
+    """`code` is the checkout that it runs from."""
     command = [sys.executable, "-m", "kachaka_isaac_sim", "serve", "--headless", "--port", "0"]
     command += options
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=code, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             assert process.stdout is not None
             address = process.stdout.readline().split()[-1].decode()

@@ -68,6 +68,9 @@ class Hardware(Protocol):
     def take_scan(self, at_once: bool = False) -> Scan | None:
         """None until the next is due. The LiDAR turns only while this is called each period."""
 
+    def missed_scan(self, after: float) -> Scan | None:
+        """The last that the LiDAR took while the robot rested, if it is later than `after`."""
+
     def see_shelf(self, shelf_id: str) -> Pose | None:
         """In the robot's frame, with noise. None if it is out of range, aside or hidden."""
 

@@ -51,7 +51,7 @@ prepare_venv() {
     echo "Installing kachaka-sim${extra:+[$extra]} into $venv ..." >&2
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
         --editable "$root${extra:+[$extra]}" >&2
-    # Numba compiles on import and keeps the result, so the first start is as quick as the next.
-    "$venv/bin/python" -c 'import kachaka_isaac_sim.firmware.navigation.builtin' >&2
+    # Numba compiles at the first start and keeps the result, so the user's is as quick as the next.
+    "$venv/bin/python" -c 'import kachaka_isaac_sim as k; k.Simulator().close()' >&2
     echo "$wanted" | tee "$venv/.installed-base" >"$stamp" # an extra includes the base
 }

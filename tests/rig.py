@@ -108,6 +108,7 @@ class Rig:
         return self.apply(request(name, *values, **named))
 
     def scan_points(self):
+        self.robot.rest.refresh()
         return self.base.lidar.scan.value.points.T
 
     def run(self, seconds):

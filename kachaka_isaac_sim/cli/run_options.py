@@ -29,7 +29,7 @@ def run_options(output: str) -> Callable[[Decorated], Decorated]:
             type=size,
             default=600.0,
             metavar="SECONDS",
-            help="Of wall time, for a run.",
+            help="Of wall time, for a run, or for each hour of a workload.",
         ),
     )
 

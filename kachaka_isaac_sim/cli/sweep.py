@@ -12,10 +12,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from kachaka_isaac_sim.testing.scenarios.model import Sweep
 from kachaka_isaac_sim.testing.scenarios.page import Kept, replay_command, summary
 from kachaka_isaac_sim.testing.scenarios.reports import Reports
+from kachaka_isaac_sim.testing.scenarios.study_page import answer, studies, table_rows
 
 T = TypeVar("T")
 
 INTERRUPTED = 130
+_COLUMN = 16  # characters
 
 
 class Interruption:
@@ -71,13 +73,16 @@ def follow_sweep(sweep: Sweep, reports: Reports, planned: int) -> int:
             for index, result in Interruption().until_asked(sweep):
                 kept = reports.add(index, result)
                 progress.advance(bar)
-                run = f"{result.scenario}, seed {result.seed}, {result.status}"
+                run = f"{result.scenario}, {result.variant}, {result.status}"
                 problems = (f"{run}: {problem}" for problem in result.problems)
                 for line in (*problems, *explained(kept, reports.folder)):
                     progress.console.print(line)
     finally:
         reports.write()
     results = reports.results
+    for name, study in studies(results).items():
+        rows = ("".join(cell.rjust(_COLUMN) for cell in row) for row in table_rows(study))
+        print("\n".join(filter(None, (name, *rows, answer(study)))))
     print(f"{summary(results, planned)}; see {reports.folder / 'report.html'}")
     if len(results) < planned:
         return INTERRUPTED

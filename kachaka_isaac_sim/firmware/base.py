@@ -1,7 +1,6 @@
 """The mobile base: the firmware below the commands, from the readings to the wheels."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware.drive import Drive, Velocity
-from kachaka_isaac_sim.firmware.fleet import Broadcast, Intent
+from kachaka_isaac_sim.firmware.fleet import Broadcast, Fleet, Intent
 from kachaka_isaac_sim.firmware.front_stop import FrontStop
+from kachaka_isaac_sim.firmware.kernels import rows_near
 from kachaka_isaac_sim.firmware.legs import Guard, Leg
 from kachaka_isaac_sim.firmware.lidar import Lidar, Surroundings
 from kachaka_isaac_sim.firmware.localization import Belief, ImuReading, Localization, Odometry
@@ -20,13 +20,14 @@ from kachaka_isaac_sim.firmware.pose_error import PoseError
 from kachaka_isaac_sim.firmware.safety import Safety
 from kachaka_isaac_sim.firmware.speaker import Speaker
 from kachaka_isaac_sim.firmware.teleop import ManualControl, RemoteVelocity
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Floats, Pose
 from kachaka_isaac_sim.hardware import GRAVITY, Hardware, Relocation
 from kachaka_isaac_sim.noise import Noise
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
 from kachaka_isaac_sim.scene.zones import inside
 
 _LEVEL_AT_REST = ImuReading(0.0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, GRAVITY))
+_FEW = 3  # peers, among which a search costs more than it saves
 
 
 class MobileBase:
@@ -59,7 +60,8 @@ class MobileBase:
         self.remote_velocity = RemoteVelocity(config.manual, clock)
         self.speaker = Speaker(config.speaker, clock)
         self.broadcast = Broadcast(name, config, memory)
-        self._fleet: list[Broadcast] = []
+        self._fleet: dict[int, Broadcast] = {}  # the others, by their rows of `_extents`
+        self._extents, self._peer_rows = np.empty((0, 6)), np.empty(0, np.int64)
         self.peers: list[Broadcast] = []  # those of the fleet that are on its map
         self.guard: Guard | None = None
         self.carried = ""  # the id of the shelf on the pin
@@ -101,10 +103,13 @@ class MobileBase:
         is_slow = any(s.id == shelf_id and s.is_slow for s in self.memory.shelves.value)
         return min(drive.max_linear_vel_towing, drive.max_linear_vel_low if is_slow else math.inf)
 
-    def join(self, fleet: Iterable[Broadcast]) -> None:
+    def join(self, fleet: Fleet) -> None:
         """From now on it hears the others, and tells them where it is."""
-        self._fleet = [each for each in fleet if each is not self.broadcast]
-        for peer in self._fleet:
+        self._fleet = {
+            n: each for n, each in enumerate(fleet.members) if each is not self.broadcast
+        }
+        self._extents = fleet.extents
+        for peer in self._fleet.values():
             peer.shelves_seen.listen(self.memory.take_in)
             peer.map_id.listen(self._find_peers)
         if self._fleet:
@@ -112,6 +117,13 @@ class MobileBase:
             self._find_peers("")
             self._tell_pose(self.localization.belief.value)
             self.localization.belief.listen(self._tell_pose)
+
+    def peers_near(self, way: Floats, reach: float) -> list[Broadcast]:
+        """All that stand within `reach` of the poses or have a way there, and perhaps more."""
+        if len(self.peers) < _FEW:
+            return self.peers
+        rows = rows_near(self._extents, self._peer_rows, way, reach)
+        return [self._fleet[row] for row in rows.tolist()]
 
     def set_guard(self, guard: Guard) -> None:
         self.guard = guard
@@ -157,6 +169,33 @@ class MobileBase:
             self.front_stop.observe(scan)
             self.surroundings.note(self.localization.local_pose, scan)
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing about it would change, were it left alone with no command."""
+        error = self.localization.error
+        return (
+            self.at_rest
+            and not (self.manual.enabled.value or self._remote_localization)
+            and self.remote_velocity.value is None
+            and self.safety.is_steady
+            and self.lidar.is_steady
+            and (error is None or error.is_steady)
+        )
+
+    def repeat_readings(self) -> None:
+        """In place of `sense` while it rests. It changes nothing that the robot decides by."""
+        now, motion = self.clock.time, self.hardware.motion
+        self.odometry.stand()
+        yaw = self.odometry.fused.value.pose.yaw
+        self.imu.publish(ImuReading(now, yaw, motion.angular_velocity, motion.acceleration))
+        self.localization.belief.publish(self.localization.belief.value._replace(time=now))
+        self.lidar.catch_up(after=self.lidar.scan.value.time)
+
+    def resume(self) -> None:
+        """After a rest."""
+        if scan := self.lidar.catch_up(after=-math.inf):
+            self.front_stop.observe(scan)
+
     def set_manual_mode(self, enabled: bool) -> None:
         if not enabled:
             self.manual.disable()
@@ -183,7 +222,7 @@ class MobileBase:
         self.surroundings.start_from(self.localization.local_pose, relocation.all_around)
         self._forget_towed_legs()
         self.lidar.scan_now()
-        self.front_stop.observe(self.lidar.scan.value)
+        self.front_stop.observe(self.lidar.latest)
 
     def reset(self) -> None:
         """Forget the run so far. A relocation must follow."""
@@ -198,10 +237,11 @@ class MobileBase:
 
     def _find_peers(self, _: str) -> None:
         own = self.memory.map_id.value
-        self.peers = [each for each in self._fleet if each.map_id.value == own]
+        rows = [row for row, each in self._fleet.items() if each.map_id.value == own]
+        self.peers, self._peer_rows = [self._fleet[row] for row in rows], np.array(rows, np.int64)
 
     def _tell_pose(self, _: Belief) -> None:
-        self.broadcast.pose = self.localization.pose
+        self.broadcast.stand_at(self.localization.pose)
 
     def _set_top_speed(self, _: object) -> None:
         self.drive.top_speed = self.top_speed_with(self.carried)

@@ -58,6 +58,15 @@ class Firmware:
     def sense(self) -> None:
         self.base.sense(self.commands.moving)
 
+    def idle_until(self) -> float:
+        """The tick up to which `control` and `sense` may be left out, if nothing happens to it."""
+        return self.auto_homing.due if not self.commands.is_busy and self.base.is_idle else 0
+
+    def resume(self) -> None:
+        """Call when they have been left out."""
+        self.base.resume()
+        self.auto_homing.advance()
+
     def believe(self, pose: Pose) -> None:
         self.base.localization.believe(pose)
         self.navigator.reset()  # its obstacles were placed by the old belief

@@ -1,6 +1,7 @@
 """What the robots of a managed fleet tell each other."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,7 @@ from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.models.bodies import robot_outline, shelf_outline
 
 NO_POSES: Floats = np.empty((0, 3))
+_NOWHERE = math.inf, math.inf, -math.inf, -math.inf
 
 
 @dataclass
@@ -42,10 +44,25 @@ class Broadcast:
         self.pose = Pose()  # as it believes
         self.carried = ""  # a shelf's id
         self.is_paused = False
+        # Its x and y, and the corners of a box around its ways. In a fleet, a row of one table.
+        self.extent: Floats = np.array([0.0, 0.0, *_NOWHERE])
         self.map_id, self.shelves_seen = memory.map_id, memory.remembered
         body, shelf = robot_outline(config.body), shelf_outline(config.shelf)
         self._outlines = ((body,), (body, shelf))
         self._arrays = tuple(np.array(rects) for rects in self._outlines)
+
+    def stand_at(self, pose: Pose) -> None:
+        self.pose = pose
+        self.extent[0], self.extent[1], _ = pose
+
+    def cover(self, way: Floats, afresh: bool = False) -> None:
+        """Call with each way before it is told, so that others need look only at those nearby."""
+        box = self.extent[2:]
+        if afresh:
+            box[:] = _NOWHERE
+        if len(way):
+            np.minimum(box[:2], way[:, :2].min(axis=0), out=box[:2])
+            np.maximum(box[2:], way[:, :2].max(axis=0), out=box[2:])
 
     @property
     def rects(self) -> tuple[Rect, ...]:
@@ -56,3 +73,12 @@ class Broadcast:
     def shape(self) -> Floats:
         """The same as rows."""
         return self._arrays[bool(self.carried)]
+
+
+class Fleet:
+    """All robots' broadcasts, with their extents in one table."""
+
+    def __init__(self, members: Sequence[Broadcast]) -> None:
+        self.members, self.extents = members, np.array([each.extent for each in members])
+        for each, row in zip(members, self.extents, strict=True):
+            each.extent = row

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import numpy as np
-
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.feeds import Feed
+from kachaka_isaac_sim.firmware.kernels import nearest_ahead
 from kachaka_isaac_sim.hardware import Scan
 
 _CREEP = 0.02  # m/s: rather than go slower than this, the stop holds the robot
@@ -24,6 +23,7 @@ class FrontStopState(NamedTuple):
 class FrontStop:
     def __init__(self, config: Config) -> None:
         self._config = config.front_stop
+        self._half_lane = config.front_stop.lane_width / 2
         self._nose, self._lidar_x = config.body.front, config.lidar.position[0]
         self._scan_period = 1 / config.lidar.rate
         self._enabled, self._muted, self._braking = self._config.enabled, False, False
@@ -36,10 +36,7 @@ class FrontStop:
         return self._safe_speed if self._enabled and not self._muted else math.inf
 
     def observe(self, scan: Scan) -> None:
-        x, y = scan.points.T
-        ahead = x[(np.abs(y) <= self._config.lane_width / 2) & (x > self._lidar_x)]
-        self.clearance = min(ahead.tolist(), default=math.inf) - self._nose
-
+        self.clearance = nearest_ahead(scan.points, self._lidar_x, self._half_lane) - self._nose
         room = self.clearance - self._config.margin - (0.0 if self._safe_speed else _RELEASE)
         # The speed v at which room = v * scan period + v² / (2 * deceleration).
         lag = self._config.deceleration * self._scan_period
@@ -73,4 +70,5 @@ class FrontStop:
     def _publish(self) -> None:
         limit = self.speed_limit
         blocked = limit == 0 or (self._braking and limit < math.inf)
-        self.state.update(FrontStopState(self._enabled, self._muted, blocked))
+        if self.state.value != (self._enabled, self._muted, blocked):
+            self.state.publish(FrontStopState(self._enabled, self._muted, blocked))

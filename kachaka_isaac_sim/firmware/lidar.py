@@ -22,6 +22,7 @@ class Lidar:
         self._awake_until = self._used_at = 0
         self.mount = Pose(*config.position[:2], config.yaw)
         self.scan = Feed(Scan(0.0, np.zeros(config.rays), NO_POINTS, np.ones(config.rays, bool)))
+        self.latest = self.scan.value  # what the robot goes by; the feed is for those who watch
 
     def keep_awake(self, seconds: float) -> None:
         self._awake_until = max(self._awake_until, self._clock.deadline(seconds))
@@ -38,11 +39,28 @@ class Lidar:
         ):
             return None
         if scan := self._hardware.take_scan():
+            self.latest = scan
             self.scan.publish(scan)
+        return scan
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether it will go on turning, or standing, while the robot is idle."""
+        now = self._clock.tick
+        is_done = self._hardware.charging or now > self._used_at + self._sleep_ticks
+        return not self._sleeps or (now > self._awake_until and is_done)
+
+    def catch_up(self, after: float) -> Scan | None:
+        """While the robot rests, or as it wakes."""
+        if scan := None if self._sleeps else self._hardware.missed_scan(after):
+            self.latest = scan
+            if scan.time > self.scan.value.time:
+                self.scan.publish(scan)
         return scan
 
     def scan_now(self) -> None:
         if scan := self._hardware.take_scan(at_once=True):
+            self.latest = scan
             self.scan.publish(scan)
 
     def reset(self) -> None:

@@ -47,6 +47,10 @@ class Odometry:
         self._integrate(self.wheel, (left + right) / 2, (right - left) / self._track)
         return self._integrate(self.fused, (left + right) / 2, turn)
 
+    def stand(self) -> None:
+        for feed in (self.wheel, self.fused):
+            feed.publish(OdometryReading(self._clock.time, feed.value.pose, 0.0, 0.0))
+
     def jump(self, move: Pose, restart_at: Pose | None) -> None:
         """Take a relocation for an exact move, or start again."""
         for feed in (self.wheel, self.fused):

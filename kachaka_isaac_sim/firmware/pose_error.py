@@ -31,6 +31,10 @@ class PoseError:
     def exists(self) -> bool:
         return bool(self._config.stopping_error[1] or self._config.correction[1])
 
+    @property
+    def is_steady(self) -> bool:
+        return not self._leap_left
+
     def draw_bias(self) -> complex:
         draw = self._biases.generator.uniform
         return cmath.rect(draw(*self._config.stopping_error), draw(0.0, math.tau))

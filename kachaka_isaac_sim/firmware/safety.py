@@ -36,6 +36,10 @@ class Safety:
     def over_edge(self) -> bool:
         return self._over != _ON_FLOOR
 
+    @property
+    def is_steady(self) -> bool:
+        return self._report_due is None
+
     def pause(self, *causes: ErrorCode) -> None:
         self.paused = True
         if causes or not self._report_delay:

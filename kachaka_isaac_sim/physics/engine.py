@@ -1,6 +1,6 @@
 """What the simulation needs of a physics engine. Only the simulation thread calls any of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -42,10 +42,10 @@ class Chassis(Protocol):
         """Targets in rad/s, which hold until the next call."""
 
     def steps_seen(self) -> tuple[bool, bool]:
-        """Whether the left and the right step sensor find no floor. Asked after every step."""
+        """Whether the left and the right step sensor find no floor."""
 
     def touching(self) -> Sequence[str]:
-        """The whole bodies that the hull or the coupled shelf touches. Asked after every step.
+        """The whole bodies that the hull or the coupled shelf touches.
 
         A parcel counts only while it is on the floor, and a sill never does.
         """
@@ -53,14 +53,20 @@ class Chassis(Protocol):
     def cast_rays(self, origin: Floats, directions: Floats, max_range: float) -> Floats:
         """Distances along unit `directions` (n, 3) from `origin` (3,), or infinity for a miss.
 
-        Both are in the robot's frame, held level, and no higher than the LiDAR. The robot does
-        not see itself.
+        Both are in the robot's frame, held level. The rays are level too, and no higher than the
+        LiDAR. The robot does not see itself.
         """
 
     def couple(self, shelf: str, flipped: bool) -> None:
         """Hold a shelf centred on the pin: facing as the robot does, or the other way."""
 
     def release(self) -> None: ...
+
+    def fall_asleep(self) -> bool:
+        """Let the body sleep once it is still. Returns whether it does; then a stir is news."""
+
+    def wake(self) -> None:
+        """It stays awake until `fall_asleep`. Call it before the wheels are told to turn."""
 
 
 class Shot(NamedTuple):
@@ -97,8 +103,16 @@ class Engine(Protocol):
     @property
     def world(self) -> World: ...
 
-    def step(self) -> None:
-        """Advance by one physics period."""
+    @property
+    def is_asleep(self) -> bool:
+        """Whether a step would change nothing."""
+
+    def step(self, count: int = 1, on_news: Callable[[str], None] | None = None) -> None:
+        """Advance by that many physics periods.
+
+        After each, `on_news` gets the robots that may have news: from `steps_seen`, from
+        `touching`, or of a stir in their sleep.
+        """
 
     def chassis(self, robot: str) -> Chassis: ...
 
@@ -162,8 +176,8 @@ class Engine(Protocol):
 class LeapingEngine(Engine, Protocol):
     """One that can take a longer step, and take it back."""
 
-    def leap(self, steps: int) -> None:
-        """Advance by that many physics periods at once."""
+    def leap(self, steps: int) -> Sequence[str]:
+        """Advance by that many physics periods at once. Returns the robots that may have news."""
 
     def undo_leap(self) -> None:
         """Call right after `leap`."""

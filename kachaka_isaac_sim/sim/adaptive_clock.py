@@ -60,7 +60,8 @@ class AdaptiveClock:
                 "--adaptive-clock needs an engine that can roll back; use --engine mujoco"
             )
         self._live, self._engine, self._clock = live, live.engine, live.clock
-        self._robots = list(live.system(Robots).hardware.values())
+        self._hardware = live.system(Robots).hardware
+        self._robots = list(self._hardware.values())
         self._steps = live.config.clock.physics_rate // live.config.clock.control_rate
         self._world: World | None = None
         self.leaps = self.rollbacks = 0
@@ -75,9 +76,8 @@ class AdaptiveClock:
             self._look()
         if self._clock.tick >= self._clear_until:
             return False
-        self._engine.leap(self._steps)
-        for robot in self._robots:
-            if robot.has_news():
+        for name in self._engine.leap(self._steps):
+            if self._hardware[name].has_news():
                 self._engine.undo_leap()
                 self.rollbacks += 1
                 self._unsettle(None)

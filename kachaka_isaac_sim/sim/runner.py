@@ -2,6 +2,7 @@
 
 import math
 import queue
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -16,6 +17,9 @@ T = TypeVar("T")
 
 _CATCH_UP = 0.25  # s of lag that is made up for; more is written off
 _LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace, by the loop and by its callers
+# s. With every robot at rest the loop is pure Python, and a call waits this long at each of its
+# many hand-overs between threads. Python's own 5 ms would make a call take a tenth of a second.
+_SWITCH_INTERVAL = 0.0002
 
 
 class Pace(NamedTuple):
@@ -71,6 +75,14 @@ class Runner:
 
     def run(self) -> None:
         """Make the calling thread the simulation thread, until `stop`."""
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        try:
+            self._loop_until_stopped()
+        finally:
+            sys.setswitchinterval(interval)
+
+    def _loop_until_stopped(self) -> None:
         last = time.monotonic()
         while not self.stopped:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass

@@ -7,6 +7,7 @@ from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.control import Control, Request
 from kachaka_isaac_sim.feeds import Event, Feed
 from kachaka_isaac_sim.firmware.firmware import Firmware
+from kachaka_isaac_sim.firmware.fleet import Fleet
 from kachaka_isaac_sim.firmware.memory import TaughtMap
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.hardware import Relocation
@@ -16,6 +17,8 @@ from kachaka_isaac_sim.scene.world import World
 from kachaka_isaac_sim.sim.adaptive_clock import AdaptiveClock
 from kachaka_isaac_sim.sim.failures import LastFailure
 from kachaka_isaac_sim.sim.registry import all_controls, system_classes
+from kachaka_isaac_sim.sim.rest import REVIEW_TICKS, Rest
+from kachaka_isaac_sim.systems.mover_clock import MoverClock
 from kachaka_isaac_sim.systems.robot.robots import Robots, SimulatedHardware
 from kachaka_isaac_sim.systems.system import LiveWorld, System
 
@@ -60,6 +63,7 @@ class Robot:
             live.seed,
         )
         self.base, self.commands = self.firmware.base, self.firmware.commands
+        self.rest = Rest(live, hardware, self.firmware)
         self.network = Feed(Network())
         self.failure = LastFailure(live, self.firmware)  # it hears of an outcome before the story
         self.firmware.boot(self._arrive())
@@ -123,38 +127,60 @@ class Simulation(LiveWorld):
             Robot(self, hardware, number, remote)
             for number, hardware in enumerate(bodies.hardware.values())
         ]
+        fleet = Fleet([robot.base.broadcast for robot in self.robots])
         for robot in self.robots:
             if config.fleet.managed:
-                robot.base.join(each.base.broadcast for each in self.robots)
+                robot.base.join(fleet)
             robot.hardware.watch()
         self.systems[Robots] = bodies
         self.systems |= {kind: kind(self) for kind in system_classes()}
         for system in self.systems.values():
             system.reset()
         self.adaptive_clock = AdaptiveClock(self) if adaptive else None
-        self._steps = range(config.clock.physics_rate // config.clock.control_rate)
-        self._before_physics = self._hooks("before_control")
-        self._before_physics += [robot.firmware.control for robot in self.robots]
-        self._before_physics += self._hooks("before_physics")
-        self._after_step = [robot.hardware.watch for robot in self.robots]
-        self._after_physics = self._hooks("after_physics")
-        self._after_physics += [robot.firmware.sense for robot in self.robots]
+        self._steps = config.clock.physics_rate // config.clock.control_rate
+        self._before_control, self._before_physics, self._after_physics = map(
+            self._hooks, ("before_control", "before_physics", "after_physics")
+        )
+        self._by_name = {robot.name: robot for robot in self.robots}
+        self._find_awake(None)
+        self.rest_changed.listen(self._find_awake)
+        self.system(MoverClock).disturbed.listen(lambda name: self._by_name[name].rest.wake())
         bodies.expose()
 
     def advance(self) -> None:
         """Run one control period."""
+        for hook in self._before_control:
+            hook()
+        for firmware in self._awake:
+            firmware.control()
         for hook in self._before_physics:
             hook()
-        if not (self.adaptive_clock and self.adaptive_clock.leap()):
-            step, after_step = self.engine.step, self._after_step
-            for _ in self._steps:
-                step()
-                for hook in after_step:
-                    hook()
+        if not self.engine.is_asleep:
+            self._run_physics()
         self.clock.advance()
         for hook in self._after_physics:
             hook()
+        for firmware in self._awake:
+            firmware.sense()
+        if not self.clock.tick % REVIEW_TICKS:
+            for robot in self.robots:
+                robot.rest.review()
+        for rest in self._resting:
+            if rest.watchers:
+                rest.refresh()
         self.advanced.emit(None)
+
+    def _run_physics(self) -> None:
+        self.settle()
+        self.periods_stepped += 1
+        if not (self.adaptive_clock and self.adaptive_clock.leap()):
+            self.engine.step(self._steps, self._look_at)
+
+    def _look_at(self, name: str) -> None:
+        robot = self._by_name[name]
+        if robot.rest.is_resting:
+            robot.rest.wake()
+        robot.hardware.watch()
 
     def apply(self, request: Request[T], robot: int = 0) -> T:
         """An input from outside the run, which a log keeps. Call it between control periods."""
@@ -165,8 +191,18 @@ class Simulation(LiveWorld):
     def run(self, request: Request[T], robot: Robot) -> T:
         """For one control or fault that uses another. A replay repeats it, so it is not logged."""
         control: Control[..., T] = all_controls()[request.name]
+        if control.query:
+            robot.rest.refresh()
+        elif control.per_robot:
+            robot.rest.wake()
+        else:
+            self.wake()
         receivers = (self.systems[control.system], robot.name) if control.system else (self, robot)
         return control.run(request, *receivers[: 1 + control.per_robot])
+
+    def wake(self) -> None:
+        for robot in self.robots:
+            robot.rest.wake()
 
     def ground_truth(self, robot: Robot) -> dict[str, Any]:
         """What is truly so, as plain JSON values. The firmware never reads this."""
@@ -184,6 +220,10 @@ class Simulation(LiveWorld):
             "last_speech": base.speaker.last_speech,
             "sound": base.speaker.playing,
         }
+
+    def _find_awake(self, _: None) -> None:
+        self._awake = [robot.firmware for robot in self.robots if not robot.rest.is_resting]
+        self._resting = [robot.rest for robot in self.robots if robot.rest.is_resting]
 
     def _hooks(self, name: str) -> list[Callable[[], None]]:
         """Only those that a system has overridden, as the loop pays for each call."""

@@ -59,6 +59,7 @@ class Belts(System):
 
     def after_physics(self) -> None:
         for name, beam in self._beams.items():
+            self.live.settle()
             (is_blocked,) = beam.blocked(self.live.engine)
             self._counts[name] += is_blocked and not self._blocked[name]
             self._blocked[name] = is_blocked

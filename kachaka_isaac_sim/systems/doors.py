@@ -33,10 +33,14 @@ class Door:
     def advance(self, seconds: float, passers: Sequence[Pose], parked: Sequence[Pose]) -> bool:
         """Whether it moved. Only `passers` set off the sensor of an automatic one."""
         config = self._config
-        sensed = any(self.middle.distance_to(each) < config.sensor_range for each in passers)
-        self._since_sensed = 0.0 if sensed and self._is_automatic else self._since_sensed
+        (x, y, _), reach = self.middle, config.sensor_range
+        for at in passers if self._is_automatic else ():
+            if -reach < at[0] - x < reach and math.hypot(at[0] - x, at[1] - y) < reach:
+                self._since_sensed = 0.0
         wanted = self.held_open or self._since_sensed < config.hold_time
         self._since_sensed += seconds
+        if self.opening == wanted:
+            return False
         if self.opening and not wanted:
             wanted = any(map(self._is_in_doorway, (*passers, *parked)))
         change = clamp(float(wanted) - self.opening, seconds / config.travel_time)
@@ -114,7 +118,10 @@ class Doors(System):
     def before_physics(self) -> None:
         if self.doors and (seconds := self._clock.seconds):
             moved, world = self.advance(seconds, self._clock.poses()), self.live.world
-            self.live.move_scripted({n: standing(at, world.body(n).z) for n, at in moved.items()})
+            if moved:
+                self.live.move_scripted(
+                    {n: standing(at, world.body(n).z) for n, at in moved.items()}
+                )
 
     def state(self, robot: str) -> dict[str, Any]:
         return {"doors": {name: self.opening(name) for name in self.names}}

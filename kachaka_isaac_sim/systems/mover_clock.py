@@ -4,10 +4,11 @@ import collections
 import math
 from collections.abc import Iterable, Mapping
 
+from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.scene.body import Kind, Patrol
 from kachaka_isaac_sim.scene.outlines import reach_of
-from kachaka_isaac_sim.systems.system import System
+from kachaka_isaac_sim.systems.system import LiveWorld, System
 
 _NEAR = 1.2  # m
 
@@ -15,15 +16,25 @@ _NEAR = 1.2  # m
 class MoverClock(System):
     """It comes after the doors and the walkers, and tells them of the next period."""
 
+    def __init__(self, live: LiveWorld) -> None:
+        super().__init__(live)
+        self.disturbed: Event[str] = Event()  # something has moved near that robot
+        self._stepped = -1  # the engine's periods when `_dynamic` was taken
+        self._dynamic: dict[str, Pose] = {}
+        live.edited.listen(self._forget_poses)
+
     def reset(self) -> None:
         config = self.live.config
         self._scan_periods = config.clock.control_rate // config.lidar.rate
-        self._periods, self._is_near = 0, False
+        self._periods = 0
+        self._near: list[tuple[str, str]] = []  # robots and movers
+        self._before: Mapping[str, Pose] = {}
         self.bodies_changed()
         self._count()
 
     def bodies_changed(self) -> None:
         world = self.live.world
+        self._forget_poses(None)
         self.robots = [body.name for body in world.bodies_of(Kind.ROBOT)]
         self.shelves = [body.name for body in world.bodies_of(Kind.SHELF)]
         self._movers = [body.name for body in world.movers if not body.owner]
@@ -37,14 +48,25 @@ class MoverClock(System):
         }
 
     def before_physics(self) -> None:
-        if self._movers:
-            self.advance(self.poses() if self.seconds else {})
+        if self._movers and self.seconds:
+            before, self._before = self._before, self.poses()
+            self.advance(self._before)
+            for robot, mover in self._near:
+                if self._before[mover] != before.get(mover):
+                    self.disturbed.emit(robot)
+        elif self._movers:
+            self._count()
 
     def poses(self) -> dict[str, Pose]:
         """Of the robots, the shelves, the doors and the walkers."""
-        pose_of, scripted = self.live.engine.pose_of, self.live.scripted
-        poses = {name: pose_of(name) for name in (*self.robots, *self.shelves)}
-        return poses | {name: scripted[name].planar for name in self._movers}
+        live, scripted = self.live, self.live.scripted
+        if self._stepped != live.periods_stepped:
+            self._dynamic = {n: live.engine.pose_of(n) for n in (*self.robots, *self.shelves)}
+            self._stepped = live.periods_stepped
+        return self._dynamic | {name: scripted[name].planar for name in self._movers}
+
+    def _forget_poses(self, _: None) -> None:
+        self._stepped = -1
 
     def by_level(self, poses: Mapping[str, Pose]) -> Iterable[Mapping[str, Pose]]:
         """Only those of one level can meet."""
@@ -58,16 +80,17 @@ class MoverClock(System):
     def advance(self, poses: Mapping[str, Pose]) -> None:
         """`poses` are needed only in a period in which the movers were due."""
         if self.seconds:
-            self._is_near = any(
-                math.dist(poses[robot][:2], poses[mover][:2]) < _NEAR + self.reach[mover]
-                for mover in self._movers
-                if mover in poses
-                for robot in self.robots
-            )
+            self._near, robots = [], [(name, *poses[name][:2]) for name in self.robots]
+            for mover in self._movers:
+                if at := poses.get(mover):
+                    reach = _NEAR + self.reach[mover]
+                    for robot, x, y in robots:
+                        if -reach < at[0] - x < reach and math.hypot(at[0] - x, at[1] - y) < reach:
+                            self._near.append((robot, mover))
         self._count()
 
     def _count(self) -> None:
         self._periods += 1
         self.seconds = 0.0  # by which the movers advance in the coming period
-        if self._is_near or self._periods >= self._scan_periods:
+        if self._near or self._periods >= self._scan_periods:
             self.seconds, self._periods = self._periods * self.live.clock.period, 0

@@ -21,6 +21,7 @@ from kachaka_isaac_sim.scene.outlines import overlap
 from kachaka_isaac_sim.scene.world import Level, World, placement_problem
 
 S = TypeVar("S", bound="System")
+Limbs = Callable[[str], Mapping[str, Placed]]
 
 
 def one_of(what: str, names_in: Callable[[World], Iterable[str]]) -> AfterValidator:
@@ -76,7 +77,11 @@ class LiveWorld:
         self.clock = Clock(config.clock)
         self.systems: dict[type[System], System] = {}
         self.edited: Event[None] = Event()  # something has moved, come or gone at a stroke
-        self.scripted: dict[str, Placed] = {}  # where each scripted body is
+        self.rest_changed: Event[None] = Event()  # a robot has come to rest, or has woken
+        self.is_all_resting = False
+        self.periods_stepped = 0  # by the engine; while this stays, no dynamic body moves by itself
+        self.scripted: dict[str, Placed] = {}  # where each scripted body is; for limbs, `settle`
+        self._unsettled: dict[str, Limbs | None] = {}  # those that the engine has not been told of
         self.loaded_world = engine.world  # as it was before anything was added
         self._take_stock()
 
@@ -89,6 +94,7 @@ class LiveWorld:
 
     def placements(self) -> dict[str, Placed]:
         """Where each body that can move truly is."""
+        self.settle()
         placement = self.engine.placement
         return {name: placement(name) for name in self._dynamic} | self.scripted
 
@@ -118,8 +124,24 @@ class LiveWorld:
             require_known(level_id, levels, "the levels")
         return levels[level_id] if level_id else self.world.ground
 
-    def move_scripted(self, placed: Mapping[str, Placed]) -> None:
-        if placed:
+    def move_scripted(self, placed: Mapping[str, Placed], limbs: Limbs | None = None) -> None:
+        """`limbs` says where those of one of them are. It is asked only when that matters."""
+        self.scripted |= placed
+        self._unsettled |= dict.fromkeys(placed, limbs)
+        if not (self.is_all_resting and self.engine.is_asleep):
+            self.settle()
+
+    def wake(self) -> None:
+        """Call before the world is changed at a stroke."""
+        self.settle()
+
+    def settle(self) -> None:
+        """Tells the engine of the scripted bodies that have moved while nothing could see them."""
+        if self._unsettled:
+            placed = {name: self.scripted[name] for name in self._unsettled}
+            for name, limbs in self._unsettled.items():
+                placed |= limbs(name) if limbs else {}
+            self._unsettled.clear()
             self.scripted |= placed
             self.engine.move(placed)
 
@@ -161,6 +183,7 @@ class LiveWorld:
 
     def set_bodies(self, bodies: Iterable[Body]) -> None:
         """Go on with these. Those that can move, and were there before, keep their motion."""
+        self.wake()
         self.engine.rebuild(dataclasses.replace(self.world, bodies=tuple(bodies)))
         self._take_stock()
         for system in self.systems.values():
@@ -169,6 +192,7 @@ class LiveWorld:
 
     def load(self, world: World) -> None:
         """Start afresh in `world`. The robots must have let go of their shelves."""
+        self.wake()
         self.engine.load(world)
         self.scripted, self.loaded_world = {}, world
         self._take_stock()

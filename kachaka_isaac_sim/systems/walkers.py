@@ -8,19 +8,22 @@ from typing import Any
 
 import shapely
 
-from kachaka_isaac_sim.geometry import Placed, Pose, Pose3, clamp, wrap_angle
+from kachaka_isaac_sim.geometry import Placed, Pose, clamp, wrap_angle
 from kachaka_isaac_sim.physics.engine import Twist
 from kachaka_isaac_sim.scene.body import Kind, Patrol
+from kachaka_isaac_sim.scene.models.bodies import robot_outline
 from kachaka_isaac_sim.scene.models.gait import LIMBS, Gait
 from kachaka_isaac_sim.scene.outlines import part_outline
 from kachaka_isaac_sim.systems.doors import Door, Doors
 from kachaka_isaac_sim.systems.mover_clock import MoverClock
+from kachaka_isaac_sim.systems.robot.robots import Robots
 from kachaka_isaac_sim.systems.system import System, require_room, standing
 
 _TURN_RATE = 4.0  # rad/s
 _FACING = 0.3  # rad off the way, within which a person sets off
 _EFFORT_TIME = 0.2  # s to get into a stride, or out of it
 _LOOK_AHEAD = 0.8  # s of a robot's motion that a walker keeps out of
+_SPARE_SPEED = 0.3  # m/s over a robot's top speed
 _OPEN_ENOUGH = 0.9  # of a door's travel
 
 Circle = tuple[float, float, float]  # x, y, radius
@@ -94,6 +97,12 @@ class Walkers(System):
     def reset(self) -> None:
         live = self.live
         self._clock, self._gait = live.system(MoverClock), Gait(live.config.people)
+        self._robots = live.system(Robots).hardware
+        # From a thing's frame to the edge of what a walker keeps out of:
+        widths = (1.5 * door.width for door in live.system(Doors).doors.values())
+        robot = robot_outline(live.config.body).x_max + live.config.shelf.width
+        lead = (live.config.drive.max_linear_vel_auto + _SPARE_SPEED) * _LOOK_AHEAD
+        self._farthest = max([robot + live.config.people.berth + lead, *widths])
         self.walkers = {
             body.name: Walker(
                 body.pose, body.motion, body.kind is Kind.PERSON, live.config.people.patience
@@ -114,8 +123,7 @@ class Walkers(System):
         return {"movers": {name: list(each.pose) for name, each in self.walkers.items()}}
 
     def robot_speeds(self) -> dict[str, float]:
-        chassis = self.live.engine.chassis
-        return {name: chassis(name).state().forward_speed for name in self._clock.robots}
+        return {name: each.truth.forward_speed for name, each in self._robots.items()}
 
     def advance(
         self,
@@ -127,25 +135,46 @@ class Walkers(System):
         """Those that moved. `poses` are those of `MoverClock`."""
         moved, reach = {}, self._clock.reach
         for here in self._clock.by_level(poses):
-            circles = self._kept_out_of(here, speeds, doors)
             for name, each in self.walkers.items():
-                allowed = functools.partial(_keeps_clear, circles, reach[name])
+                allowed = functools.partial(self._allows, reach[name], here, speeds, doors)
                 if name in here and each.advance(seconds, allowed):
                     moved[name] = each.pose
         return moved
 
+    def _allows(
+        self,
+        own_reach: float,
+        poses: Mapping[str, Pose],
+        speeds: Mapping[str, float],
+        doors: Mapping[str, Door],
+        start: Pose,
+        end: Pose,
+    ) -> bool:
+        x, y, _ = end
+        near = own_reach + self._farthest
+        names = [
+            n for n, at in poses.items() if -near < at[0] - x < near and -near < at[1] - y < near
+        ]
+        circles = self._kept_out_of(names, poses, speeds, doors) if len(names) > 1 else ()
+        return not circles or _keeps_clear(circles, own_reach, start, end)
+
     def _kept_out_of(
-        self, poses: Mapping[str, Pose], speeds: Mapping[str, float], doors: Mapping[str, Door]
+        self,
+        names: Iterable[str],
+        poses: Mapping[str, Pose],
+        speeds: Mapping[str, float],
+        doors: Mapping[str, Door],
     ) -> list[Circle]:
         circles, reach, berth = [], self._clock.reach, self.live.config.people.berth
-        for name, pose in poses.items():
-            if name in self._clock.robots:
+        for name in names:
+            if name in speeds:
                 radius, lead = reach[name] + berth, speeds[name] * _LOOK_AHEAD
-                circles += [(*pose.ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
-            elif name in doors and doors[name].opening < _OPEN_ENOUGH:
-                circles.append((*doors[name].middle[:2], doors[name].width / 2))
+                circles += [(*poses[name].ahead(lead * part)[:2], radius) for part in (0, 0.5, 1)]
+            elif name in doors:
+                if doors[name].opening < _OPEN_ENOUGH:
+                    circles.append((*doors[name].middle[:2], doors[name].width / 2))
             elif name in self._clock.shelves:
-                circles.append((*pose[:2], reach[name]))
+                circles.append((*poses[name][:2], reach[name]))
         return circles
 
     def put(self, name: str, pose: Pose) -> None:
@@ -175,18 +204,19 @@ class Walkers(System):
         self._show([name])
 
     def _show(self, names: Iterable[str]) -> None:
-        placed: dict[str, Placed] = {}
+        world, placed = self.live.world, {}
         for name in names:
-            walker, body = self.walkers[name], self.live.world.body(name)
-            world = self.live.world
-            floor = world.floor_height(world.level_at(body.z), walker.pose.x, walker.pose.y)
-            placed[name] = standing(walker.pose, floor)
-            if body.kind is Kind.PERSON:
-                limbs = self._gait.limbs(walker.pose, walker.walked, walker.effort)
-                if floor:
-                    limbs = [Pose3((x, y, z + floor), turn) for (x, y, z), turn in limbs]
-                placed.update(zip((f"{name}/{limb}" for limb in LIMBS), limbs, strict=True))
-        self.live.move_scripted(placed)
+            pose = self.walkers[name].pose
+            floor = world.floor_height(world.level_at(world.body(name).z), pose.x, pose.y)
+            placed[name] = standing(pose, floor)
+        self.live.move_scripted(placed, self._limbs_of)
+
+    def _limbs_of(self, name: str) -> dict[str, Placed]:
+        if self.live.world.body(name).kind is not Kind.PERSON:
+            return {}
+        walker, floor = self.walkers[name], self.live.scripted[name].position[2]
+        limbs = self._gait.limbs(walker.pose, walker.walked, walker.effort, floor)
+        return {f"{name}/{limb}": placed for limb, placed in zip(LIMBS, limbs, strict=True)}
 
 
 def _keeps_clear(circles: Sequence[Circle], own_reach: float, start: Pose, end: Pose) -> bool:

@@ -89,8 +89,8 @@ def default_tolerance(config: Config) -> float:
 
 
 class EventLog:
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+    def __init__(self, simulation: Simulation, keeps_track: bool = True) -> None:
+        self._simulation, self.keeps_track = simulation, keeps_track
         self.noted: list[RunEvent] = []
         self.stops: list[Stop] = []
         self.idleness: list[Idleness] = []  # each one longer than all before it
@@ -186,11 +186,13 @@ class _Watch:
 
     def look(self) -> None:
         robot, now, sample = self._robot, self._clock.time, self.samples[-1]
+        if robot.rest.is_resting and self._charging and not self._log.keeps_track:
+            return
         truth, battery = robot.hardware.truth, robot.hardware.battery
         step, self._pose = truth.pose.distance_to(self._pose), truth.pose
         self._log.travelled[robot.name] += step
         self._log.travelled[self._shelf] += step
-        if (
+        if self._log.keeps_track and (
             truth.pose.distance_to(sample.pose) >= _TRACK_SPACING
             or abs(battery.level - sample.battery) >= _LEVEL_SPACING
         ):

@@ -41,6 +41,8 @@ class Recording:
         self._world: World | None = None
         self._scans: dict[str, Scan] = {}
         self._written_tick = -_EVERY
+        for robot in simulation.robots:
+            robot.rest.watchers.add(self)
         commentary(simulation).listen(self._write_remark)
         simulation.advanced.listen(self._follow)
         self._follow(None)

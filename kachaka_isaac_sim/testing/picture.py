@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw, ImageFont
 
-from kachaka_isaac_sim.geometry import Pose
+from kachaka_isaac_sim.geometry import Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Kind
 from kachaka_isaac_sim.scene.level_view import level_view
 from kachaka_isaac_sim.scene.maps.image import PALETTE
@@ -59,6 +59,7 @@ class Plan(NamedTuple):
     labels: list[Label]
     legend: dict[str, str]  # colours by name
     level: str = ""  # the id of the one that it shows, if there are several
+    area: Rect = Rect(0.0, 0.0, 1.0, 1.0)  # that it shows
 
 
 def draw_run(simulation: Simulation, recorder: Recorder) -> bytes:
@@ -95,8 +96,10 @@ def draw_plan(
     legend = canvas.legend | ({"drop": _DROP} if world.ground.drops else {})
     level = world.ground.id * is_building
     for robot, colour in zip(simulation.robots, _ROBOT_COLOURS, strict=False):
-        legend[f"{robot.name} and its way"] = colour
-    return canvas.png(), Plan(view.time, canvas.size, canvas.metres, labels, legend, level)
+        legend[robot.name + " and its way" * recorder.keeps_track] = colour
+    return canvas.png(), Plan(
+        view.time, canvas.size, canvas.metres, labels, legend, level, world.ground.site.map.extent
+    )
 
 
 def named(location: Location) -> str:

@@ -112,7 +112,7 @@ def test_the_report_gives_the_instant_and_the_pose_that_the_physics_finds(simula
     report = sim.check(*command)
     sim.start(*command)
     assert report["after"] == pytest.approx(sim.until(lambda: sim.collisions), abs=0.1)
-    assert_near(report["pose"], sim.pose, 0.01, 0.03)
+    assert_near(report["pose"], sim.pose, 0.01, 0.05)  # a period of turning
 
 
 def test_the_robot_passes_under_a_table_that_its_shelf_would_hit_and_both_under_a_higher(simulate):

@@ -31,7 +31,7 @@ def test_docking_takes_only_fine_steps():
     assert leaps_in(rig, lambda: rig.do(model.DockShelf())) == 0
     assert rig.state()["docked_shelf"]
     assert leaps_in(rig, lambda: rig.run(0.9)) == 0
-    assert leaps_in(rig, lambda: rig.run(1)) > 0
+    assert leaps_in(rig, lambda: rig.drive(0.1, 0, 1)) > 0
 
 
 @pytest.mark.parametrize("options", [{"at": (2.7, 0, 0.3)}, {"drops": [Rect(0.35, -1, 1, 1)]}])

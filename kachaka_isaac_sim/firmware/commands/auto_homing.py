@@ -1,5 +1,7 @@
 """Sends an idle robot back to its charger."""
 
+import math
+
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.commands.model import Order, ReturnHome
@@ -16,18 +18,26 @@ class AutoHoming:
         self._restart_timer()
         self.enabled.update(enabled)
 
+    @property
+    def due(self) -> float:
+        """The tick at which it will send the robot home, if nothing else happens."""
+        return self._due if self.enabled.value and self._is_counting() else math.inf
+
     def advance(self) -> None:
         if not self.enabled.value:
             return
-        robot = self._robot
-        busy = self._commands.is_busy or robot.manual.enabled.value or robot.safety.paused
-        if busy or robot.charging or not robot.memory.is_loaded.value:
+        if not self._is_counting():
             self._restart_timer()
-        elif robot.clock.tick >= self._due:
+        elif self._robot.clock.tick >= self._due:
             self._commands.start(Order(ReturnHome()), gives_way=True)
 
     def reset(self) -> None:
         self.set_enabled(self._config.enabled)
+
+    def _is_counting(self) -> bool:
+        robot = self._robot
+        busy = self._commands.is_busy or robot.manual.enabled.value or robot.safety.paused
+        return not (busy or robot.charging) and robot.memory.is_loaded.value
 
     def _restart_timer(self) -> None:
         self._due = self._robot.clock.deadline(self._config.idle_time)

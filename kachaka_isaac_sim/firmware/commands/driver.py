@@ -99,7 +99,7 @@ class Driver:
     def pull_out(self, leg: Straight) -> Task[None]:
         """A wall close beside the charger is in the front stop's lane, but not in the way."""
         base, body = self.base, self.base.config.body
-        x, y = base.lidar.scan.value.points.T
+        x, y = base.lidar.latest.points.T
         in_the_way = (abs(y) < body.width / 2 + _BESIDE) & (x > 0) & (x < body.front + leg.distance)
         is_beside = base.front_stop.speed_limit == 0 and not in_the_way.any()
         with base.front_stop.muted() if is_beside else nullcontext():

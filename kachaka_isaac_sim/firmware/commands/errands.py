@@ -46,7 +46,7 @@ def go_or_charge(do: Actions[Y], goal: Pose) -> Steps[Y]:
 def has_room_to_spin(base: MobileBase) -> bool:
     needed = robot_footprint(base.config, base.towing).radius + base.config.navigation.margin
     behind = base.surroundings.points(base.localization.local_pose)
-    around = (*base.lidar.scan.value.points, *behind)
+    around = (*base.lidar.latest.points, *behind)
     return not base.charging and all(math.hypot(x, y) >= needed for x, y in around)
 
 

@@ -122,7 +122,7 @@ class ShelfLane:
         """Out of the carried shelf, from where the robot stands. `seen` are points of the map."""
         robot, pose = self._robot, self._robot.localization.pose
         around = robot.surroundings.points(robot.localization.local_pose)
-        x, y = self._without_passers_by(robot.lidar.scan.value.points).T
+        x, y = self._without_passers_by(robot.lidar.latest.points).T
         ahead = x[(x > self._half_depth) & (np.abs(y) <= self._half_lane)].min(initial=math.inf)
         x, y = self._without_passers_by(np.concatenate((around, pose.points_from_parent(seen)))).T
         behind = -x[(x < -self._half_depth) & (np.abs(y) < self._half_body)].max(initial=-math.inf)

@@ -140,7 +140,7 @@ class AssistedNavigator:
     def _sees_no_room_at(self, goal: Pose) -> bool:
         """To turn on the spot. An older scan does not count: it was taken from another pose."""
         robot = self._robot
-        scan, here = robot.lidar.scan.value, robot.localization.pose
+        scan, here = robot.lidar.latest, robot.localization.pose
         if scan.time != robot.clock.time or here.distance_to(goal) > _GOAL_IN_VIEW:
             return False
         footprint = robot_footprint(robot.config, robot.towing)
@@ -161,5 +161,5 @@ class AssistedNavigator:
 
     def _in_sight(self) -> Crowd:
         robot = self._robot
-        scanned = robot.localization.pose.points_to_parent(robot.lidar.scan.value.points)
+        scanned = robot.localization.pose.points_to_parent(robot.lidar.latest.points)
         return Crowd(np.concatenate((self.obstacles(), scanned)))

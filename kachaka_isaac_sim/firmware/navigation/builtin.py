@@ -78,7 +78,7 @@ class BuiltinNavigator:
         known = present.field(here, Crowd())
         seen.set_out(known, present.footprint, self._config.obstacle_memory)
         if robot.at_rest:
-            seen.take_in(robot.lidar.scan.value, known)
+            seen.take_in(robot.lidar.latest, known)
         crowd = Crowd(seen.points, self._traffic.obstacles(robot.peers), self._traffic.lanes())
         finder = Wayfinder(robot, shelf, [start, *(goal.pose for goal in goals)])
         way = at_once(finder.find(start, goals, crowd))

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from kachaka_isaac_sim.firmware.navigation import kernels
-from kachaka_isaac_sim.geometry import Floats, Pose, Rect
+from kachaka_isaac_sim.geometry import Floats, Rect
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap, Outline
 
 _POINT_RADIUS = 0.006  # m: what interpolation would otherwise lose of a point between cell centres
@@ -57,13 +57,16 @@ class ClearanceField:
     def with_obstacles(
         self, outlines: Iterable[Outline], points: Floats, reach: float
     ) -> "ClearanceField":
-        """A copy with more obstacles, which is exact out to `reach` from them."""
+        """One with more obstacles, which is exact out to `reach` from them."""
+        rows = np.array([(*pose, *rect) for pose, rect in outlines], float).reshape(-1, 7)
+        if not (len(rows) or len(points)):
+            return self
         field = ClearanceField(self.values.copy(), self.first_centre, self.resolution)
-        boxes = [
-            (*pose.compose(Pose(*rect.centre)), rect.size[0] / 2, rect.size[1] / 2)
-            for pose, rect in outlines
-        ]
-        kernels.stamp(field.packed, np.array(boxes, float).reshape(-1, 5), 0.0, reach)
+        (x, y, yaw), low, high = rows[:, :3].T, rows[:, 3:5], rows[:, 5:]
+        (ahead, left), cos, sin = ((low + high) / 2).T, np.cos(yaw), np.sin(yaw)
+        middles = x + cos * ahead - sin * left, y + sin * ahead + cos * left
+        boxes = np.column_stack((*middles, yaw, (high - low) / 2))
+        kernels.stamp(field.packed, np.ascontiguousarray(boxes), 0.0, reach)
         specks = np.zeros((len(points), 5))
         specks[:, :2] = points
         kernels.stamp(field.packed, specks, _POINT_RADIUS, reach)

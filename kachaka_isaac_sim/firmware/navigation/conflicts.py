@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.firmware.navigation.compiled import compiled
+from kachaka_isaac_sim.compiled import compiled
 from kachaka_isaac_sim.geometry import Floats
 
 _FARTHEST_STEP = 0.031  # m between two poses of a way
@@ -66,6 +66,16 @@ def separation(
             )
             least = min(least, apart)
     return least
+
+
+@compiled("(f8[:, ::1],)")
+def distances_driven(poses: Floats) -> Floats:
+    """From the first pose to each, along the way."""
+    driven = np.zeros(len(poses))
+    for at in range(1, len(poses)):
+        step = math.hypot(poses[at, 0] - poses[at - 1, 0], poses[at, 1] - poses[at - 1, 1])
+        driven[at] = driven[at - 1] + step
+    return driven
 
 
 @compiled()

@@ -109,7 +109,7 @@ class Destination:
         start = (yield from self._navigator.go_to([Goal(each) for each in starts] or [goal])).pose
         line = Pose(end.x, end.y, start.yaw)
         lane = line_poses(start, line)
-        seen = (self._navigator.obstacles(), robot.lidar.scan.value.points)
+        seen = (self._navigator.obstacles(), robot.lidar.latest.points)
         points = np.concatenate((seen[0], robot.localization.pose.points_to_parent(seen[1])))
         outline = shelf_outline(robot.config.shelf).grown(robot.config.navigation.margin)
         for shelf in shelves:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kachaka_isaac_sim.firmware.navigation.compiled import compiled
+from kachaka_isaac_sim.compiled import READ_ROWS, compiled
 from kachaka_isaac_sim.geometry import Floats
 
 Cells = NDArray[np.float32]
@@ -68,6 +68,27 @@ def _sample(field: Field, x: float, y: float) -> float:
 def sample(field: Field, points: Floats, out: Floats) -> None:
     for index in range(len(points)):
         out[index] = _sample(field, points[index, 0], points[index, 1])
+
+
+@compiled(f"({_FIELD}, {READ_ROWS}, UniTuple(f8, 7))")
+def unexplained(field: Field, points: Floats, numbers: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Those of a robot's points that lie off the field's obstacles, in its frame; and their ranges.
+
+    `numbers` are the robot's pose, the farthest range, what is added to each range, and the error
+    that is allowed: at no range, and for each metre.
+    """
+    x, y, yaw, reach, doubt, error, per_metre = numbers
+    cos, sin, count = math.cos(yaw), math.sin(yaw), 0
+    hits, ranges = np.empty((len(points), 2)), np.empty(len(points))
+    for index in range(len(points)):
+        ahead, left = points[index, 0], points[index, 1]
+        away = math.sqrt(ahead * ahead + left * left) + doubt
+        if away < reach:
+            hit_x, hit_y = cos * ahead - sin * left + x, sin * ahead + cos * left + y
+            if _sample(field, hit_x, hit_y) > error + per_metre * away:
+                hits[count, 0], hits[count, 1], ranges[count] = hit_x, hit_y, away
+                count += 1
+    return hits[:count], ranges[:count]
 
 
 @compiled(f"({_FIELD}, {_ROWS}, f8, f8)")

@@ -70,7 +70,7 @@ def wait(robot: MobileBase, seconds: float) -> Task[None]:
 
 
 def await_scan(robot: MobileBase) -> Task[None]:
-    while robot.lidar.scan.value.time != robot.clock.time:
+    while robot.lidar.latest.time != robot.clock.time:
         yield STILL
 
 

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from kachaka_isaac_sim.compiled import READ_VALUES, compiled
 from kachaka_isaac_sim.firmware.base import MobileBase
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
-from kachaka_isaac_sim.firmware.navigation.compiled import compiled
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint
+from kachaka_isaac_sim.firmware.navigation.kernels import unexplained
 from kachaka_isaac_sim.geometry import NO_POINTS, Floats
 from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.scene.zones import inside
@@ -19,6 +20,7 @@ _ERROR, _ERROR_PER_METRE = 0.014, 0.012  # m by which a return may miss its surf
 _CLOSER = 0.7  # of the range from which a point was seen; from there, a new return replaces it
 _SEEN_THROUGH = 0.08  # m by which rays must pass a point to erase it
 _ON_A_PEER = 0.09  # m around another robot, whose pose is a period old
+_PEER_REACH = 0.5  # m from its centre, within which that can be
 _OWN_OUTLINE = (0.01, 0.025)  # m beyond the footprint, for the errors: alone, and with a shelf
 _SIGHT_ON_A_SLOPE = 0.8  # m; from farther, the scan may meet the slope itself
 _RECALLED = 0.5  # m around a blind move
@@ -50,7 +52,7 @@ class ObstacleMemory:
 
     def observe(self, known: ClearanceField) -> Floats:
         """Take in the latest scan, if it is new. Returns the points that it added."""
-        scan = self._robot.lidar.scan.value
+        scan = self._robot.lidar.latest
         if scan is self._last_scan or scan.time != self._robot.clock.time:
             return NO_POINTS  # an older scan was taken from another pose
         return self.take_in(scan, known)
@@ -60,7 +62,7 @@ class ObstacleMemory:
         self._last_scan, robot = scan, self._robot
         if len(self._rows):
             laser = robot.localization.pose.compose(robot.lidar.mount)
-            count = _erase_seen_through(self._rows, scan.ranges.copy(), scan.masked.copy(), *laser)
+            count = _erase_seen_through(self._rows, scan.ranges, scan.masked, *laser)
             self._rows = self._rows[:count]
         return self._add(scan.points, known, self._range)
 
@@ -89,17 +91,16 @@ class ObstacleMemory:
     ) -> Floats:
         """`points` are in the robot's frame; `doubt` is metres more that they were seen from."""
         robot = self._robot
-        ranges = np.hypot(points[:, 0], points[:, 1]) + doubt
-        hits = robot.localization.pose.points_to_parent(points)
-        is_new = (ranges < reach) & (known.at(hits) > _ERROR + _ERROR_PER_METRE * ranges)
-        if slopes := robot.memory.zones.slopes:
-            is_new &= (ranges < _SIGHT_ON_A_SLOPE) | ~inside(slopes, hits)
-        hits, ranges = hits[is_new], ranges[is_new]
+        numbers = (*robot.localization.pose, reach, doubt, _ERROR, _ERROR_PER_METRE)
+        hits, ranges = unexplained(known.packed, points, numbers)
+        if len(hits) and (slopes := robot.memory.zones.slopes):
+            is_real = (ranges < _SIGHT_ON_A_SLOPE) | ~inside(slopes, hits)
+            hits, ranges = hits[is_real], ranges[is_real]
         if not len(hits):
             return NO_POINTS
         boxes = [
             (*peer.pose, *rect)
-            for peer in robot.peers
+            for peer in robot.peers_near(hits, _PEER_REACH)
             if peer.pose.distance_to(robot.localization.pose) < self._range + 0.5
             for rect in peer.rects
         ]
@@ -125,7 +126,7 @@ def _merge(
         x, y, is_wanted = hits[hit, 0], hits[hit, 1], True
         for peer in peers:
             dx, dy = x - peer[0], y - peer[1]
-            if dx * dx + dy * dy < 0.25:
+            if dx * dx + dy * dy < _PEER_REACH**2:
                 cos, sin = math.cos(peer[2]), math.sin(peer[2])
                 ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
                 outside = max(peer[3] - ahead, peer[4] - left, ahead - peer[5], left - peer[6])
@@ -156,7 +157,7 @@ def _merge(
     return count, added
 
 
-@compiled("(f8[:, ::1], f8[::1], b1[::1], f8, f8, f8)")
+@compiled(f"(f8[:, ::1], {READ_VALUES}, b1[::1], f8, f8, f8)")
 def _erase_seen_through(
     rows: Floats, ranges: Floats, masked: NDArray[np.bool_], x: float, y: float, yaw: float
 ) -> int:

@@ -42,7 +42,7 @@ class RightOfWay:
         """Those that keep the robot from booking a route, or from keeping one."""
         traffic, end = self._traffic, Sweep(poses[-1:], self._own.shape)
         found = traffic.standing_on(poses)
-        for peer in self._seniors():
+        for peer in self._seniors(traffic.near(end.poses)):
             if any(meets(end, Sweep(way, peer.shape), _WISH_GAP) for way in _needs_of(peer)):
                 found.append(peer)
         return found if self._own.intent.ticket else found + traffic.passing_through()
@@ -51,6 +51,7 @@ class RightOfWay:
         """Tells the way to its goal, and takes a rank before those that would park on it."""
         traffic, intent = self._traffic, self._own.intent
         idle = [peer for peer in traffic.standing_on(poses) if not traffic.is_active(peer)]
+        self._own.cover(poses)
         intent.errand, intent.is_held_up = NO_POSES if idle else poses, True
         if intent.progress_at != self._counted_since:
             self._overtakes, self._counted_since = 0, intent.progress_at
@@ -65,7 +66,7 @@ class RightOfWay:
         own, goal = Sweep(intent.errand, shape), Sweep(poses[-1:], shape)
         # Later journeys get no say, or one could wait at its goal for ever.
         since = intent.set_out_at - self._robot.clock.ticks_in(_SAME_TIME)
-        for peer in filter(traffic.is_active, self._robot.peers):
+        for peer in filter(traffic.is_active, traffic.near(poses)):
             errand, rank = Sweep(peer.intent.errand, peer.shape), peer.intent.rank
             their_goal = Sweep(errand.poses[-1:], peer.shape)
             if rank > intent.rank or peer.intent.set_out_at < since or not len(errand.poses):
@@ -82,6 +83,7 @@ class RightOfWay:
     def wish(self, poses: Floats, hinderers: Sequence[Broadcast]) -> None:
         """Asks the others to clear that way, if they can."""
         can_clear = all(map(self._traffic.is_active, hinderers))
+        self._own.cover(poses)
         self._own.intent.wish = poses if can_clear else NO_POSES
 
     def wait_for(self, hinderers: Sequence[Broadcast]) -> Broadcast | None:
@@ -106,7 +108,7 @@ class RightOfWay:
         body = body_of(self._own)
         pushers = (
             peer
-            for peer in self._seniors()
+            for peer in self._seniors(self._traffic.near(body.poses))
             if meets(body, Sweep(peer.intent.wish, peer.shape), _WISH_GAP)
         )
         return min(pushers, key=lambda peer: peer.intent.rank, default=None)
@@ -114,7 +116,11 @@ class RightOfWay:
     def way_aside(self, pusher: Broadcast, finder: Wayfinder, seen: Floats) -> Search[Way | None]:
         """To the nearest place off its wish. It takes the rank that it needs to get there."""
         traffic, intent, peers = self._traffic, self._own.intent, self._robot.peers
-        here, rank, seniors = self._robot.localization.pose, pusher.intent.rank, self._seniors()
+        here, rank, seniors = (
+            self._robot.localization.pose,
+            pusher.intent.rank,
+            self._seniors(peers),
+        )
         foremost = [peer for peer in seniors if peer.intent.rank <= rank]
         idle = [peer for peer in peers if not traffic.is_active(peer)]
         fixed = [peer for peer in peers if peer in idle or peer.intent.rank <= rank]
@@ -139,12 +145,12 @@ class RightOfWay:
         intent.rank = rank - _AHEAD  # there is no such place, so it must go first
         return None
 
-    def _seniors(self) -> list[Broadcast]:
+    def _seniors(self, peers: Sequence[Broadcast]) -> list[Broadcast]:
         """Those of lower rank that are waiting for a way."""
         rank = self._own.intent.rank
         return [
             peer
-            for peer in self._robot.peers
+            for peer in peers
             if peer.intent.rank < rank and _needs_of(peer) and self._traffic.is_active(peer)
         ]
 

@@ -6,6 +6,7 @@ ticket, so the earliest waits for no one, and each in turn becomes the earliest.
 depends on timing. Apart from all that, a robot drives only over floor that it has claimed.
 """
 
+import functools
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -17,13 +18,15 @@ from kachaka_isaac_sim.firmware.fleet import NO_POSES, Broadcast
 from kachaka_isaac_sim.firmware.navigation.conflicts import (
     Sweep,
     conflicts,
+    distances_driven,
     first_conflict,
     meets,
     separation,
 )
 from kachaka_isaac_sim.firmware.navigation.follower import Follower
+from kachaka_isaac_sim.firmware.navigation.footprint import robot_footprint
 from kachaka_isaac_sim.firmware.navigation.navigator import T, Task
-from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose
+from kachaka_isaac_sim.geometry import NO_POINTS, Floats, Pose, Rect
 from kachaka_isaac_sim.scene.maps.occupancy import Outline
 
 # Gaps in metres. Each leaves room for the one before it, so no two rules can hold each other.
@@ -44,11 +47,14 @@ _HEAD_START = 30  # poses by which a robot must be over a crossing before the ot
 _CLEAR_POSES = 5  # in which a robot can stop after a crossing
 _TRAFFIC_SPACING = 6  # poses
 
+_grown = functools.lru_cache(maxsize=16)(Rect.grown)  # all but the nearest get the same berth
+
 
 class Traffic:
     def __init__(self, robot: MobileBase) -> None:
         self._robot, self._own = robot, robot.broadcast
         self._lease = robot.clock.ticks_in(_LEASE)
+        self._conflict_range = 2 * (robot_footprint(robot.config, towing=True).radius + _ROUTE_GAP)
         self._granted = 0  # poses of the follower's route
 
     def is_active(self, peer: Broadcast) -> bool:
@@ -57,11 +63,16 @@ class Traffic:
     def is_booked(self, peer: Broadcast) -> bool:
         return bool(peer.intent.ticket) and self.is_active(peer)
 
+    def near(self, poses: Floats) -> list[Broadcast]:
+        """The only ones whose bodies or ways can conflict with those poses."""
+        return self._robot.peers_near(poses, self._conflict_range)
+
     def taking_part(self, task: Task[T]) -> Task[T]:
         """Runs a task in which the robot books, waits or gives way. It ranks behind all others."""
         robot, intent = self._robot, self._own.intent
         intent.heard_at = intent.set_out_at = intent.progress_at = robot.clock.tick
         intent.rank = math.floor(max((peer.intent.rank for peer in robot.peers), default=0)) + 1
+        self._own.cover(intent.claim, afresh=True)
         try:
             with closing(task):
                 while True:
@@ -82,6 +93,7 @@ class Traffic:
         intent, self._granted = self._own.intent, 0
         tickets = (peer.intent.ticket for peer in self._robot.peers)
         intent.ticket = intent.ticket or max(tickets, default=0) + 1
+        self._own.cover(poses)
         intent.route, intent.wish = poses, NO_POSES
 
     def cancel(self) -> None:
@@ -103,11 +115,11 @@ class Traffic:
         outlines, body = [], body_of(self._own)
         for peer in peers:
             stand = self.stand_of(peer)
+            pose = Pose(*stand.poses[0].tolist())
             # A berth that reached this robot would count as a collision from the start.
             apart = separation(body.poses, 0, body.rects, stand.poses, 0, stand.rects)
             berth = min(_BERTH, max(apart - 2 * BODY_GAP, BODY_GAP / 2))
-            pose = Pose(*stand.poses[0].tolist())
-            outlines += [(pose, rect.grown(berth)) for rect in peer.rects]
+            outlines += [(pose, _grown(rect, berth)) for rect in peer.rects]
         return outlines
 
     def stands(self) -> Floats:
@@ -127,13 +139,13 @@ class Traffic:
     def standing_on(self, poses: Floats) -> list[Broadcast]:
         """Those that will be in the way when this robot's turn comes."""
         own = Sweep(poses, self._own.shape)
-        peers = self._robot.peers
+        peers = self.near(poses)
         return [peer for peer in peers if meets(own, self.stand_of(peer), BODY_GAP, -math.inf)]
 
     def passing_through(self) -> list[Broadcast]:
         """Those whose bookings count on this robot's leaving. They will soon plan again."""
-        booked = filter(self.is_booked, self._robot.peers)
         body = body_of(self._own)
+        booked = filter(self.is_booked, self.near(body.poses))
         return [peer for peer in booked if meets(route_of(peer), body, BODY_GAP, -math.inf)]
 
     def claim(self, follower: Follower) -> Broadcast | None:
@@ -143,11 +155,8 @@ class Traffic:
         """
         poses, intent = follower.ahead()[0], self._own.intent
         intent.route, granted = poses, max(self._granted - follower.passed, 0)
-        steps = np.diff(poses[: _LONGEST_CROSSING + 1, :2], axis=0, prepend=poses[:1, :2])
-        driven = np.cumsum(np.hypot(steps[:, 0], steps[:, 1]))
-        count = min(
-            max(int(np.searchsorted(driven, _CLAIM_LENGTH + _STANDOFF)), granted), len(driven)
-        )
+        driven = distances_driven(poses[: _LONGEST_CROSSING + 1])
+        count = min(max(int(driven.searchsorted(_CLAIM_LENGTH + _STANDOFF)), granted), len(driven))
 
         free, hinderer = self._in_order(poses[:count], granted)
         if hinderer and (crossing := self._crossing(poses[: len(driven)], driven, free)):
@@ -179,9 +188,9 @@ class Traffic:
     def _goes_first(self, peer: Broadcast) -> bool:
         return peer.intent.ticket < (self._own.intent.ticket or math.inf)
 
-    def _earlier(self) -> Iterator[Broadcast]:
+    def _earlier(self, poses: Floats) -> Iterator[Broadcast]:
         return (
-            each for each in self._robot.peers if self.is_booked(each) and self._goes_first(each)
+            each for each in self.near(poses) if self.is_booked(each) and self._goes_first(each)
         )
 
     def _claim_of(self, peer: Broadcast) -> Floats:
@@ -193,7 +202,7 @@ class Traffic:
         """How many poses come before an earlier robot's route, and whose that is."""
         first = max(granted - 1, 0)
         free, hinderer, own = len(poses), None, Sweep(poses[first:], self._own.shape)
-        for peer in self._earlier():
+        for peer in self._earlier(poses):
             if (count := first + first_conflict(own, route_of(peer), gap, BODY_GAP)) < free:
                 free, hinderer = count, peer
         return free, hinderer
@@ -203,7 +212,7 @@ class Traffic:
 
         It is 0 if that cannot be done. The claim ends off those routes, so it is soon over.
         """
-        own, earlier = Sweep(poses, self._own.shape), list(self._earlier())
+        own, earlier = Sweep(poses, self._own.shape), list(self._earlier(poses))
         marks = [conflicts(own, route_of(peer), _ROUTE_GAP) for peer in earlier]
         # It cannot stop within a turn, so a turn is no way off them.
         is_off = ~np.any(marks, axis=0) & (np.diff(driven, prepend=0.0) > 0)
@@ -222,7 +231,7 @@ class Traffic:
         """How many poses are free of other robots and their claims, and who is at the next."""
         free, hinderer, own = len(poses), None, Sweep(poses, self._own.shape)
         here = self._own.pose
-        for peer in self._robot.peers:
+        for peer in self.near(poses):
             count = free
             if peer.pose.distance_to(here) < length + _WIDEST:
                 count = first_conflict(own, body_of(peer), BODY_GAP, -math.inf)

@@ -77,11 +77,25 @@ class Endpoint(Handle):
         self.results = ResultQueue(api.result_hold, _EARLIER if api.starts_with_result else None)
         self.wire = Wire()
         self._pollers: dict[Feed[Any], Poller[Any]] = {}
+        base, cameras = self.base, self.hardware.cameras
+        self._of_sensors: set[Feed[Any]] = {  # a resting robot publishes these only when asked
+            *(base.lidar.scan, base.imu, base.localization.belief),
+            *(base.odometry.wheel, base.odometry.fused, cameras.exposure, cameras.analysed),
+        }
 
     async def read(self, feed: Feed[T], cursor: int) -> tuple[int, T]:
         if feed not in self._pollers:
             self._pollers[feed] = Poller(feed)
-        return await self._pollers[feed].read(cursor)
+        if feed not in self._of_sensors:
+            return await self._pollers[feed].read(cursor)
+        rest, reader = self.robot.rest, object()
+        rest.watchers.add(reader)
+        try:
+            if rest.is_stale:
+                await self.call_async(rest.refresh)
+            return await self._pollers[feed].read(cursor)
+        finally:
+            rest.watchers.discard(reader)
 
     async def poll(self, feed: Feed[T], request: pb2.GetRequest) -> tuple[pb2.Metadata, T]:
         cursor, value = await self.read(feed, request.metadata.cursor)

@@ -32,6 +32,7 @@ class RobotNode(Handle):
         self.node, self._prefix = node, prefix
         self.stopping, self.is_first = stopping, index == 0  # the first speaks for the world too
         self._last_refusal = ""
+        self.robot.rest.watchers.add(self)
 
     def frame(self, name: str) -> str:
         """A fleet shares the map's frame, and no other."""

@@ -43,11 +43,14 @@ class Track:
 
     def start(self) -> None:
         self.trail.clear()
+        self._robot.rest.watchers.add(self)
+        self._robot.rest.refresh()
         self._note(self._robot.base.lidar.scan.value)
         self._robot.base.lidar.scan.listen(self._note)
 
     def stop(self) -> None:
         self._robot.base.lidar.scan.unlisten(self._note)
+        self._robot.rest.watchers.discard(self)
 
     def _stage_now(self) -> tuple[int, str]:
         """A trail starts afresh when this changes."""

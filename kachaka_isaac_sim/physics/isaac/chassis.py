@@ -112,6 +112,13 @@ class StageChassis:
         self._enable_skids(True)
         self.coupled = shelf, flipped
 
+    def fall_asleep(self) -> bool:
+        """Asleep, it would report no contacts."""
+        return False
+
+    def wake(self) -> None:
+        """It never sleeps."""
+
     def release(self) -> None:
         if self._joint:
             self._runtime.set_attribute(self._joint, _ENABLED, False)

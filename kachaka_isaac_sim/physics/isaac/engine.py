@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,7 @@ _OF_BODIES = (Column.BODY_POSE, Column.BODY_VELOCITY)
 
 class StageEngine:
     world: World
+    is_asleep = False
 
     def __init__(self, runtime: Runtime, world: World, config: Config) -> None:
         self._runtime, self._config = runtime, config
@@ -91,10 +92,14 @@ class StageEngine:
             if coupled and coupled[0] in after.bodies:
                 chassis.couple(*coupled)
 
-    def step(self) -> None:
-        self._runtime.step()
-        self._readings.renew(stepped=True)
-        self._runtime.show(self.world, self.placement)
+    def step(self, count: int = 1, on_news: Callable[[str], None] | None = None) -> None:
+        for _ in range(count):
+            self._runtime.step()
+            self._readings.renew(stepped=True)
+            self._runtime.show(self.world, self.placement)
+            if on_news:
+                for name in self._chassis:
+                    on_news(name)
 
     def chassis(self, robot: str) -> StageChassis:
         return self._chassis[robot]

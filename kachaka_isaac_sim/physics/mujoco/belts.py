@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from kachaka_isaac_sim.geometry import rotation_matrix
+from kachaka_isaac_sim.physics.mujoco.geoms import wake_trees
 from kachaka_isaac_sim.scene.body import Belt, Kind
 from kachaka_isaac_sim.scene.world import World
 
@@ -31,6 +32,7 @@ class Belts:
 
     def reset(self) -> None:
         self.speeds: dict[str, float] = {}
+        self.has_changed = False  # since the last look at what lies on them
         self._is_live = np.zeros(self._model.ngeom, dtype=bool)
         for name, belt in self._belts.items():
             self.run(name, belt.speed)
@@ -40,19 +42,18 @@ class Belts:
             self.speeds[body], geoms = speed, self._geoms[body]
             self._model.geom_surfacevel[geoms, :3] = np.multiply(speed, self._ways[body])
             self._is_live[geoms] = bool(speed) or self._belts[body].telescopic
-            self._due = 0.0
+            self._due, self.has_changed = 0.0, bool(len(self._free))
 
     def update(self) -> None:
         """Call before each step. MuJoCo would let a body sleep that something holds on a belt."""
         model, data = self._model, self._data
         if data.time < self._due or not len(self._free):
             return
+        self.has_changed = False
         self._due, live = data.time + _PERIOD, np.flatnonzero(self._is_live)
         offsets = data.xpos[self._free] - data.geom_xpos[live, np.newaxis]
         within = np.abs(offsets @ data.geom_xmat[live].reshape(-1, 3, 3))[..., :2]
         is_over = (within <= model.geom_size[live, np.newaxis, :2]).all(axis=2).any(axis=0)
         model.tree_sleep_policy[self._trees] = np.where(is_over, _NEVER, self._policies)
         if len(woken := self._trees[is_over & (data.tree_asleep[self._trees] >= 0)]):
-            # Any change to a sleeping body's velocity wakes it, even that of the sign of a zero.
-            data.qvel[model.tree_dofadr[woken]] = -0.0
-            mujoco.mj_step1(model, data)
+            wake_trees(model, data, woken)

@@ -1,6 +1,6 @@
 """The `Engine` protocol on MuJoCo."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import mujoco
@@ -14,17 +14,20 @@ from kachaka_isaac_sim.physics.mujoco import gl
 from kachaka_isaac_sim.physics.mujoco.belts import Belts
 from kachaka_isaac_sim.physics.mujoco.chassis import MujocoChassis
 from kachaka_isaac_sim.physics.mujoco.friction_anchors import FrictionAnchors
-from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, move_mocap, planar_pose
+from kachaka_isaac_sim.physics.mujoco.geoms import free_pose, planar_pose
 from kachaka_isaac_sim.physics.mujoco.physics_model import (
     LIDAR_GROUP,
     SOLID_GROUP,
+    bodies_of_geoms,
     build_physics_model,
 )
 from kachaka_isaac_sim.physics.mujoco.renderer import MujocoRenderer
+from kachaka_isaac_sim.physics.mujoco.stepper import Stepper
 from kachaka_isaac_sim.scene.body import Belt, Body, Kind
 from kachaka_isaac_sim.scene.world import World
 
 _WHOLE_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
+_UNSEEN_GROUP = 5
 _SOLIDS = np.isin(np.arange(6), (LIDAR_GROUP, SOLID_GROUP)).astype(np.uint8)
 
 
@@ -44,6 +47,7 @@ class MujocoEngine:
             self._set_stride(1)
             mujoco.mj_resetData(self.model, self.data)
             self._belts.reset()
+            self._stepper.forget_floor()
             if self._anchors:
                 self._anchors.reset()
             mujoco.mj_forward(self.model, self.data)
@@ -72,25 +76,28 @@ class MujocoEngine:
                 self.data.ctrl[motor] = data.actuator(name).ctrl[0]
         mujoco.mj_forward(self.model, self.data)
 
-    def step(self) -> None:
+    @property
+    def is_asleep(self) -> bool:
+        return not (self.data.ntree_awake or self._belts.has_changed)
+
+    def step(self, count: int = 1, on_news: Callable[[str], None] | None = None) -> None:
         if self._stride != 1:
             self._set_stride(1)
         if self._anchors:
             self._anchors.update(self._towed())
         if self._belts.speeds:
             self._belts.update()
-        # The halves run in this order so that rays and sensors see the poses after the step.
-        mujoco.mj_step2(self.model, self.data)
-        mujoco.mj_step1(self.model, self.data)
+        self._stepper.run(count, on_news)
 
-    def leap(self, steps: int) -> None:
+    def leap(self, steps: int) -> Sequence[str]:
         if self._stride != steps:
             self._set_stride(steps)
         if self._anchors:
             self._anchors.update(self._towed())
         mujoco.mj_getState(self.model, self.data, self._before_leap, _WHOLE_STATE)
-        mujoco.mj_step2(self.model, self.data)
-        mujoco.mj_step1(self.model, self.data)
+        names: list[str] = []
+        self._stepper.run(1, names.append)
+        return names
 
     def undo_leap(self) -> None:
         mujoco.mj_setState(self.model, self.data, self._before_leap, _WHOLE_STATE)
@@ -107,10 +114,8 @@ class MujocoEngine:
     def placement(self, body: str) -> Pose3:
         if (qpos := self._qpos.get(body)) is not None:
             return free_pose(qpos.tolist())
-        if (mocap := self._mocaps.get(body)) is not None:
-            return free_pose(
-                self.data.mocap_pos[mocap].tolist() + self.data.mocap_quat[mocap].tolist()
-            )
+        if mocap := self._mocaps.get(body):
+            return free_pose(mocap[0].tolist() + mocap[1].tolist())
         if self.world.body(body).can_move:
             frame = self.data.body(body)
             return free_pose(frame.xpos.tolist() + frame.xquat.tolist())
@@ -131,6 +136,7 @@ class MujocoEngine:
         own = self.model.body_rootid[self.model.dof_bodyid] == self.model.body(body).id
         self.data.qvel[own] = 0.0
         self.data.qacc_warmstart[own] = 0.0
+        self._stepper.forget_floor()
         mujoco.mj_forward(self.model, self.data)
 
     def set_velocity(self, body: str, linear: Vector3) -> None:
@@ -139,7 +145,11 @@ class MujocoEngine:
 
     def move(self, placed: Mapping[str, Placed]) -> None:
         for name, place in placed.items():
-            move_mocap(self.data, self._mocaps[name], place)
+            position, turn = self._mocaps[name]
+            x, y, z, w = place.orientation
+            position[:], turn[:] = place.position, (w, x, y, z)
+        if self.is_asleep:  # no step will bring their geoms along
+            mujoco.mj_kinematics(self.model, self.data)
 
     def set_joint_target(self, body: str, position: float) -> None:
         self.data.actuator(f"{body}/drive").ctrl = position
@@ -154,7 +164,10 @@ class MujocoEngine:
         self, mount: str | None, origin: Floats, directions: Floats, max_range: float
     ) -> Floats:
         placed, count = Pose() if mount is None else self.placement(mount), len(directions)
-        own = mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_BODY, mount) if mount else -1
+        own: Any = []
+        if mount:
+            own = bodies_of_geoms(self.model) == self.world.bodies.index(self.world.body(mount))
+        groups, self.model.geom_group[own] = self.model.geom_group[own], _UNSEEN_GROUP
         turn, distances = rotation_matrix(placed.orientation), np.empty(count)
         mujoco.mj_multiRay(
             self.model,
@@ -163,13 +176,14 @@ class MujocoEngine:
             (directions @ turn.T).ravel(),
             _SOLIDS,
             True,
-            own,
+            -1,
             np.empty(count, dtype=np.int32),
             distances,
             None,
             count,
             max_range,
         )
+        self.model.geom_group[own] = groups
         return np.where((distances < 0) | (distances > max_range), np.inf, distances)
 
     def check_cameras(self) -> None:
@@ -201,9 +215,10 @@ class MujocoEngine:
         self.close()
         self.world, self.data = world, mujoco.MjData(self.model)
         self._stride, self._before_leap = 1, np.empty(mujoco.mj_stateSize(self.model, _WHOLE_STATE))
+        self._stepper = Stepper(self.model, self.data, world, self._config, list(self._chassis))
         for chassis in self._chassis.values():
-            chassis.bind(self.model, self.data, world)
-        self._mocaps = {body.name: self.model.body(body.name).mocapid[0] for body in world.movers}
+            chassis.bind(self.model, self.data, world, self._stepper)
+        self._mocaps = {b.name: _state_of(self.model, self.data, b) for b in world.movers}
         self._qpos = {
             body.name: self.data.joint(body.name).qpos
             for body in world.bodies_of(Kind.ROBOT, Kind.SHELF, Kind.PARCEL)

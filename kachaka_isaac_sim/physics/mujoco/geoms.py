@@ -37,6 +37,12 @@ def move_mocap(data: Any, mocap: int, placed: Placed) -> None:
     data.mocap_pos[mocap], data.mocap_quat[mocap] = placed.position, (w, x, y, z)
 
 
+def wake_trees(model: Any, data: Any, trees: Any) -> None:
+    """Any change to a sleeping body's velocity wakes it, even that of the sign of a zero."""
+    data.qvel[model.tree_dofadr[trees]] = -0.0
+    mujoco.mj_step1(model, data)
+
+
 def shape_of(part: Part) -> dict[str, Any]:
     """The arguments that give a geom the shape and place of `part`."""
     half_x, half_y, half_z = (extent / 2 for extent in part.size)

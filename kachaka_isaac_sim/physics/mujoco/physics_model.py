@@ -4,10 +4,12 @@ import math
 from typing import Any
 
 import mujoco
+import numpy as np
+from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.geometry import Vector3
-from kachaka_isaac_sim.physics.mujoco.geoms import placement, shape_of, wxyz
+from kachaka_isaac_sim.physics.mujoco.geoms import placement, shape_of
 from kachaka_isaac_sim.scene.body import SURFACE_FRICTION, Belt, Body, Joint, Kind, Part, Role
 from kachaka_isaac_sim.scene.models.bodies import (
     PIN_STIFFNESS,
@@ -34,7 +36,9 @@ _HARD_IMPEDANCE = [0.999, 0.999, 0.001, 0.5, 2.0]
 
 
 def build_physics_model(world: World, config: Config) -> Any:
+    """All that is fixed shares one body, as each step pays for each body. See `bodies_of_geoms`."""
     spec = mujoco.MjSpec()
+    spec.nuser_geom = 1
     spec.option.timestep = config.clock.physics_period
     # This integrator solves the wheels' stiff speed servos together with the contacts.
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
@@ -44,9 +48,13 @@ def build_physics_model(world: World, config: Config) -> Any:
 
     _add_floor(spec, world, config.drop.depth)
     builder = _Builder(spec, world, config)
-    for body in world.bodies:
+    for number, body in enumerate(world.bodies, 1):
         if body.can_move or any(part.collides for part in body.parts):
-            builder.add(body)
+            builder.add(body, number)
+    spec.add_sensor(  # the count of all contacts, for the `Stepper`
+        type=mujoco.mjtSensor.mjSENS_CONTACT,
+        intprm=[1 << int(mujoco.mjtConDataField.mjCONDATA_FOUND), 0, 1],
+    )
     model = spec.compile()
     for robot in () if world.is_flat else world.bodies_of(Kind.ROBOT):
         # A constraint is as soft as its bodies are light, and the pin has the robot behind it.
@@ -54,6 +62,11 @@ def build_physics_model(world: World, config: Config) -> Any:
     for shelf in world.bodies_of(Kind.SHELF) if world.sills(config) else ():
         set_skids(model, shelf.name, on=False)
     return model
+
+
+def bodies_of_geoms(model: Any) -> NDArray[np.intp]:
+    """The index in `World.bodies` of each geom's body; -1 for the floor, wheels and casters."""
+    return np.asarray(model.geom_user[:, 0], np.intp) - 1
 
 
 def set_skids(model: Any, shelf: str, on: bool) -> None:
@@ -79,12 +92,16 @@ class _Builder:
         self._sills = world.sills(config)
         self._scan_height = config.lidar.position[2] + _RAY_HEADROOM
         self._rises_anywhere = _rises_anywhere(world)
+        self._fixed = spec.worldbody.add_body()
 
-    def add(self, body: Body) -> None:
+    def add(self, body: Body, number: int) -> None:
+        if not (body.can_move or body.motion):
+            self._add_structure(self._fixed.add_frame(**placement(body.start)), body, number)
+            return
         frame = self._spec.worldbody.add_body(
             name=body.name, mocap=body.is_scripted, **placement(body.start)
         )
-        self._add_structure(frame, body)
+        self._add_structure(frame, body, number)
         if body.kind is Kind.ROBOT:
             self._add_robot(frame, body)
         elif body.kind is Kind.SHELF:
@@ -100,7 +117,7 @@ class _Builder:
             for geom in frame.geoms:
                 geom.surfacevel[0] = 1.0  # compiled as running; the engine sets the true speed
 
-    def _add_structure(self, frame: Any, body: Body) -> None:
+    def _add_structure(self, frame: Any, body: Body, number: int) -> None:
         world, loose = self._world, body.is_free or body.kind is Kind.ROBOT
         may_bear, sill = not world.is_flat, _SILL * (body.name in self._sills)
         # What moves can come to the LiDAR's height, but a robot and a shelf stay upright.
@@ -111,6 +128,7 @@ class _Builder:
                 bears = (may_bear or part.role is Role.FLOOR) and world.bears_wheels(body, part)
                 geom = frame.add_geom(
                     **shape_of(part),
+                    userdata=[number],
                     contype=_FLOOR | _STRUCTURE if loose and collides else 0,
                     conaffinity=(_FLOOR * bears | _STRUCTURE | sill) if collides else 0,
                     group=LIDAR_GROUP if anywhere or part.bottom < highest else SOLID_GROUP,
@@ -157,19 +175,12 @@ class _Builder:
         motor.forcerange = [-joint.max_force, joint.max_force]
 
     def _add_rolling(self, frame: Any, body: Body, mass: float, resistance: float) -> Any:
-        """A free body on casters, with a sensor that counts the contacts of all but the casters."""
+        """A free body on casters. They are a body of their own, as their contacts are no news."""
         frame.add_freejoint(name=body.name)
         _spread_mass(frame, mass)
         casters = frame.add_body()
         for part in caster_balls(body, self._config, self._world.is_flat):
             _add_roller(casters, part.centre, part.size[0] / 2, resistance, mass=0.0)
-        self._spec.add_sensor(
-            name=f"{body.name}/contacts",
-            type=mujoco.mjtSensor.mjSENS_CONTACT,
-            objtype=mujoco.mjtObj.mjOBJ_BODY,
-            objname=body.name,
-            intprm=[1 << int(mujoco.mjtConDataField.mjCONDATA_FOUND), 0, 1],
-        )
         return casters
 
     def _add_skids(self, frame: Any, shelf: Body) -> None:
@@ -194,18 +205,8 @@ class _Builder:
     def _add_robot(self, frame: Any, body: Body) -> None:
         spec, config = self._spec, self._config
         casters = self._add_rolling(frame, body, config.body.mass, resistance=0.0)
-        x, y, z = config.cliff.position
-        for side, wheel, sensor_y in zip(SIDES, robot_wheels(config.body), (y, -y), strict=True):
+        for side, wheel in zip(SIDES, robot_wheels(config.body), strict=True):
             _add_wheel(spec, frame, f"{body.name}/{side}_wheel", wheel, body.grip, config)
-            name = f"{body.name}/{side}_step"
-            frame.add_site(name=name, pos=[x, sensor_y, z], quat=wxyz((math.pi, 0.0, 0.0)))
-            spec.add_sensor(
-                name=name,
-                type=mujoco.mjtSensor.mjSENS_RANGEFINDER,
-                objtype=mujoco.mjtObj.mjOBJ_SITE,
-                objname=name,
-                intprm=[1 << int(mujoco.mjtRayDataField.mjRAYDATA_DIST), 0, 0],
-            )
         # On a flat floor the suspension would not move, and so is not worth its cost.
         holder = body.name if self._world.is_flat else _add_suspension(frame, casters, config)
         for shelf in self._world.bodies_of(Kind.SHELF):

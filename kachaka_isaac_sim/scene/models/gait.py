@@ -4,7 +4,7 @@ import dataclasses
 import math
 
 from kachaka_isaac_sim.config.schema import PeopleConfig
-from kachaka_isaac_sim.geometry import Pose, Pose3, quaternion_from_rpy
+from kachaka_isaac_sim.geometry import Pose, Pose3
 from kachaka_isaac_sim.scene.body import Body, Kind, Patrol
 from kachaka_isaac_sim.scene.models import bodies
 
@@ -32,14 +32,24 @@ def walker_bodies(people: PeopleConfig, name: str, patrol: Patrol, outfit: int) 
 class Gait:
     people: PeopleConfig
 
-    def limbs(self, pose: Pose, walked: float, effort: float) -> list[Pose3]:
+    def limbs(self, pose: Pose, walked: float, effort: float, floor: float = 0.0) -> list[Pose3]:
         """In the order of `LIMBS`, after `walked` metres. With no `effort` the person stands."""
         scale = bodies.person_scale(self.people)
         stride, lift = self.people.stride * scale, self.people.foot_lift * scale
-        stances = []
+        (x, y, yaw), stances = pose, []
+        cos, sin, half_cos, half_sin = (
+            math.cos(yaw),
+            math.sin(yaw),
+            math.cos(yaw / 2),
+            math.sin(yaw / 2),
+        )
         for lead in (0.0, 0.5):
             ahead, up = _foot((walked / stride + lead) % 1.0)
-            stances += _leg(pose, effort * stride * ahead, effort * lift * up, scale)
+            for pivot, along, z, swing in _leg(effort * stride * ahead, effort * lift * up, scale):
+                along, z = along + pivot * math.sin(swing), z - pivot * math.cos(swing) + floor
+                level, tilt = math.cos(swing / 2), math.sin(swing / 2)
+                turn = tilt * half_sin, -tilt * half_cos, level * half_sin, level * half_cos
+                stances.append(Pose3((x + along * cos, y + along * sin, z), turn))
         return stances
 
 
@@ -52,8 +62,11 @@ def _foot(phase: float) -> tuple[float, float]:
     return -reach * math.cos(swing), math.sin(swing)
 
 
-def _leg(pose: Pose, ahead: float, up: float, scale: float) -> list[Pose3]:
-    """The thigh and the shin that put the sole at a place, with the knee bent forward."""
+def _leg(ahead: float, up: float, scale: float) -> list[tuple[float, float, float, float]]:
+    """The thigh and the shin that put the sole at a place, with the knee bent forward.
+
+    Each is the height of its joint when standing, where that has moved to, and its angle.
+    """
     hip, knee = _HIP_HEIGHT * scale, bodies.KNEE_HEIGHT * scale
     thigh, shin, down = hip - knee, knee, hip - up
     span = math.hypot(ahead, down)
@@ -63,14 +76,8 @@ def _leg(pose: Pose, ahead: float, up: float, scale: float) -> list[Pose3]:
     # A leg that falls short of the floor slides out of the hip, as a real pelvis would dip.
     top = (span - reached) * math.sin(lean), hip - (span - reached) * math.cos(lean)
     bend = top[0] + thigh * math.sin(thigh_angle), top[1] - thigh * math.cos(thigh_angle)
-    return [_swung(pose, hip, top, thigh_angle), _swung(pose, knee, bend, shin_angle)]
+    return [(hip, *top, thigh_angle), (knee, *bend, shin_angle)]
 
 
 def _angle_between(one: float, other: float, opposite: float) -> float:
     return math.acos(min((one**2 + other**2 - opposite**2) / (2 * one * other), 1.0))
-
-
-def _swung(pose: Pose, pivot: float, to: tuple[float, float], forward: float) -> Pose3:
-    """The frame of a limb whose joint, at the height `pivot` when standing, has moved `to`."""
-    x, y, yaw = pose.ahead(to[0] + pivot * math.sin(forward))
-    return Pose3((x, y, to[1] - pivot * math.cos(forward)), quaternion_from_rpy(0.0, -forward, yaw))

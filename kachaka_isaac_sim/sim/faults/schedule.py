@@ -115,6 +115,7 @@ class FaultSchedule(System):
 
     def _start(self, entry: _Entry) -> None:
         fault, robot = entry.fault, entry.robot
+        robot.rest.wake()
         if isinstance(fault, Lasting) and not fault.stacks:
             for other in self._entries[::-1]:
                 if other.undo and (other.robot, other.name) == (robot, entry.name):
@@ -130,6 +131,7 @@ class FaultSchedule(System):
         """False if something stands in the way of undoing it."""
         self._entries.remove(entry)
         if entry.undo:
+            entry.robot.rest.wake()
             try:
                 entry.undo()
             except RobotError:

@@ -33,22 +33,42 @@ class Battery:
         self._config, self._clock = config.battery, clock
         self._wheel_radius = config.body.wheel_radius
         self._watt_hours = config.battery.capacity * config.battery.nominal_voltage
+        self._hours = clock.period / _HOUR  # in a tick
         self._curve = np.array(config.battery.voltage_curve).T
-        self.level = config.battery.initial_level
+        self._level = config.battery.initial_level
+        self._rest_began: int | None = None  # the tick since which `advance` was left out
         self.charging = False
         self.used_energy = 0.0  # Wh, over the whole run
         self._rate = 0.0  # %/h
         self._report_due = 0
         self.state = Feed(self._reading())
 
+    @property
+    def level(self) -> float:
+        """In percent."""
+        if self._rest_began is None:
+            return self._level
+        return self._level_after(self._clock.tick - self._rest_began)
+
     def advance(self, truth: ChassisState, towing: bool, on_charger: bool) -> None:
         self._rate = self._charge_rate() if on_charger else -self._drain_rate(truth, towing)
-        self.used_energy -= (
-            min(self._rate, 0.0) / 100 * self._watt_hours * self._clock.period / _HOUR
-        )
-        self.level = min(max(self.level + self._rate * self._clock.period / _HOUR, 0.0), 100.0)
+        self._pass(1)
         if on_charger != self.charging or self._clock.tick >= self._report_due:
             self.report(on_charger)
+
+    def rest(self) -> None:
+        """Call a few times a second in place of `advance`, while the robot stands."""
+        self.end_rest()
+        if self.charging:
+            self._rate = self._charge_rate()
+        if self._clock.tick >= self._report_due:
+            self.report(self.charging)
+        self._rest_began = self._clock.tick
+
+    def end_rest(self) -> None:
+        if self._rest_began is not None:
+            self._pass(self._clock.tick - self._rest_began)
+            self._rest_began = None
 
     def report(self, on_charger: bool) -> None:
         self.charging = on_charger
@@ -56,11 +76,20 @@ class Battery:
         self.state.publish(self._reading())
 
     def set_level(self, level: float) -> None:
-        self.level = level
+        self._level = level
         self.report(self.charging)
 
     def reset(self) -> None:
-        self.level, self._rate = self._config.initial_level, 0.0
+        self._level, self._rate = self._config.initial_level, 0.0
+
+    def _level_after(self, ticks: int) -> float:
+        level = self._level + self._rate * ticks * self._hours
+        return 0.0 if level < 0 else 100.0 if level > 100 else level
+
+    def _pass(self, ticks: int) -> None:
+        if self._rate < 0:
+            self.used_energy -= self._rate / 100 * self._watt_hours * ticks * self._hours
+        self._level = self._level_after(ticks)
 
     def _charge_rate(self) -> float:
         battery = self._config

@@ -59,6 +59,7 @@ class Cameras:
         self._developed: dict[str, Any] = {}
         self._analysed_developed, self._analysis_due = self._developed, 0.0
         self._count, self._shown = 0, self.exposure.value
+        self.missed: float | None = None
         self._sound_config, self._image_noise = config, 0.0
         self._stale: dict[CameraName, Exposure] = {}
 
@@ -72,13 +73,17 @@ class Cameras:
     ) -> None:
         """`is_edited`: the world has been changed by decree, so no older frame may be used."""
         self._developed = {}
-        self._count += 1
+        self._count, self.missed = self._count + 1, None
         self._shown = Exposure(time, self._count, poses, torches, on_charger)
         if is_edited or time > self._analysis_due:
             self._analysis_due = time + self._config.object_detection.period - _ROUNDING
             self._analysed_developed = self._developed
             self.analysed.publish(self._shown)
         self.exposure.publish(self._shown)
+
+    def miss(self, time: float) -> None:
+        """In place of an exposure that nobody watches. `missed` then says when it was due."""
+        self._count, self.missed = self._count + (self.missed is not None), time
 
     def reset(self) -> None:
         self._count = 0

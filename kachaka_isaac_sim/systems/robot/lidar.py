@@ -10,21 +10,23 @@ from numpy.typing import NDArray
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.feeds import Feed
-from kachaka_isaac_sim.geometry import Floats, as_complex, as_points
+from kachaka_isaac_sim.geometry import Floats
 from kachaka_isaac_sim.hardware import Scan
 from kachaka_isaac_sim.noise import NoiseStream
 from kachaka_isaac_sim.physics.engine import Chassis
 from kachaka_isaac_sim.scene.models.bodies import shelf_outline
 from kachaka_isaac_sim.scene.optics import level_directions, scan_rays
+from kachaka_isaac_sim.systems.robot.scan_kernel import shape_scan
 
 _SHELF_SLACK = 0.015  # m by which a towed shelf may sit off centre
+_NO_SHELF, _NONE_LOST = (-1.0, -1.0), np.zeros(0, bool)
 
 
 class _Rays(NamedTuple):
     blind: NDArray[np.bool_]
     seeing: NDArray[np.intp]  # the indices of the others, to which the rest belongs
     directions: Floats
-    bearings: NDArray[np.complex128]
+    fixed_directions: Floats
 
 
 class LidarSensor:
@@ -32,9 +34,8 @@ class LidarSensor:
         self._config = self._sound_config = lidar = config.lidar
         self.failed = Feed(False)
         self._chassis, self._clock, self._noise = chassis, clock, noise
-        self._mount = complex(*lidar.position[:2])
         self._origin = np.array(lidar.position)
-        self._towed_outline = shelf_outline(config.shelf).grown(_SHELF_SLACK)
+        self._towed = shelf_outline(config.shelf).grown(_SHELF_SLACK)[2:]
         self._period_ticks = clock.rate // lidar.rate
         self._due = 0
         self._rays = functools.cache(self._lay_out_rays)
@@ -54,7 +55,22 @@ class LidarSensor:
         if not at_once and (now < self._due or self.failed.value):
             return None
         self._due = now + self._period_ticks
-        return None if self.failed.value else self._measure(towing)
+        return None if self.failed.value else self._measure(towing, self._noise, now)
+
+    def missed_scan(
+        self, towing: bool, after: float, side_noise: NoiseStream | None
+    ) -> Scan | None:
+        """The last that was due while none was taken, if it is later than `after`.
+
+        With `side_noise`, it is only for show, and leaves the LiDAR as it was.
+        """
+        now = self._clock.tick
+        tick = now - (now - self._due) % self._period_ticks
+        if self.failed.value or now < self._due or tick / self._clock.rate <= after:
+            return None
+        if not side_noise:
+            self._due = tick + self._period_ticks
+        return self._measure(towing, side_noise or self._noise, tick)
 
     def all_around(self) -> Floats:
         """The points of a scan with no blind sector and no noise, in the robot's frame."""
@@ -66,31 +82,23 @@ class LidarSensor:
 
     def _lay_out_rays(self, count: int) -> _Rays:
         blind, directions = scan_rays(self._config, count)
-        return _Rays(blind, np.flatnonzero(~blind), directions, as_complex(directions[:, :2]))
+        fixed = directions.copy()
+        fixed.flags.writeable = False  # so an engine may keep what it works out from them
+        return _Rays(blind, np.flatnonzero(~blind), directions, fixed)
 
-    def _measure(self, towing: bool) -> Scan:
-        lidar, generator = self._config, self._noise.generator
+    def _measure(self, towing: bool, noise: NoiseStream, tick: int) -> Scan:
+        lidar, generator = self._config, noise.generator
         fewer, more = lidar.rays_spread
         count = lidar.rays + (fewer if fewer == more else int(generator.integers(fewer, more + 1)))
-        masked, seeing, directions, bearings = self._rays(count)
-        distances = self._chassis.cast_rays(self._origin, directions, lidar.range_max)
-        np.putmask(distances, distances == np.inf, -1.0)
-        spread = lidar.noise_per_metre * distances
-        spread += lidar.noise
-        spread *= self._noise.array(len(distances))
-        distances += spread
-        valid = (distances >= lidar.range_min) & (distances <= lidar.range_max)
+        blind, seeing, directions, fixed = self._rays(count)
+        distances = self._chassis.cast_rays(self._origin, fixed, lidar.range_max)
+        errors, is_lost = noise.array(len(seeing)), _NONE_LOST
         if lidar.dropouts[1]:
-            valid &= generator.random(len(valid)) >= generator.uniform(*lidar.dropouts)
-        hits = bearings * distances + self._mount
-        if towing:  # the real robot filters out its own shelf's legs
-            outline, masked = self._towed_outline, masked.copy()
-            masked[seeing] = own = (abs(hits.real) <= outline.x_max) & (
-                abs(hits.imag) <= outline.y_max
-            )
-            valid &= ~own
-        ranges = np.zeros(count)
-        ranges[seeing[valid]] = distances[valid]
-        points = as_points(hits[valid])
+            is_lost = generator.random(len(seeing)) < generator.uniform(*lidar.dropouts)
+        numbers: tuple[float, ...] = (*lidar.position[:2], lidar.noise, lidar.noise_per_metre)
+        numbers += lidar.range_min, lidar.range_max, *(self._towed if towing else _NO_SHELF)
+        ranges, points, masked = shape_scan(
+            distances, errors, is_lost, directions, seeing, blind, numbers
+        )
         ranges.flags.writeable = points.flags.writeable = False
-        return Scan(self._clock.time, ranges, points, masked)
+        return Scan(tick / self._clock.rate, ranges, points, masked)

@@ -1,6 +1,7 @@
 """The wheel encoders, the IMU and the scan matcher: the true motion, with each one's errors."""
 
 import math
+from collections.abc import Callable
 
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
@@ -19,6 +20,7 @@ class MotionSensors:
         self._imu_noise, self._odometry_noise, self._pose_noise = (
             noise.stream(source).next for source in ("imu", "odometry", "localization")
         )
+        self._side_noise = noise.stream("imu at rest").next
         self._gyro_bias = config.imu.gyro_bias * self._imu_noise()
         odometry, matcher = config.odometry, config.localization
         self._slip = odometry.slip_noise
@@ -42,10 +44,15 @@ class MotionSensors:
         if abs(left) + abs(right) > _STANDING:  # still wheels are trusted over the gyroscope
             turn += (self._gyro_bias + self._imu.gyro_noise * draw()) * self._clock.period
         still = abs(speeds[0]) < _RESTING_WHEEL and abs(speeds[1]) < _RESTING_WHEEL
-        spin, acceleration = self._inertial(truth)
+        spin, acceleration = self._inertial(truth, self._imu_noise)
         self._previous = truth
         pose = self._matched(truth.pose, driven or not still)
         return MotionReading(left, right, turn, still, spin, acceleration, pose)
+
+    def read_at_rest(self, last: MotionReading) -> MotionReading:
+        """Only for show: it draws none of the noise that a run depends on."""
+        spin, acceleration = self._inertial(self._previous, self._side_noise)
+        return MotionReading(0.0, 0.0, 0.0, True, spin, acceleration, last.pose)
 
     def jump(self, truth: ChassisState) -> Pose:
         """The robot was moved by decree, which is no motion. Returns the move."""
@@ -65,10 +72,10 @@ class MotionSensors:
             )
         return Pose(true_pose.x + x, true_pose.y + y, wrap_angle(true_pose.yaw + yaw))
 
-    def _inertial(self, truth: ChassisState) -> tuple[Vector3, Vector3]:
+    def _inertial(self, truth: ChassisState, draw: Callable[[], float]) -> tuple[Vector3, Vector3]:
         roll_rate, pitch_rate, yaw_rate = truth.angular_velocity
         ax, ay, az = self._acceleration(truth)
-        draw, gyro, accel = self._imu_noise, self._imu.gyro_noise, self._imu.accel_noise
+        gyro, accel = self._imu.gyro_noise, self._imu.accel_noise
         spin = (
             roll_rate + gyro * draw(),
             pitch_rate + gyro * draw(),

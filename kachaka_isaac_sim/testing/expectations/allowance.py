@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from kachaka_isaac_sim.geometry import Pose
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
+from kachaka_isaac_sim.testing.clearance import Closest
 from kachaka_isaac_sim.testing.events import EventLog, RunEvent
 from kachaka_isaac_sim.testing.expectations.judging import Judge, Problem
 from kachaka_isaac_sim.testing.expectations.schema import Expectations
-from kachaka_isaac_sim.testing.recorder import Closest
 
 _CONTACT = ("collided", "came_near")
 

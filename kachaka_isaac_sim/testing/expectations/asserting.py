@@ -12,9 +12,9 @@ from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.events import EventLog
 from kachaka_isaac_sim.testing.expectations.explanation import explain
 from kachaka_isaac_sim.testing.expectations.judging import Judge
-from kachaka_isaac_sim.testing.expectations.schema import Expectations, unknown_names
+from kachaka_isaac_sim.testing.expectations.schema import OF_WORKLOADS, Expectations, unknown_names
 
-_OF_SCENARIOS = ("exit_status", "min_clearance")
+_OF_SCENARIOS = ("exit_status", "min_clearance", *OF_WORKLOADS)
 
 
 def unmet_in_words(given: Mapping[str, Any], simulation: Simulation, log: EventLog) -> list[str]:

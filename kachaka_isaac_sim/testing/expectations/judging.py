@@ -9,10 +9,10 @@ from kachaka_isaac_sim.scene.sorting.plan import PLOW_X
 from kachaka_isaac_sim.scene.world import Level
 from kachaka_isaac_sim.sim.simulation import Robot, Simulation
 from kachaka_isaac_sim.systems.sorting.tally import Tally
+from kachaka_isaac_sim.testing.clearance import Closest
 from kachaka_isaac_sim.testing.events import EventLog, RunEvent, default_tolerance
 from kachaka_isaac_sim.testing.expectations.patterns import in_words, matches
 from kachaka_isaac_sim.testing.expectations.schema import Expectations, Goal, Pattern
-from kachaka_isaac_sim.testing.recorder import Closest
 
 
 class Problem(NamedTuple):

@@ -33,6 +33,7 @@ from kachaka_isaac_sim.scene.world import World
 
 ANY = "any"
 LISTS = ("happens", "in_order", "never")
+OF_WORKLOADS = ("max_backlog", "max_wait")
 _MOST_PATTERNS = 1000
 
 
@@ -135,6 +136,8 @@ class Expectations(Section):
     max_time: Positive | None = None
     min_battery: Percent | None = None
     min_sorted: Percent | None = None  # of the parcels fed into the sorting cell
+    max_backlog: Annotated[Whole, Field(ge=0)] | None = None  # of a workload's orders
+    max_wait: Positive | None = None  # s, for 95 % of them
     errors: tuple[Code, ...] | None = None
     charging: bool | None = None
     robots: dict[Count, Goal] | None = None  # by number, from 1
@@ -142,6 +145,12 @@ class Expectations(Section):
     exit_status: Whole = 0  # of the program
 
     tolerance: Positive | None = None  # m from a location; None: as near as the profile stops
+
+    @property
+    def needs_track(self) -> bool:
+        """Whether it asks where a robot has been, or how low its battery was."""
+        patterns = (pattern for name in LISTS for pattern in getattr(self, name))
+        return any(pattern.kind in ("entered", "battery_below") for pattern in patterns)
 
 
 def unknown_names(expect: Expectations, world: World) -> Iterator[tuple[Place, str]]:

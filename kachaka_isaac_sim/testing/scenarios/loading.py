@@ -6,7 +6,7 @@ import dataclasses
 import json
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from kachaka_isaac_sim.config.loading import load_config
@@ -19,27 +19,34 @@ from kachaka_isaac_sim.scene.files.document import Document
 from kachaka_isaac_sim.scene.files.loading import SHIPPED_LAYOUTS, load_world
 from kachaka_isaac_sim.scene.options import WorldOptions
 from kachaka_isaac_sim.scene.world import World
-from kachaka_isaac_sim.testing.expectations.schema import unknown_names
+from kachaka_isaac_sim.testing.expectations.schema import OF_WORKLOADS, unknown_names
 from kachaka_isaac_sim.testing.scenarios.model import Scenario
 from kachaka_isaac_sim.testing.scenarios.schema import ScenarioFile
 from kachaka_isaac_sim.testing.scenarios.steps import CALL_TRIGGERS, StepReader
+from kachaka_isaac_sim.testing.study.reading import read_workload
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
 
 
-def load_scenarios(paths: Iterable[Path]) -> list[Scenario]:
-    """Those that share a name get their path added to it, so that reports tell them apart."""
-    scenarios = {path: load_scenario(path) for path in paths}
-    uses = collections.Counter(each.name for each in scenarios.values())
+def load_scenarios(paths: Iterable[Path], fleets: Sequence[int] = ()) -> list[Scenario]:
+    """Each with each size of fleet, or as it is.
+
+    Those that share a name get their path added to it, so that reports tell them apart.
+    """
+    sizes: list[int | None] = [*fleets] or [None]
+    files = {path: [load_scenario(path, size) for size in sizes] for path in paths}
+    uses = collections.Counter(first.name for first, *_ in files.values())
     return [
         dataclasses.replace(each, name=f"{each.name} ({path})") if uses[each.name] > 1 else each
-        for path, each in scenarios.items()
+        for path, scenarios in files.items()
+        for each in scenarios
     ]
 
 
-def load_scenario(path: Path) -> Scenario:
+def load_scenario(path: Path, fleet: int | None = None) -> Scenario:
     document = Document(path)
     file = document.as_model(ScenarioFile)
+    file = file.model_copy(update={"robots": fleet or file.robots})
     with _at(document, "settings"):
         changes = [
             f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
@@ -74,13 +81,17 @@ def load_scenario(path: Path) -> Scenario:
         raise document.complaint(("expect", "exit_status"), "only a program has one, not steps")
     if file.start and not is_lockstep:
         raise document.complaint(["start"], "only a program with clock: lockstep sees a date")
+    workload = read_workload(document, file.workload, world.ground.site) if file.workload else None
+    for key in () if workload else OF_WORKLOADS:
+        if getattr(file.expect, key) is not None:
+            raise document.complaint(("expect", key), "only a workload has orders")
     return Scenario(
         file.name or path.stem,
         path.absolute(),
         world,
         config,
         file.seed,
-        file.time_limit,
+        workload.seconds if workload else file.time_limit,
         tuple(steps),
         program,
         tuple(faults),
@@ -92,6 +103,8 @@ def load_scenario(path: Path) -> Scenario:
         tuple(call_faults),
         file.explore,
         file.allow_for_faults,
+        workload,
+        fleet,
     )
 
 

@@ -1,8 +1,9 @@
 """A run's picture on a page, with the names of its places, a mark on the failure and a legend."""
 
 import base64
+import math
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
 
 import shapely
@@ -15,9 +16,13 @@ _LETTER, _LINE = 6.3, 14  # px
 _GAPS = {"spot": 19, "robot": 11, "thing": 11, "location": 5}  # px from the point to its label
 _LONGEST = 30  # characters
 _MOST_LABELS = 300
+_WIDEST_DISC = 30  # px
+
+Stood = Mapping[tuple[float, float], float]
 
 
-def map_figure(picture: bytes, plan: Plan) -> str:
+def map_figure(picture: bytes, plan: Plan, stood: Stood | None = None) -> str:
+    """`stood` has the seconds for which robots stood at each place."""
     scale = min(_WIDTH / plan.size[0], _TALLEST / plan.size[1])
     width, height = (side * scale for side in plan.size)
     source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
@@ -27,14 +32,27 @@ def map_figure(picture: bytes, plan: Plan) -> str:
         f'<i style="background: {fill}"></i>{escape(name)}' for name, fill in plan.legend.items()
     ]
     keys += ['<i class="ring"></i>the failure'] * bool(spots)
+    if stood is not None:
+        total = f"robots waited on their way: {sum(stood.values()) / 60:.1f} min in all"
+        keys.insert(0, f'<i style="background: #e01b2480; border-radius: 50%"></i>{total}')
     return (
         f'<figure><div class="map" style="max-width: {width:.0f}px">'
         f'<img alt="The run from above" src="{source}">'
-        f"{''.join(rings)}{''.join(_labels(plan, width, height))}</div>"
+        f"{''.join((*_discs(plan, stood or {}), *rings, *_labels(plan, width, height)))}</div>"
         f"<figcaption>{escape(f'The level {plan.level}, as' if plan.level else 'As')} it stood"
         f" at {plan.time:.1f} s. The map is {plan.width:.1f} m wide.<br>"
         f"{' '.join(f'<span>{key}</span>' for key in keys)}</figcaption></figure>"
     )
+
+
+def _discs(plan: Plan, stood: Stood) -> Iterator[str]:
+    """The area of each grows with the time."""
+    (x_min, y_min, x_max, y_max), longest = plan.area, max(stood.values(), default=0.0)
+    for (x, y), seconds in sorted(stood.items(), key=lambda pair: -pair[1])[:_MOST_LABELS]:
+        size = max(_WIDEST_DISC * math.sqrt(seconds / longest), 4)
+        at = f"left: {(x - x_min) / (x_max - x_min):.2%}; top: {(y_max - y) / (y_max - y_min):.2%}"
+        style = f"{at}; width: {size:.0f}px; height: {size:.0f}px"
+        yield f'<span class="stood" title="{seconds:.0f} s" style="{style}"></span>'
 
 
 def _labels(plan: Plan, width: float, height: float) -> Iterator[str]:

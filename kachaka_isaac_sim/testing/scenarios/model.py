@@ -13,6 +13,8 @@ from kachaka_isaac_sim.testing.calls import CodeLine
 from kachaka_isaac_sim.testing.expectations.schema import Expectations
 from kachaka_isaac_sim.testing.picture import Plan
 from kachaka_isaac_sim.testing.scenarios.schema import Exploration
+from kachaka_isaac_sim.testing.study.orders import Workload
+from kachaka_isaac_sim.testing.study.shift import Shift
 
 Status = Literal["passed", "failed", "timed out", "crashed"]
 Expected = int | Literal["success", "any"]
@@ -54,6 +56,8 @@ class Scenario:
     call_faults: tuple[CallFault, ...]
     explore: Exploration
     allowance: float | None  # s that deadlines are put off by; None: faults excuse nothing
+    workload: Workload | None = None
+    fleet: int | None = None  # the size that the command line asked for
 
     @property
     def longest(self) -> float:
@@ -79,6 +83,7 @@ class RobotFigures(NamedTuple):
     least_clearance: float | None  # m
     collisions: int
     energy: float  # Wh
+    utilisation: float | None = None  # the share of a shift that it spent on orders
 
 
 class Entry(NamedTuple):
@@ -132,10 +137,17 @@ class Result:
     failure: Failure | None = None
     timeline: list[Entry] = field(default_factory=list)
     plan: Plan | None = None  # what goes with the picture
+    shift: Shift | None = None
+    fleet: int | None = None  # as in the scenario
+
+    @property
+    def variant(self) -> str:
+        """What tells it from the scenario's other runs."""
+        return f"seed {self.seed}" + f", fleet of {self.fleet}" * bool(self.fleet)
 
 
 Sweep = Generator[tuple[int, Result], None, None]  # each result with its job's index, as it comes
 
 
 def without_figures(job: Job, status: Status, problem: str) -> Result:
-    return Result(job.scenario.name, job.seed, status, [problem])
+    return Result(job.scenario.name, job.seed, status, [problem], fleet=job.scenario.fleet)

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from kachaka_isaac_sim.testing.calls import ends_of
 from kachaka_isaac_sim.testing.scenarios.map_figure import map_figure
 from kachaka_isaac_sim.testing.scenarios.model import Entry, Failure, Result, RobotFigures
+from kachaka_isaac_sim.testing.scenarios.study_page import studies, study_section, table_rows
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -46,9 +47,12 @@ def replay_command(run: Kept, folder: Path = Path()) -> str:
 def html_page(runs: Sequence[Kept], planned: int) -> str:
     """Those that did not pass come first."""
     title = f"Scenarios: {summary([run.result for run in runs], planned)}"
-    return document(
-        title, map(run_section, sorted(runs, key=lambda r: r.result.status == "passed"))
-    )
+    sections = []
+    for name, study in studies([run.result for run in runs]).items():
+        header, *rows = table_rows(study)
+        sections.append(study_section(name, study, table(header, rows)))
+    sections += map(run_section, sorted(runs, key=lambda run: run.result.status == "passed"))
+    return document(title, sections)
 
 
 def document(title: str, sections: Iterable[str]) -> str:
@@ -62,7 +66,7 @@ def run_section(run: Kept, more_facts: Mapping[str, str] | None = None) -> str:
     parts = [
         f'<section class="{"passed" if result.status == "passed" else "other"}">',
         f"<h2>{escape(result.scenario)}: {result.status}",
-        f"<small>seed {result.seed}, {result.time:.1f} simulated s</small></h2>",
+        f"<small>{result.variant}, {result.time:.1f} simulated s</small></h2>",
         f'<p class="sentence">{escape(failure.sentence)}</p>' if failure else "",
         '<div class="columns"><div>',
         *(_explanation(run, failure, more_facts or {}) if failure else ()),
@@ -72,7 +76,9 @@ def run_section(run: Kept, more_facts: Mapping[str, str] | None = None) -> str:
             for suffix, path in run.files.items()
         ),
         "</div>",
-        map_figure(result.picture, result.plan) if result.plan else "",
+        map_figure(result.picture, result.plan)
+        if result.plan and (failure or not result.shift)
+        else "",
         "</div>",
         _timeline(result.timeline, failure),
         "</section>",

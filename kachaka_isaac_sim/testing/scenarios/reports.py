@@ -17,7 +17,7 @@ from kachaka_isaac_sim.testing.scenarios.page import Kept, html_page
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _JUNIT_TAGS = {"failed": "failure", "timed out": "error", "crashed": "error"}
-_FOR_THE_PAGE = ("picture", "plan", "timeline")
+_FOR_THE_PAGE = ("picture", "plan", "timeline", "shift", "fleet")
 _WRITING_SHARE = 0.05  # of a sweep's wall time, at most, for bringing its reports up to date
 
 
@@ -103,6 +103,7 @@ def as_json(kept: Kept) -> dict[str, Any]:
     return entry | {
         "failure": failure and failure._asdict() | {"code": [x._asdict() for x in failure.code]},
         "robots": [each._asdict() for each in kept.result.robots],
+        "workload": kept.result.shift.as_json() if kept.result.shift else None,
         "files": [*kept.files.values()],
     }
 
@@ -113,7 +114,7 @@ def _junit(results: Sequence[Result], planned: int) -> str:
         suite = ElementTree.SubElement(root, "testsuite", name=name)
         for run in runs:
             case = ElementTree.SubElement(
-                suite, "testcase", classname=name, name=f"seed {run.seed}", time=f"{run.time:.3f}"
+                suite, "testcase", classname=name, name=run.variant, time=f"{run.time:.3f}"
             )
             if tag := _JUNIT_TAGS.get(run.status):
                 problem = ElementTree.SubElement(

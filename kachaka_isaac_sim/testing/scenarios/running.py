@@ -13,12 +13,13 @@ from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.application import how_it_ended
 from kachaka_isaac_sim.testing.calls import CallLog, Moment
+from kachaka_isaac_sim.testing.clearance import ClearanceGauge
 from kachaka_isaac_sim.testing.events import default_tolerance
 from kachaka_isaac_sim.testing.expectations.allowance import application_problems
 from kachaka_isaac_sim.testing.expectations.judging import Judge, Problem
 from kachaka_isaac_sim.testing.mcap import Recording
 from kachaka_isaac_sim.testing.picture import Plan, draw_plan
-from kachaka_isaac_sim.testing.recorder import ClearanceGauge, Recorder
+from kachaka_isaac_sim.testing.recorder import Recorder
 from kachaka_isaac_sim.testing.scenarios.failure import failure_of
 from kachaka_isaac_sim.testing.scenarios.faulting import ScenarioFaults
 from kachaka_isaac_sim.testing.scenarios.model import (
@@ -32,6 +33,9 @@ from kachaka_isaac_sim.testing.scenarios.model import (
 from kachaka_isaac_sim.testing.scenarios.program import Ending, run_program
 from kachaka_isaac_sim.testing.scenarios.steps import Script
 from kachaka_isaac_sim.testing.scenarios.timeline import shortened, timeline
+from kachaka_isaac_sim.testing.study.dispatcher import Dispatcher
+from kachaka_isaac_sim.testing.study.orders import HOUR, Workload
+from kachaka_isaac_sim.testing.study.shift import Shift
 
 _LONGEST_STORY = _LONGEST_TIMELINE = 500  # lines
 
@@ -58,17 +62,22 @@ def run_job(job: Job) -> Result:
 class _Run:
     def __init__(self, simulation: Simulation, job: Job) -> None:
         self._simulation, self._job, self._scenario = simulation, job, job.scenario
-        self._recorder, self._gauge = Recorder(simulation), ClearanceGauge(simulation)
+        keeps_track = not job.scenario.workload or job.scenario.expect.needs_track
+        self._recorder, self._gauge = Recorder(simulation, keeps_track), ClearanceGauge(simulation)
         self._log = log = self._recorder.log
         self._calls = CallLog(lambda: Moment(simulation.clock.time, len(log.noted)))
         self._ending, self._is_finished = Ending(), False
+        self._shift: Shift | None = None
         self._tolerance = job.scenario.expect.tolerance or default_tolerance(simulation.config)
 
     def play(self) -> Result:
         simulation, scenario, mcap = self._simulation, self._scenario, io.BytesIO()
         recording = Recording(mcap, simulation) if self._job.record else None
         faults = ScenarioFaults(simulation, scenario, self._calls)
-        problems = self._play_program() if scenario.program else self._play_steps()
+        if scenario.workload:
+            problems = self._play_shift(scenario.workload)
+        else:
+            problems = self._play_program() if scenario.program else self._play_steps()
         if recording:
             recording.finish()
         judged = scenario.expect, simulation, self._log, list(self._gauge.closest.values())
@@ -108,6 +117,30 @@ class _Run:
             for robot, step in script.under_way.items()
         ]
 
+    def _play_shift(self, workload: Workload) -> list[Problem]:
+        """The timeout holds for each simulated hour."""
+        simulation, clock, expect = self._simulation, self._simulation.clock, self._scenario.expect
+        dispatcher, last_tick = Dispatcher(simulation, workload), clock.deadline(workload.seconds)
+        patience = self._job.timeout * max(workload.seconds / HOUR, 1.0)
+        deadline = time.monotonic() + patience
+        while clock.tick < last_tick and time.monotonic() < deadline:
+            dispatcher.look()
+            for _ in range(min(dispatcher.ticks_a_look, last_tick - clock.tick)):
+                simulation.advance()
+        self._is_finished, self._shift = clock.tick >= last_tick, dispatcher.shift()
+        if not self._is_finished:
+            return [Problem(f"the shift was not done after {patience:g} s of wall time", "step")]
+        shift, problems = self._shift, []
+        if expect.max_backlog is not None and shift.backlog > expect.max_backlog:
+            text = (
+                f"{shift.backlog} orders were not delivered; at most {expect.max_backlog} expected"
+            )
+            problems.append(Problem(text, "max_backlog"))
+        if expect.max_wait and not shift.meets(expect.max_wait):
+            text = f"over 5 % of the orders waited longer than {expect.max_wait:g} s"
+            problems.append(Problem(text, "max_wait"))
+        return problems
+
     def _too_long(self) -> str:
         clock, longest = self._simulation.clock, self._scenario.longest
         if clock.tick >= clock.ticks_in(longest):
@@ -138,6 +171,8 @@ class _Run:
             picture=picture,
             plan=plan,
             failure=failure,
+            shift=self._shift,
+            fleet=self._scenario.fleet,
             timeline=shortened(entries, most, failure.time if failure else math.inf),
         )
 
@@ -151,6 +186,10 @@ class _Run:
 
     def _figures(self) -> list[RobotFigures]:
         closest = {name: each.clearance for name, each in self._gauge.closest.items()}
+        shift, pairs = (
+            self._shift,
+            zip(self._simulation.robots, self._recorder.journeys, strict=True),
+        )
         return [
             RobotFigures(
                 robot.name,
@@ -159,6 +198,7 @@ class _Run:
                 closest.get(robot.name),
                 len(journey.collisions),
                 robot.hardware.battery.used_energy,
+                shift.days[index].utilisation(shift.seconds) if shift else None,
             )
-            for robot, journey in zip(self._simulation.robots, self._recorder.journeys, strict=True)
+            for index, (robot, journey) in enumerate(pairs)
         ]

@@ -13,6 +13,7 @@ from kachaka_isaac_sim.scene.files.layout.schema import At, Several
 from kachaka_isaac_sim.sim.faults.catalogue import FAULTS, fault_named
 from kachaka_isaac_sim.testing.expectations.schema import Expectations, Whole, as_list, should_be
 from kachaka_isaac_sim.testing.lockstep.start import parse_start
+from kachaka_isaac_sim.testing.study.orders import WorkloadKeys
 
 
 def _or_empty(keys: object) -> object:
@@ -64,6 +65,7 @@ class ScenarioFile(Section):
     time_limit: Positive = 900.0  # s of simulated time
     steps: Several[Annotated[_Entry, BeforeValidator(_as_step)]] = ()
     program: _Program | None = None
+    workload: WorkloadKeys | None = None
     directory: Text = "."  # in which the program runs
     clock: Literal["auto", "lockstep"] = "auto"  # of the program
     start: Annotated[datetime.datetime, BeforeValidator(parse_start)] | None = None
@@ -74,5 +76,8 @@ class ScenarioFile(Section):
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        require(bool(self.steps) != bool(self.program), "give either steps or a program")
+        given = sum(map(bool, (self.steps, self.program, self.workload)))
+        require(given == 1, "give either steps or a program, or else a workload")
+        is_timed = self.workload and "time_limit" in self.model_fields_set
+        require(not is_timed, "a workload lasts for its hours; remove time_limit")
         return self

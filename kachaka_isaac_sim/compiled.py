@@ -1,4 +1,4 @@
-"""Turns the navigator's inner loops into machine code."""
+"""Turns inner loops into machine code."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -6,6 +6,9 @@ from typing import TypeVar, cast
 import numba
 
 F = TypeVar("F", bound=Callable[..., object])
+
+# In a signature: arrays that it only reads, which so need not be writeable.
+READ_ROWS, READ_VALUES = (f"Array(f8, {count}, 'C', readonly=True)" for count in (2, 1))
 
 
 def compiled(signature: str | None = None) -> Callable[[F], F]:

@@ -1,0 +1,1 @@
+"""Shift studies: a stream of orders, a plain dispatcher, and what each fleet makes of it."""
