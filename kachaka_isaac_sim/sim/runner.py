@@ -1,5 +1,6 @@
 """Runs the simulation against the wall clock, and lets front ends reach it from their threads."""
 
+import gc
 import math
 import queue
 import sys
@@ -20,6 +21,7 @@ _LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace, by the loop an
 # s. With every robot at rest the loop is pure Python, and a call waits this long at each of its
 # many hand-overs between threads. Python's own 5 ms would make a call take a tenth of a second.
 _SWITCH_INTERVAL = 0.0002
+_YOUNG_OBJECTS = 50_000  # with Python's 700, a large fleet spends a tenth of its time collecting
 
 
 class Pace(NamedTuple):
@@ -75,12 +77,14 @@ class Runner:
 
     def run(self) -> None:
         """Make the calling thread the simulation thread, until `stop`."""
-        interval = sys.getswitchinterval()
+        interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
         sys.setswitchinterval(_SWITCH_INTERVAL)
+        gc.set_threshold(_YOUNG_OBJECTS)
         try:
             self._loop_until_stopped()
         finally:
             sys.setswitchinterval(interval)
+            gc.set_threshold(*thresholds)
 
     def _loop_until_stopped(self) -> None:
         last = time.monotonic()

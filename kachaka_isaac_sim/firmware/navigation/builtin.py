@@ -79,7 +79,9 @@ class BuiltinNavigator:
         seen.set_out(known, present.footprint, self._config.obstacle_memory)
         if robot.at_rest:
             seen.take_in(robot.lidar.latest, known)
-        crowd = Crowd(seen.points, self._traffic.obstacles(robot.peers), self._traffic.lanes())
+        crowd = Crowd(
+            seen.points, self._traffic.obstacles(robot.peers), self._traffic.lanes(robot.peers)
+        )
         finder = Wayfinder(robot, shelf, [start, *(goal.pose for goal in goals)])
         way = at_once(finder.find(start, goals, crowd))
         return way and (way.goal, poses_of(way.route))

@@ -82,8 +82,8 @@ class Journey:
                 robot.intent.is_held_up = True
 
     def _crowd(self) -> Crowd:
-        traffic = self._traffic
-        return Crowd(self._obstacles.points, traffic.obstacles(self._robot.peers), traffic.lanes())
+        traffic, peers = self._traffic, self._finder.map.peers_in_view()
+        return Crowd(self._obstacles.points, traffic.obstacles(peers), traffic.lanes(peers))
 
     def _plan(self, goals: Sequence[Goal], crowd: Crowd) -> Task[Way | None]:
         """From rest. What has faded from memory counts again where the robot would back up."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from kachaka_isaac_sim.firmware.base import MobileBase
+from kachaka_isaac_sim.firmware.fleet import Broadcast
 from kachaka_isaac_sim.firmware.navigation.clearance import ClearanceField
 from kachaka_isaac_sim.firmware.navigation.footprint import Footprint, robot_footprint
 from kachaka_isaac_sim.firmware.navigation.kernels import ROOMY
@@ -40,6 +41,11 @@ class KnownMap:
         self._detour *= _WIDENING
         self.bare = self._whole.cropped(self._window.grown(self._detour))
         return True
+
+    def peers_in_view(self) -> list[Broadcast]:
+        x_min, y_min, x_max, y_max = self._window
+        corners = np.array([(x_min, y_min, 0.0), (x_max, y_max, 0.0)])
+        return self._robot.peers_near(corners, self._detour + 2 * self.reach)
 
     def parked(self, carried: str) -> list[Shelf]:
         towed = {carried, *(peer.carried for peer in self._robot.peers)}

@@ -126,10 +126,10 @@ class Traffic:
         """The points at which the others will be when this robot's turn comes."""
         return np.concatenate([self.stand_of(peer).poses[:, :2] for peer in self._robot.peers])
 
-    def lanes(self) -> Floats:
+    def lanes(self, peers: Iterable[Broadcast]) -> Floats:
         """Points where other robots will pass or stand, which a route had better keep off."""
         points = [NO_POINTS]
-        for peer in self._robot.peers:
+        for peer in peers:
             if self.is_booked(peer):
                 points.append(peer.intent.route[::-_TRAFFIC_SPACING, :2])
             elif self.is_active(peer):

@@ -47,7 +47,7 @@ class Stepper:
         self._owners = np.where(model.geom_bodyid == _WORLD_BODY, _FLOOR, _NOBODY).astype(np.int32)
         self._table = np.zeros((len(robots), _MOST_TILT + 1))
         self._rows = {name: row for row, name in enumerate(robots)}
-        # The sensor counts the contacts, which always start at one address. So a view stays good.
+        # The sensor counts the contacts, which always start MuJoCo's arena. So a view stays good.
         self._contacts = np.empty((0, 2), np.int32)
         self._arguments = (
             *(model._address, data._address, data.sensordata, self._owners),
@@ -69,8 +69,10 @@ class Stepper:
         while count:
             steps, has_news = _run(count, self._contacts, *self._arguments)
             count -= steps
-            if has_news and self._data.ncon > len(self._contacts):
-                self._contacts = self._data.contact.geom
+            if has_news and not len(self._contacts) and self._data.ncon > 1:
+                some = self._data.contact.geom
+                room = self._data.narena // some.strides[0]
+                self._contacts = np.lib.stride_tricks.as_strided(some, (room, 2))
             if has_news and on_news:
                 for name in itertools.compress(self._names, self._table[:, _HAS_NEWS].tolist()):
                     on_news(name)
@@ -102,7 +104,7 @@ class Stepper:
 
 @compiled()
 def _mark_touching(contacts: Ints, count: int, owners: Ints, robots: Floats) -> None:
-    """All of them, if the view of the contacts is too short to tell."""
+    """All of them, if the view of the contacts has not been made yet."""
     robots[:, _HAS_NEWS] = count > len(contacts)
     for index in range(min(count, len(contacts))):
         one, other = owners[contacts[index, 0]], owners[contacts[index, 1]]
