@@ -46,7 +46,11 @@ def _orders_as_steps() -> dict[str, Any]:
     steps: list[dict[str, Any]] = []
     for number, place in enumerate(_PLACES):
         robot = number % 2 + 1
-        trip = {"move_shelf": [f"S0{robot}", place]}, {"wait": _DWELL}, {"return_shelf": []}
+        trip: list[dict[str, Any]] = [
+            {"move_shelf": [f"S0{robot}", place]},
+            {"wait": _DWELL},
+            {"return_shelf": []},
+        ]
         steps += (
             step | {"robot": robot} for step in (*trip, {"return_home": []}, {"wait": _PAUSE})
         )

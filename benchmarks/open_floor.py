@@ -62,7 +62,9 @@ def measure(robots: int, seconds: float) -> str:
         spent = time.perf_counter() - started
         if not all(robot.client.is_command_running() for robot in sim.robots):
             raise RuntimeError("a robot ran out of goals")
-        trips = [each.success for robot in sim.robots for each in robot.client.get_history_list()]
+        trips = [
+            each.success for robot in sim.robots for each in robot.client.get_history_list()[:]
+        ]
         cells = (
             robots,
             f"{seconds / spent:.2f}",

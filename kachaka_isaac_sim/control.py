@@ -87,7 +87,7 @@ class Control(Generic[P, T]):
 
     def to_json(self, request: Request[T]) -> dict[str, Any]:
         return {
-            key: self._adapter(key).dump_python([value], mode="json", fallback=_plain)[0]
+            key: self._adapter(key).dump_python([value], mode="json", fallback=plain)[0]
             for key, value in request.arguments.items()
         }
 
@@ -151,7 +151,7 @@ def robot_control(
     return lambda function: Control(function, True, alias, public, query)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """An argument of any type may be NumPy's, or a path."""
     return value.tolist() if hasattr(value, "tolist") else str(value)
 

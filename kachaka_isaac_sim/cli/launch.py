@@ -35,13 +35,15 @@ _log = logging.getLogger(__name__)
 _NAV2_PACE = (0.5, 1.0)
 
 
-def serve_until_signal(options: ServeOptions) -> None:
-    with launched(options, Runner, serving) as (runner, server):
+def serve_until_signal(options: ServeOptions) -> int:
+    """Returns the exit status."""
+    with launched(options, Runner, serving) as (runner, server, log):
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: runner.stop())
         for address in server.addresses:
             print(f"kachaka-sim ready on {address}", flush=True)
         runner.run()
+    return int(bool(log and log.has_failed))
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def launched(
     options: ServeOptions,
     make_runner: Callable[[Simulation, Pace], R],
     serve: Callable[[R, MapStore, str, int], AbstractContextManager[ApiServer]],
-) -> Iterator[tuple[R, ApiServer]]:
+) -> Iterator[tuple[R, ApiServer, LogWriter | None]]:
     """All is ready for the runner to be run."""
     engine_name = resolve_engine(options.engine)
     nav2 = options.navigator == "nav2"
@@ -87,12 +89,12 @@ def launched(
             if config.cameras.enabled:
                 threading.Thread(target=_warn_if_blind, args=[engine], daemon=True).start()
             narrate(simulation)
+            log = None
             if options.log:
-                stack.callback(
-                    LogWriter(stack.enter_context(_created(options.log)), setup, simulation).finish
-                )
+                log = LogWriter(stack.enter_context(_created(options.log)), setup, simulation)
+                stack.callback(log.finish)
             try:
-                yield runner, server
+                yield runner, server, log
             finally:
                 runner.stop()  # or a front end could wait for it
 

@@ -50,6 +50,10 @@ def main() -> None:
         _fail(error.format_message(), status=2)
     except KachakaSimError as error:
         _fail(str(error), status=2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if not error.filename:
+            raise
+        _fail(f"{error.filename!s:.200}: {error.strerror}", status=2)
     except click.Abort:
         sys.exit(130)
 

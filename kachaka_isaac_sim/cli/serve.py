@@ -21,8 +21,7 @@ def serve(**options: Any) -> None:
         signal.signal(stop_signal, lambda *_: sys.exit(0))
     from kachaka_isaac_sim.cli.launch import serve_until_signal
 
-    serve_until_signal(ServeOptions(**options))
-    exit_now(0)
+    exit_now(serve_until_signal(ServeOptions(**options)))
 
 
 def exit_now(status: int) -> NoReturn:

@@ -43,7 +43,9 @@ def run_application(
         return LockstepRunner(simulation, start, time_limit, pace)
 
     with contextlib.ExitStack() as stack:
-        runner, server = stack.enter_context(launched(options, make_runner, LockstepRunner.serving))
+        runner, server, log = stack.enter_context(
+            launched(options, make_runner, LockstepRunner.serving)
+        )
         date = datetime.datetime.fromtimestamp(runner.epoch / 1e9).astimezone().isoformat()
         _log.info("the clock starts at %s", date)
         if not options.headless:  # where nobody watches, free ports would only make logs differ
@@ -71,7 +73,8 @@ def run_application(
             _log.exception("kachaka-sim: the simulator failed, so the application was ended")
             return 1
         runner.say_if_never_joined()
-        return _conclude(process.returncode, runner.verdict, signals.received)
+        status = _conclude(process.returncode, runner.verdict, signals.received)
+    return status or int(bool(log and log.has_failed))
 
 
 def _stop_after(process: subprocess.Popen[bytes], runner: Runner) -> None:

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +13,15 @@ from pydantic_core import ErrorDetails
 from kachaka_isaac_sim.config.messages import broken_rule, dotted
 from kachaka_isaac_sim.config.profiles import PROFILES
 from kachaka_isaac_sim.config.schema import Config
-from kachaka_isaac_sim.config.yaml_file import parse_yaml, read_yaml
+from kachaka_isaac_sim.config.sensors import CameraConfig
+from kachaka_isaac_sim.config.yaml_file import lookalike_in, parse_yaml, read_yaml
 from kachaka_isaac_sim.errors import InputError
 
 Keys = tuple[str, ...]
+
+_log = logging.getLogger(__name__)
+
+_CLIENT_LIMIT = 4 * 2**20 - 200  # bytes of gRPC's largest message, less the header
 
 
 class _Overlay(NamedTuple):
@@ -39,9 +45,32 @@ def load_config(
     for overlay in overlays:
         values = _merged(values, overlay, (), sources)
     try:
-        return Config.model_validate(values)
+        config = Config.model_validate(values)
     except ValidationError as error:
         raise InputError(_explain(error.errors()[0], sources)) from None
+    cameras = {name: _fitted(config, name, sources) for name in ("front", "back", "tof")}
+    return config.model_copy(update={"cameras": config.cameras.model_copy(update=cameras)})
+
+
+def _fitted(config: Config, name: str, sources: Mapping[Keys, str]) -> CameraConfig:
+    """A camera of another size keeps its field of view and its middle, unless they are given."""
+    camera: CameraConfig = getattr(config.cameras, name)
+    usual, (width, height) = CameraConfig(**_shipped("robot.yaml")["cameras"][name]), camera.size
+    if camera.size == usual.size:
+        return camera
+    if width * height * (2 if name == "tof" else 3) > _CLIENT_LIMIT:
+        _log.warning(
+            "warning: a raw picture of cameras.%s, at %d × %d, is over the 4 MB that the official"
+            " client accepts; read the compressed one",
+            *(name, width, height),
+        )
+    across, down, changes = width / usual.size[0], height / usual.size[1], {}
+    if camera.centre == usual.centre:
+        x, y = usual.centre
+        changes["centre"] = (x + 0.5) * across - 0.5, (y + 0.5) * down - 0.5
+    if ("cameras", name, "focal") not in sources:
+        changes["focal"] = usual.focal[0] * across, usual.focal[1] * across
+    return camera.model_copy(update=changes)
 
 
 def restore_config(values: Any, source: str) -> Config:
@@ -80,7 +109,9 @@ def _merged(
         return merged
     if not isinstance(changes, Mapping):
         subject = ".".join(parents) or "the top level"
-        raise InputError(f"{source}: {subject} should hold keys, such as {', '.join(base)}")
+        odd = lookalike_in(changes) if isinstance(changes, str) else ""
+        keys = f"but it has {odd}" if odd else f"such as {', '.join(base)}"
+        raise InputError(f"{source}: {subject} should hold keys, {keys}")
     for key, value in changes.items():
         if key not in base:
             raise InputError(f"{source}: {_unknown_key(str(key), parents, base)}")
@@ -94,6 +125,8 @@ def _merged(
 
 def _unknown_key(key: str, parents: Keys, valid: Iterable[str]) -> str:
     unknown = f"unknown key {'.'.join((*parents, key))!r}"
+    if odd := lookalike_in(key):
+        return f"{unknown}, which has {odd}"
     if "." in key:
         return f"{unknown}; in a file, nest the parts of a dotted key under each other"
     if close := difflib.get_close_matches(key.lower(), valid, n=1):

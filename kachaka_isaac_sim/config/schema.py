@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from kachaka_isaac_sim.config.sensors import (
     CamerasConfig,
@@ -27,6 +27,7 @@ from kachaka_isaac_sim.config.values import (
     Section,
     Share,
     Text,
+    Version,
     require,
 )
 
@@ -312,14 +313,17 @@ class LockstepConfig(Section):
 
 
 class ShortcutConfig(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     id: Text
     name: Text
     command: Text
     arguments: dict[str, Any] = Field(default_factory=dict)
+    or_first: bool = False
 
 
 class Config(Section):
-    version: Literal[1]
+    version: Version
     identity: IdentityConfig
     clock: ClockConfig
     body: BodyConfig

@@ -1,7 +1,7 @@
 """The kinds of value that users' files hold."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -58,6 +58,9 @@ Share = Annotated[float, Field(ge=0, le=1), NO_SWITCH]
 Position = tuple[Coordinate, Coordinate, Coordinate]
 Count = Annotated[int, Field(gt=0, le=int(LARGEST)), NO_SWITCH]
 Text = Annotated[str, Field(min_length=1)]
+Version = Annotated[
+    Literal[1], BeforeValidator(lambda given: 1 if given in ("1", "1.0") else given)
+]
 
 
 class Section(BaseModel):

@@ -1,8 +1,10 @@
 """The log from which a run replays: JSON lines of its setup, each control and its end."""
 
+import contextlib
 import functools
 import itertools
 import json
+import logging
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -17,6 +19,8 @@ from kachaka_isaac_sim.sim.log_v1 import migrated
 from kachaka_isaac_sim.sim.registry import all_controls
 from kachaka_isaac_sim.sim.setup import Setup
 from kachaka_isaac_sim.sim.simulation import LoggedRequest, Robot, Simulation
+
+_log = logging.getLogger(__name__)
 
 FORMAT, VERSION = "kachaka-sim-run", 2
 _MAX_BYTES = 500_000_000
@@ -54,7 +58,7 @@ class LogWriter:
 
     def __init__(self, file: TextIO, setup: Setup, simulation: Simulation) -> None:
         self._file, self._simulation, self._numbers = file, simulation, itertools.count()
-        self._results = follow_results(simulation)
+        self._results, self.has_failed = follow_results(simulation), False
         head = {"format": FORMAT, "version": VERSION, "release": this_release()}
         self._write(_line(head | {"setup": _setup_as_json(setup)}))
         simulation.requested.listen(self._note)
@@ -76,8 +80,19 @@ class LogWriter:
         self._write(_line({"number": next(self._numbers)} | entry))
 
     def _write(self, line: str) -> None:
-        self._file.write(line)
-        self._file.flush()
+        """A full disk must not keep a control from acting. What was written still replays."""
+        try:
+            if not self.has_failed:
+                self._file.write(line)
+                self._file.flush()
+        except OSError as error:
+            self.has_failed = True
+            with contextlib.suppress(OSError):
+                self._file.close()
+            _log.error(
+                "kachaka-sim: the log cannot be written (%s), so it ends at %.1f s",
+                *(error.strerror, self._simulation.clock.time),
+            )
 
 
 def read_log(path: Path) -> RunLog:

@@ -7,7 +7,6 @@ import inspect
 import io
 import json
 import logging
-import math
 import os
 import tempfile
 import threading
@@ -15,13 +14,14 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from kachaka_api import KachakaApiClient
+from pydantic import Field, TypeAdapter, ValidationError
 
 from kachaka_isaac_sim.config.loading import load_config
 from kachaka_isaac_sim.config.profiles import PROFILES, Profile
-from kachaka_isaac_sim.control import Control
+from kachaka_isaac_sim.control import Control, as_tuple, plain
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.errors import InputError, KachakaSimError
 from kachaka_isaac_sim.frontends.grpc.server import serving
@@ -58,6 +58,10 @@ _LOOK_PERIOD = 0.1  # s between looks at a condition
 _LOOK_WEIGHT = 20  # looks at the clock that a control counts as, so that a loop of them gets on
 _LONGEST_CALL = 1.0  # s stepped at a stretch; clients are served in between
 _SWITCHES = {("set_front_stop", "enabled"), ("set_door", "open")}  # released as taking any value
+_Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Duration = Annotated[_Seconds, Field(gt=0)]
+_Spawn = Annotated[tuple[float, ...], Field(min_length=2, max_length=3)]
+_adapter = functools.cache(TypeAdapter[Any])
 
 
 def _method(control: Control[P, T]) -> Callable[Concatenate["SimulatedRobot", P], T]:
@@ -133,19 +137,24 @@ class Simulator(SimulatedRobot):
         start: str | datetime.datetime | None = None,
         time_limit: float | None = None,
     ) -> None:
-        _require(isinstance(seed, int) and seed >= 0, "seed must be a whole number, 0 or more")
-        _require(robots is None or robots in range(1, 201), "robots must be 1 to 200")
-        _require(port in range(2**16), "port must be 0 to 65535")
-        _require(spawn is None or len(spawn) in (2, 3), "spawn must be x, y and perhaps yaw")
+        seed = _checked("seed", seed, Annotated[int, Field(ge=0)], "a whole number, 0 or more")
+        robots = _checked("robots", robots, Annotated[int, Field(ge=1, le=200)] | None, "1 to 200")
+        port = _checked("port", port, Annotated[int, Field(ge=0, lt=2**16)], "0 to 65535")
+        spawn = _checked("spawn", as_tuple(spawn), _Spawn | None, "x, y and perhaps yaw")
+        time_limit = _checked("time_limit", time_limit, _Duration | None, "above 0")
+        settings = _checked("settings", settings, Mapping[str, Any] | None, "a dictionary")
+        world = _checked("world", world, str | Path, "a name or a path")
+        config = _checked("config", config, str | Path | None, "a path")
+        adaptive_clock = _checked("adaptive_clock", adaptive_clock or False, bool, "on or off")
+        sweep_gate = _checked("sweep_gate", sweep_gate or False, bool, "on or off")
         _require(profile in PROFILES, "profile must be 'spec', 'measured' or 'field'")
         _require(engine in ("mujoco", "physx"), "engine must be 'mujoco' or 'physx'")
         is_lockstep = realtime == "lockstep"
         _require(is_lockstep or not (start or time_limit), "start and time_limit need lockstep")
-        _require(time_limit is None or 0 < time_limit < math.inf, "time_limit must be above 0")
         _require(not (is_lockstep and is_joined()), "this process is in lockstep already")
         date, pace = _date(start), None if is_lockstep else _pace(realtime)
         changes = [
-            f"{key}={json.dumps(value, default=str)}" for key, value in (settings or {}).items()
+            f"{key}={json.dumps(value, default=plain)}" for key, value in (settings or {}).items()
         ]
         loaded = load_config(Path(config) if config else None, changes, profile)
         options = WorldOptions(spawns=None if spawn is None else [Pose(*spawn)], robots=robots)
@@ -207,7 +216,7 @@ class Simulator(SimulatedRobot):
 
     def step(self, seconds: float) -> None:
         """Lets that much simulated time pass, flat out."""
-        _require(0 <= seconds < math.inf, "seconds must be 0 or more")
+        seconds = _checked("seconds", seconds, _Seconds, "0 or more")
         if self._membership:
             self._sleep(seconds)
             return
@@ -223,7 +232,8 @@ class Simulator(SimulatedRobot):
 
         The clock is held while it is asked. Raises TimeoutError after `timeout` simulated seconds.
         """
-        runner = self._runner
+        _require(callable(condition), "condition must be a function, as in lambda: ...")
+        timeout, runner = _checked("timeout", timeout, float, "a number"), self._runner
         pace, runner.pace = runner.pace, runner.pace if self._membership else Pace.steady(0.0)
         try:
             deadline = self._handle.call(lambda: self.time + timeout)
@@ -334,13 +344,20 @@ def _date(start: object) -> datetime.datetime | None:
 
 
 def _pace(realtime: Realtime) -> Pace:
-    if not isinstance(realtime, int | float):
-        _require(
-            realtime in ("auto", "max"), "realtime must be a factor, 'auto', 'max' or 'lockstep'"
-        )
-        return Pace.named(realtime)
-    _require(realtime >= 0, "realtime must be 0 or more")
-    return Pace.steady(realtime)
+    if realtime in ("auto", "max"):
+        return Pace.named(str(realtime))
+    factor = _checked("realtime", realtime, float, "a factor, 'auto', 'max' or 'lockstep'")
+    _require(factor >= 0, "realtime must be 0 or more")
+    return Pace.steady(factor)
+
+
+def _checked(name: str, value: object, kind: Any, rule: str) -> Any:
+    """As `ctl` reads an argument: NumPy's numbers and their text will do."""
+    try:
+        given = os.fspath(value) if isinstance(value, os.PathLike) else value
+        return _adapter(kind).validate_python(given)
+    except ValidationError:
+        raise InputError(f"{name} must be {rule}, not {value!r:.40}") from None
 
 
 def _require(condition: bool, rule: str) -> None:

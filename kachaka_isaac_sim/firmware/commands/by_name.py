@@ -11,6 +11,7 @@ from kachaka_isaac_sim.config.schema import ShortcutConfig
 from kachaka_isaac_sim.config.values import require
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.firmware.commands.model import COMMANDS, Command
+from kachaka_isaac_sim.scene.site import LocationType, Site
 
 T = typing.TypeVar("T")
 
@@ -37,11 +38,24 @@ def built_from(
     given |= arguments
     for key, value in given.items():
         require(not (isinstance(value, bool) and types[key] is float), f"{key} should be a number")
+        given[key] = str(value) if types[key] is str and type(value) is int else value
     try:
         return TypeAdapter[T](kind).validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"arguments.{first['loc'][0]}: {first['msg']}") from None
+
+
+def with_first_ids(command: Command, site: Site) -> Command:
+    """The site's first shelf and first place stand in for those that it lacks."""
+    places = [each for each in site.locations if each.type is LocationType.PLAIN]
+    changes: dict[str, Any] = {}
+    for field in dataclasses.fields(command):
+        is_shelf, given = field.name.endswith("shelf_id"), getattr(command, field.name)
+        known, firsts = (site.shelves, site.shelves) if is_shelf else (site.locations, places)
+        if field.name.endswith("_id") and given and firsts and all(x.id != given for x in known):
+            changes[field.name] = firsts[0].id
+    return dataclasses.replace(command, **changes)
 
 
 def shortcut_commands(shortcuts: Sequence[ShortcutConfig]) -> dict[str, Command]:

@@ -1,25 +1,27 @@
 """A user's YAML file, whose every complaint names the file, the line and the key."""
 
 import copy
+import datetime
 import difflib
+import functools
+import operator
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, SequenceNode
+from pydantic_core import ErrorDetails
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from kachaka_isaac_sim.config.messages import Place, broken_rule, dotted
-from kachaka_isaac_sim.config.yaml_file import parse_yaml, read_text
+from kachaka_isaac_sim.config.yaml_file import lookalike_in, parse_with_nodes, read_text
 from kachaka_isaac_sim.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 
 Problem = tuple[Place, str]
-
-_MOST_VALUES = 200_000
 
 
 class Document:
@@ -28,16 +30,17 @@ class Document:
     def __init__(self, path: Path, text: str | None = None) -> None:
         """With a `text`, the file itself is not read."""
         self.path, self._text = path, read_text(path) if text is None else text
-        self.values: Any = parse_yaml(self._text, str(path))
-        # YAML's aliases can make a short file stand for billions of values.
-        if any(count > _MOST_VALUES for count, _ in enumerate(_walk(self.values))):
-            raise InputError(f"{path}: it holds more than {_MOST_VALUES} values")
+        self.values, self._root = parse_with_nodes(self._text, str(path))
 
     def as_model(self, model: type[Model]) -> Model:
-        try:
-            return model.model_validate(self.values)
-        except ValidationError as error:
-            raise self.complaint(*first_complaint(error, model)) from None
+        if self.values is None:
+            raise InputError(f"{self.path}: it is empty, or holds only comments")
+        while True:
+            try:
+                return model.model_validate(self.values)
+            except ValidationError as error:
+                if not sum(map(self._read_as_meant, error.errors())):
+                    raise self.complaint(*first_complaint(error, model)) from None
 
     def within(self, place: Place) -> Self:
         """The same document, whose places count from there."""
@@ -49,7 +52,10 @@ class Document:
         return (*self._prefix, *place)
 
     def complaint(self, place: Place, problem: str) -> InputError:
-        where = f"{self.path}, line {self.line_of(place)}"
+        line = self.line_of(place)
+        if odd := lookalike_in("".join(self._text.split("\n")[line - 1 : line]).partition("#")[0]):
+            problem += f"; the line has {odd}"
+        where = f"{self.path}, line {line}"
         return InputError(
             ": ".join(filter(None, (where, dotted(self.whole_place(place)), problem)))
         )
@@ -62,19 +68,52 @@ class Document:
     def beside(self, name: str) -> Path:
         """A file that the document names, perhaps with the separators of Windows."""
         path = self.path.parent / os.path.expanduser(name)  # noqa: PTH111 - Path's own can raise
-        return path if path.exists() else self.path.parent / name.replace("\\", "/")
+        try:
+            return path if path.exists() else self.path.parent / name.replace("\\", "/")
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot look for {name[:40]!r} ({error.strerror})"
+            ) from None
 
     def line_of(self, place: Place) -> int:
-        node, line = YAML(typ="safe", pure=True).compose(self._text), 0
-        for step in self.whole_place(place):
+        steps = [*self._nodes_to(self.whole_place(place))]
+        return int(steps[-1][1].start_mark.line) + 1 if steps else 1
+
+    def _nodes_to(self, place: Place) -> Iterator[tuple[str | int, Node, Node]]:
+        """As far as the file has them: each step, the node that begins it, and its value's."""
+        node = self._root
+        for step in place:
             if isinstance(node, SequenceNode) and isinstance(step, int) and step < len(node.value):
-                marked = node = node.value[step]
-            elif isinstance(node, MappingNode) and step in (key.value for key, _ in node.value):
-                marked, node = next(pair for pair in node.value if pair[0].value == step)
+                first = node = node.value[step]
+            elif isinstance(node, MappingNode) and (
+                pairs := [pair for pair in node.value if pair[0].value == str(step)]
+            ):
+                first, node = pairs[-1]  # those that were merged in come first
             else:
-                break
-            line = marked.start_mark.line
-        return line + 1
+                return
+            yield step, first, node
+
+    def _read_as_meant(self, error: ErrorDetails) -> bool:
+        """A room may be named 101 or 007, and a type have a capital. Whether it mended a value."""
+        steps, given = [*self._nodes_to(error["loc"])], error["input"]
+        if not steps or not isinstance(node := steps[-1][2], ScalarNode):
+            return False
+        holder, key = self.values, steps[-1][0]
+        try:
+            holder = functools.reduce(operator.getitem, (step[0] for step in steps[:-1]), holder)
+            is_that_one = holder[key] is given or holder[key] == given
+        except LookupError:
+            return False
+        word = re.sub(r"[ -]", "_", node.value.lower())
+        if error["type"] == "string_type" and isinstance(given, int | float | datetime.date):
+            meant = node.value
+        elif error["type"] in ("literal_error", "enum") and repr(word) in error["ctx"]["expected"]:
+            meant = word
+        else:
+            return False
+        if is_new := is_that_one and meant != given:
+            holder[key] = meant
+        return bool(is_new)
 
 
 def first_complaint(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str]:
@@ -88,14 +127,6 @@ def first_complaint(error: ValidationError, model: type[BaseModel]) -> tuple[Pla
     close = difflib.get_close_matches(str(first["loc"][-1]).lower(), valid, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"the keys there are {', '.join(valid)}"
     return first["loc"], f"unknown key; {hint}"
-
-
-def _walk(value: Any) -> Iterator[Any]:
-    pending = [value]
-    while pending:
-        yield (value := pending.pop())
-        if isinstance(value, dict | list):
-            pending += value.values() if isinstance(value, dict) else value
 
 
 def _keys_at(schema: dict[str, Any], place: Place) -> list[str]:

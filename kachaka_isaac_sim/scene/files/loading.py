@@ -1,5 +1,6 @@
 """Loads whichever kind of world a name or a path stands for."""
 
+import os
 from pathlib import Path
 
 from kachaka_isaac_sim.config.loading import shipped_path
@@ -26,9 +27,9 @@ def load_world(name: str, config: Config, options: WorldOptions) -> World:
 
 
 def _load(path: Path, config: Config, options: WorldOptions) -> World:
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - Path's own raises for a name that is too long
         return load_snapshot(path, config)
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110
         names = ", ".join(("room", *SHIPPED_LAYOUTS))
         raise InputError(
             f"{path}: there is no such file or folder; the built-in worlds are {names}"

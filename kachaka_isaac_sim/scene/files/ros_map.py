@@ -61,7 +61,10 @@ def read_ros_map(document: Document) -> DrawnMap:
     except InputError as error:
         raise document.complaint(["image"], f"{file}: {error}") from None
     cells = _cells(pixels[::-1], settings)
-    return DrawnMap.at(document.path.stem, cells, settings.resolution, Pose(*settings.origin))
+    try:
+        return DrawnMap.at(document.path.stem, cells, settings.resolution, Pose(*settings.origin))
+    except InputError as error:
+        raise document.complaint(["origin"], str(error)) from None
 
 
 def _cells(pixels: NDArray[np.uint8], settings: _RosMap) -> NDArray[np.uint8]:

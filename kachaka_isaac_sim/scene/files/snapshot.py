@@ -123,9 +123,11 @@ def _map(file: Path) -> DrawnMap:
         size = f"{cells.shape[1]} × {cells.shape[0]}"
         raise InputError(f"{file}: map.width and map.height differ from the picture's, {size}")
     corner = _pose(message.origin, f"{file}: map.origin")
-    return DrawnMap.at(
-        message.name or file.resolve().parent.name, cells, message.resolution, corner
-    )
+    try:
+        name = message.name or file.resolve().parent.name
+        return DrawnMap.at(name, cells, message.resolution, corner)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
 def _locations(file: Path) -> list[Location]:

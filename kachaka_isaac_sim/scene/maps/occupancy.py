@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from kachaka_isaac_sim.config.encoding import Cells
 from kachaka_isaac_sim.config.schema import Config
+from kachaka_isaac_sim.errors import TooLargeError
 from kachaka_isaac_sim.geometry import Floats, Pose, Rect
 from kachaka_isaac_sim.scene.body import Body, Part, Span
 from kachaka_isaac_sim.scene.outlines import part_outline
 
 _BORDER = 0.25  # m of unknown space around the floor
 
+_MOST_TURNED_CELLS = 32_100_000  # the largest square map, at 45°
 _SAMPLES = [(x, y) for x in (0.2, 0.8) for y in (0.2, 0.8)]  # within a cell
 
 
@@ -143,6 +145,11 @@ class TurnedMap(NamedTuple):
         corners = frame.points_to_parent(source.extent.corners())
         low = corners.min(axis=0)
         columns, rows = np.ceil(np.ptp(corners, axis=0) / resolution - 1e-6).astype(int).tolist()
+        if rows * columns > _MOST_TURNED_CELLS:
+            raise TooLargeError(
+                f"the yaw of its origin spreads the map over {columns} × {rows} cells, and the"
+                f" limit is {_MOST_TURNED_CELLS}; save it with a yaw of 0"
+            )
         cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
 
         def sampled(within: tuple[float, float]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The furniture that a layout can ask for, in any size. Each stands centred, and faces +x."""
 
+import functools
 import itertools
 from collections.abc import Callable
 
@@ -9,6 +10,7 @@ from kachaka_isaac_sim.scene.body import LOW_HEIGHT, Part, Role, blob, box, trim
 _LEG = 0.05  # m
 _BOARD = 0.03  # m
 _RACK_BAY, _RACK_LEVEL = 1.3, 0.7  # m
+_MOST_BAYS, _MOST_ROWS = 12, 6  # they are only drawn, so a larger piece gets larger ones
 
 
 def _box(outline: Rect, height: float) -> list[Part]:
@@ -62,7 +64,7 @@ def _counter(outline: Rect, height: float) -> list[Part]:
 
 
 def _bookcase(outline: Rect, height: float) -> list[Part]:
-    rows = max(1, round(height / 0.33))
+    rows = min(max(1, round(height / 0.33)), _MOST_ROWS)
     face, sides = (
         (outline.x_max, outline.x_max + 0.002),
         (0.94 * outline.y_min, 0.94 * outline.y_max),
@@ -86,7 +88,8 @@ def _plant(outline: Rect, height: float) -> list[Part]:
 def _rack(outline: Rect, height: float) -> list[Part]:
     """Loaded down to the floor, so it is one solid."""
     back, right, front, left = outline
-    bays, levels = max(1, round((left - right) / _RACK_BAY)), max(1, round(height / _RACK_LEVEL))
+    bays = min(max(1, round((left - right) / _RACK_BAY)), _MOST_BAYS)
+    levels = min(max(1, round(height / _RACK_LEVEL)), _MOST_ROWS)
     bay, level, post = (left - right) / bays, height / levels, min(_LEG, min(outline.size) / 4)
     parts = [box(outline, 0.0, height, "carton", Role.INVISIBLE)]
     for x, number in itertools.product((back, front - post), range(bays + 1)):
@@ -117,6 +120,7 @@ CATALOGUE: dict[str, tuple[Callable[[Rect, float], list[Part]], Vector3]] = {
 }
 
 
+@functools.lru_cache(maxsize=256)  # a site has many pieces of one size
 def furniture_parts(kind: str, size: Vector3 | None) -> tuple[Part, ...]:
     build, usual = CATALOGUE[kind]
     depth, width, height = size or usual

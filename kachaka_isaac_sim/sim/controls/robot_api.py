@@ -4,6 +4,7 @@ from typing import Literal
 
 from kachaka_isaac_sim.control import robot_control
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within, validate_pose
+from kachaka_isaac_sim.firmware.commands.by_name import with_first_ids
 from kachaka_isaac_sim.firmware.commands.model import LONGEST, Command, Order
 from kachaka_isaac_sim.firmware.teleop import validate_velocity
 from kachaka_isaac_sim.geometry import Pose
@@ -25,7 +26,10 @@ def start_shortcut(_: Simulation, robot: Robot, shortcut_id: str, cancel_all: bo
     shortcuts = robot.firmware.shortcuts
     if shortcut_id not in shortcuts:
         raise RobotError(ErrorCode.UNKNOWN_ID, f"no shortcut is {shortcut_id[:40]!r}")
-    return robot.commands.start(Order(shortcuts[shortcut_id], cancel_all))
+    command = shortcuts[shortcut_id]
+    if any(each.id == shortcut_id and each.or_first for each in robot.live.config.shortcuts):
+        command = with_first_ids(command, robot.base.memory.site())
+    return robot.commands.start(Order(command, cancel_all))
 
 
 @robot_control(public=False)

@@ -33,7 +33,7 @@ def map_figure(picture: bytes, plan: Plan, stood: Stood | None = None) -> str:
     ]
     keys += ['<i class="ring"></i>the failure'] * bool(spots)
     if stood is not None:
-        total = f"robots waited on their way: {sum(stood.values()) / 60:.1f} min in all"
+        total = f"robots waited on their way: {sum(stood.values()):.0f} s in all"
         keys.insert(0, f'<i style="background: #e01b2480; border-radius: 50%"></i>{total}')
     return (
         f'<figure><div class="map" style="max-width: {width:.0f}px">'

@@ -6,7 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kachaka_isaac_sim.config.profiles import Profile
-from kachaka_isaac_sim.config.values import Count, NonNegative, Positive, Section, Text, require
+from kachaka_isaac_sim.config.values import (
+    Count,
+    NonNegative,
+    Positive,
+    Section,
+    Text,
+    Version,
+    require,
+)
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.scene.files.fields import Name
 from kachaka_isaac_sim.scene.files.layout.schema import At, Several
@@ -53,7 +61,7 @@ class Exploration(Section):
 
 
 class ScenarioFile(Section):
-    version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)]
+    version: Version
     name: Name | None = None
     world: Text = "room"
     robots: Annotated[Count, Field(le=200)] | None = None

@@ -21,9 +21,9 @@ _COLOURS: dict[Activity, str] = {
     "idle": "#f1eeea",
 }
 _PERCENTILES = {50: ("median", "#1c6fd1"), 95: ("95th percentile", "#d1691c")}
-_COLUMNS = ("Robots", "Ordered", "Delivered", "Median wait", "95th percentile", "Utilisation")
+_COLUMNS = ("Robots", "Ordered", "Delivered", "Median wait", "95th percentile", "Busy")
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP = 560, 260, 62, 38, 12  # px of the chart
-_DAY_LEFT, _DAY_WIDTH, _BAR, _ROW = 70, 520, 14, 42  # px of the robots' days
+_DAY_LEFT, _DAY_WIDTH, _BAR, _ROW = 70, 900, 16, 52  # px of the robots' days
 _MOST_DAYS = 30
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400)  # s
 
@@ -90,7 +90,7 @@ def study_section(name: str, study: Study, table: str) -> str:
     for size, ((result, shift), *_) in study.items():
         parts += [
             f"<h3>A day with {robots(size)} <small>seed {result.seed}</small></h3>",
-            f'<div class="columns"><div>{_days(result, shift)}</div>',
+            f'<div class="day">{_days(result, shift)}',
             map_figure(result.picture, result.plan, shift.stood) if result.plan else "",
             "</div>",
         ]

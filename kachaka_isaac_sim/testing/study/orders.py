@@ -16,8 +16,7 @@ HOUR = 3600.0  # s
 MOST_HOURS, MOST_ORDERS = 168, 100_000
 LONGEST_DWELL = 24 * HOUR
 
-_Name = Annotated[Text, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
-_Names = Annotated[tuple[_Name, ...], Field(min_length=1), BeforeValidator(as_list)]
+_Names = Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(as_list)]
 
 
 class Order(NamedTuple):

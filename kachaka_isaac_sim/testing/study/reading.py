@@ -30,6 +30,7 @@ _MAX_BYTES = 20_000_000
 _COLUMNS = ("time", "shelf", "to")
 _HEADER_WITHIN = 20  # lines
 _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+_DAY_NUMBER = re.compile(r"[45]\d{4}\.\d{4,}")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([AaPp][Mm])?")
 _DATED = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[ T]+(.+?) ?(Z|[+-]\d\d:?\d\d)?")
 _TIME_RULE = "write seconds, 08:30:00, or a date with its year first as in 2027-04-01 08:30"
@@ -120,6 +121,9 @@ def _plain(text: str) -> str:
 def _time(cell: str) -> tuple[float, TimeForm]:
     text = _plain(cell)
     if _NUMBER.fullmatch(text):
+        require(
+            not _DAY_NUMBER.fullmatch(text), f"{text} may be a spreadsheet's date; {_TIME_RULE}"
+        )
         return float(text), "seconds"
     dated = _DATED.fullmatch(text)
     if not (clock := _CLOCK.fullmatch(dated[4] if dated else text)):

@@ -47,6 +47,7 @@ def test_a_file_of_orders_is_read_as_people_save_it(tmp_path, text):
         ("0,S01,L01\n8:00,S01,L01", "line 3: the time is a time of day"),
         ("23:00,S01,L01\n1:00,S01,L01", "line 3: .* write the dates too"),
         ("0,S01,L01\n1e6,S01,L01", "the limit is 168"),
+        ("46478.33333,S01,L01", "a spreadsheet's date"),
         ("", "no orders"),
     ],
 )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import shapely
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from kachaka_isaac_sim.config.values import NonNegative, Section, Text, require
+from kachaka_isaac_sim.config.values import NonNegative, Section, Text, Version, require
 from kachaka_isaac_sim.scene.conveyors import turns_of
 from kachaka_isaac_sim.scene.files.fields import (
     DEFAULT_PARCEL_MASS,
@@ -18,7 +18,6 @@ from kachaka_isaac_sim.scene.files.fields import (
     MOST_PARCELS,
     MOST_SHELVES,
     Id,
-    LevelId,
     Name,
     Number,
     ParcelMass,
@@ -262,7 +261,7 @@ class Lift(Section):
     id: Id
     at: At
     size: tuple[_CarSide, _CarSide] = Field(description="The car's depth and width, in m")
-    levels: tuple[LevelId, ...] = Field(
+    levels: tuple[Id, ...] = Field(
         min_length=2, max_length=MOST_LEVELS, description="The car starts at the first"
     )
     door_width: Annotated[float, Field(ge=0.5, le=10)] | None = None
@@ -369,7 +368,7 @@ class Floor(Section):
 
 
 class Level(Floor):
-    id: LevelId = Field(description="Also the id of its map")
+    id: Id = Field(description="Also the id of its map")
     elevation: Annotated[float, Field(ge=-200, le=500)] | None = Field(
         default=None, description="m; by default 3 above the level before it"
     )
@@ -383,7 +382,7 @@ class Level(Floor):
 class Layout(Floor):
     """A site for kachaka-sim."""
 
-    version: Literal[1]
+    version: Version
     levels: Several[Level] = Field(default=(), max_length=MOST_LEVELS)
     lifts: Several[Lift] = Field(default=(), max_length=20)
 
