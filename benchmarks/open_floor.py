@@ -12,6 +12,7 @@ import math
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,9 +63,8 @@ def measure(robots: int, seconds: float) -> str:
         spent = time.perf_counter() - started
         if not all(robot.client.is_command_running() for robot in sim.robots):
             raise RuntimeError("a robot ran out of goals")
-        trips = [
-            each.success for robot in sim.robots for each in robot.client.get_history_list()[:]
-        ]
+        histories: list[Any] = [robot.client.get_history_list() for robot in sim.robots]
+        trips = [each.success for history in histories for each in history]
         cells = (
             robots,
             f"{seconds / spent:.2f}",

@@ -27,6 +27,7 @@ from kachaka_isaac_sim.scene.models.bodies import shelf_outline
 from kachaka_isaac_sim.scene.zones import inside
 
 _LEVEL_AT_REST = ImuReading(0.0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, GRAVITY))
+_FALLEN = 9.1  # m/s² of gravity along its own z: a tilt of 22°, beyond any ramp
 _FEW = 3  # peers, among which a search costs more than it saves
 
 
@@ -50,6 +51,7 @@ class MobileBase:
         self.noise = Noise(seed, name)
         error = PoseError(config.localization, self.noise, clock.period)
         # A localiser outside the robot has errors of its own.
+        self.is_in_a_drop = False
         self.localization = Localization(
             clock, error if error.exists and not remote_localization else None
         )
@@ -147,6 +149,7 @@ class MobileBase:
         left, right, turn, self._wheels_still, spin, acceleration, pose = self.hardware.motion
         odometry_pose = self.odometry.advance(left, right, turn)
         self.imu.publish(ImuReading(self.clock.time, odometry_pose.yaw, spin, acceleration))
+        self.is_in_a_drop = self.safety.over_edge and acceleration[2] < _FALLEN
         if self.localization.error:
             self.localization.let_error_change(self.drive.linear, self.charging)
         self.localization.update(pose, odometry_pose)
@@ -209,7 +212,7 @@ class MobileBase:
     ) -> None:
         """The robot has been put down somewhere. In a `new_world`, no command may be running."""
         self.relocations += 1
-        self._wheels_still = True
+        self._wheels_still, self.is_in_a_drop = True, False
         self.drive.halt()
         # SLAM lays its map's frame on the odometry's, and the locations are in the world's.
         origin = relocation.pose if self._remote_localization else Pose()

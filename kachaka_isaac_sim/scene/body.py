@@ -192,6 +192,17 @@ class Body:
         return [part for part in self.parts if part.collides]
 
     @functools.cached_property
+    def bounds(self) -> Rect:
+        """Of its solids where it starts, or a little more. A wall may be far from its origin."""
+        spans = [
+            (self.pose.compose(Pose(*p.centre[:2])), math.hypot(*p.size[:2]) / 2)
+            for p in self.solids
+        ]
+        lows = [(at.x - half, at.y - half) for at, half in spans] or [(math.inf, math.inf)]
+        highs = [(at.x + half, at.y + half) for at, half in spans] or [(-math.inf, -math.inf)]
+        return Rect(*map(min, zip(*lows, strict=True)), *map(max, zip(*highs, strict=True)))
+
+    @functools.cached_property
     def radius(self) -> float:
         """Of a circle around its origin that is sure to hold all its parts."""
         reaches = (math.hypot(*p.centre[:2]) + math.hypot(*p.size[:2]) / 2 for p in self.parts)

@@ -21,7 +21,8 @@ def part_outline(part: Part, body_pose: Pose) -> shapely.Polygon:
 
 def overlap(one: Body, other: Body) -> bool:
     """Heights count, so a robot may stand under a shelf."""
-    if one.pose.distance_to(other.pose) > one.radius + other.radius:
+    a, b = one.bounds, other.bounds
+    if a[0] > b[2] or b[0] > a[2] or a[1] > b[3] or b[1] > a[3]:
         return False
     own, rivals = _within_reach(one, other), _within_reach(other, one)
     lift = one.z - other.z

@@ -21,6 +21,7 @@ from kachaka_isaac_sim.systems.system import System, require_room, standing
 
 _TURN_RATE = 4.0  # rad/s
 _FACING = 0.3  # rad off the way, within which a person sets off
+_STRAIGHT = 1e-3  # rad
 _EFFORT_TIME = 0.2  # s to get into a stride, or out of it
 _LOOK_AHEAD = 0.8  # s of a robot's motion that a walker keeps out of
 _SPARE_SPEED = 0.3  # m/s over a robot's top speed
@@ -47,7 +48,7 @@ class Walker:
         return Twist(linear, (0.0, 0.0, wrap_angle(self.pose.yaw - yaw) / seconds))
 
     def advance(self, seconds: float, allowed: Callable[[Pose, Pose], bool]) -> bool:
-        """Whether anything about it changed. `allowed` judges a step from one pose to another."""
+        """Whether it changed. `allowed` judges a step, or a turn if the step has no length."""
         before, self._last_step = (self.pose, self.effort), (self.pose, seconds)
         stepped = self._resting <= 0 and self._step(seconds, allowed)
         self._resting -= seconds
@@ -67,7 +68,12 @@ class Walker:
         goal = Pose(*self._points[self._target])
         left, bearing = self.pose.distance_to(goal), self.pose.bearing_to(goal)
         length = min(left, self._patrol.speed * seconds)
-        if self._turns and left:
+        # With no room to swing its shoulders, it steps away as it stands.
+        if (
+            self._turns
+            and left
+            and (abs(wrap_angle(bearing - yaw)) < _STRAIGHT or allowed(self.pose, self.pose))
+        ):
             yaw = wrap_angle(yaw + clamp(wrap_angle(bearing - yaw), _TURN_RATE * seconds))
             if abs(wrap_angle(bearing - yaw)) > _FACING:
                 self.pose = Pose(x, y, yaw)
@@ -155,6 +161,9 @@ class Walkers(System):
         names = [
             n for n, at in poses.items() if -near < at[0] - x < near and -near < at[1] - y < near
         ]
+        if start is end:
+            solid = (n for n in names if n in speeds or n in self._clock.shelves)
+            return all(end.distance_to(poses[n]) > own_reach + self._clock.reach[n] for n in solid)
         circles = self._kept_out_of(names, poses, speeds, doors) if len(names) > 1 else ()
         return not circles or _keeps_clear(circles, own_reach, start, end)
 

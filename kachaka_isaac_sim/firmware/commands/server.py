@@ -242,6 +242,11 @@ class CommandServer:
             raise RobotError(ErrorCode.FATAL_FAULT)
         if isinstance(command, model.Journey) and not self._robot.memory.is_loaded.value:
             raise RobotError(ErrorCode.NO_MAP)
+        if self._robot.is_in_a_drop:
+            code = (
+                ErrorCode.UNREACHABLE if isinstance(command, model.Journey) else ErrorCode.BLOCKED
+            )
+            raise RobotError(code, "the robot is stuck in a drop, and needs a reset")
         try:
             with closing(self._executor.run(command)) as task:
                 for velocity in task:

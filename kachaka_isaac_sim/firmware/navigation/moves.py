@@ -56,12 +56,16 @@ class HoldWatch:
     def __init__(self, robot: MobileBase) -> None:
         self._drive = robot.drive
         self._allowed = robot.clock.ticks_in(robot.config.commands.blocked_timeout)
-        self._held = 0
+        self._robot, self._held = robot, 0
 
     def check(self, wanted_speed: float) -> None:
         self._held = self._held + 1 if wanted_speed > 0 and self._drive.forward_limit == 0 else 0
         if self._held > self._allowed:
-            raise RobotError(ErrorCode.BLOCKED)
+            robot = self._robot
+            if robot.safety.over_edge:
+                raise RobotError(ErrorCode.BLOCKED, "a step is ahead")
+            away = robot.config.body.front + robot.front_stop.clearance
+            raise RobotError(ErrorCode.BLOCKED, place=robot.localization.pose.ahead(away)[:2])
 
 
 def wait(robot: MobileBase, seconds: float) -> Task[None]:

@@ -10,6 +10,7 @@ from kachaka_isaac_sim.frontends.viewer.panel.cell import CellPanel
 from kachaka_isaac_sim.frontends.viewer.panel.status import StatusPanel
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import Chooser
 from kachaka_isaac_sim.frontends.viewer.scene.bodies import Bodies
+from kachaka_isaac_sim.frontends.viewer.scene.labels import Labels, labels_of
 from kachaka_isaac_sim.frontends.viewer.scene.nodes import add_lighting
 from kachaka_isaac_sim.frontends.viewer.scene.overlays import RefusalMarks, RobotOverlay
 from kachaka_isaac_sim.frontends.viewer.scene.parcel_labels import ParcelLabels
@@ -47,6 +48,8 @@ class Page:
         self._viewpoint = Viewpoint(server)
         self._bodies = Bodies(scene, simulation.config)
         self._places, self._parcel_labels = Places(scene), ParcelLabels(scene)
+        self._labels = Labels()
+        self._shown: SceneState | None = None  # of the level in view
         numbers = range(len(simulation.robots))
         self._overlays = [RobotOverlay(scene, number, simulation.config) for number in numbers]
         self._marks = [RefusalMarks(scene, number) for number in numbers]
@@ -67,11 +70,14 @@ class Page:
         levels = {level.id: level for level in state.world.levels}
         level = levels.get(self._level.chosen_id) or levels[robot.level]
         shown, is_here = on_level(state, level), robot.level == level.id
+        self._shown = shown
         with self._server.atomic():
             self._level.offer({_WITH_THE_ROBOT: ""} | dict.fromkeys(levels, ""))
             self._level.dropdown.visible = len(levels) > 1
             self._bodies.show(shown)
-            self._places.show(shown, robot, self._names.value, state.world)
+            self._places.show(shown, robot)
+            chosen, named = self._selection.body, self._names.value
+            self._labels.show(tabs, labels_of(shown, robot, state.world, chosen, named))
             for overlay, marks, each in zip(self._overlays, self._marks, shown.robots, strict=True):
                 marks.show(each.refusal.hit if each.refusal else None)
                 overlay.show(each, state.time, chosen=is_here and each.name == robot.name)
@@ -81,8 +87,10 @@ class Page:
             )
             follow = robot.pose if self._follow.value else None
             self._viewpoint.show(tabs, shown.world, follow, close_up)
-            self._show_panels(state, robot)
+            self._show_panels(tabs, state, robot)
 
-    def _show_panels(self, state: SceneState, robot: RobotState) -> None:
+    def _show_panels(
+        self, tabs: Sequence[viser.ClientHandle], state: SceneState, robot: RobotState
+    ) -> None:
         self._status.show(state, robot)
         self._cell.show(state.cell)

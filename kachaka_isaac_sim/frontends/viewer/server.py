@@ -11,6 +11,7 @@ import rich
 import viser
 
 from kachaka_isaac_sim.frontends.loopback import LOOPBACK
+from kachaka_isaac_sim.frontends.viewer.browser import page_head
 from kachaka_isaac_sim.frontends.viewer.local_server import LocalServer
 from kachaka_isaac_sim.frontends.viewer.state import replay_tracks
 from kachaka_isaac_sim.frontends.viewer.tabs import OpenTabs
@@ -38,7 +39,7 @@ def viewing(runner: Runner, port: int) -> AbstractContextManager[str]:
 
         return LivePage(server, runner)
 
-    return _serving(port, "Controls", build)
+    return _serving(port, True, build)
 
 
 def viewing_replay(
@@ -55,14 +56,14 @@ def viewing_replay(
             replay.call(replay.play)
         return page
 
-    return _serving(port, "Replay", build)
+    return _serving(port, False, build)
 
 
 @contextlib.contextmanager
-def _serving(port: int, title: str, build: "_Builder") -> Iterator[str]:
+def _serving(port: int, is_live: bool, build: "_Builder") -> Iterator[str]:
     """The page is imported and built only when the first tab opens."""
     rich.get_console().quiet = True  # viser prints through it, to standard output
-    server = LocalServer(port, title)
+    server = LocalServer(port, "Controls" if is_live else "Replay", page_head(is_live))
     apply_theme(server)
     closed, open_tabs = threading.Event(), OpenTabs(server)
     presenter = threading.Thread(

@@ -23,6 +23,7 @@ from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.robot.battery import BatteryState
 from kachaka_isaac_sim.systems.robot.cameras import TorchLevels
+from kachaka_isaac_sim.systems.robot.contacts import Collision
 from kachaka_isaac_sim.systems.sorting.feeder import Feeder
 from kachaka_isaac_sim.systems.sorting.line import Line
 from kachaka_isaac_sim.systems.sorting.tally import Record, Tally
@@ -96,12 +97,18 @@ class RobotState(NamedTuple):
     queued: tuple[Running, ...]
     outcome: Outcome | None  # the latest
     failure_place: tuple[float, float] | None  # until the next command starts
+    blocker: str  # the body that was at that place
+    collision: Collision | None  # the latest
+    is_at_an_edge: bool
+    is_in_a_drop: bool
     errors: tuple[ErrorCode, ...]
     manual: bool
     battery: BatteryState
     front_stop: FrontStopState
     torches: TorchLevels
     faults: tuple[str, ...]
+    done_once: tuple[str, ...]  # faults that left their mark and ended
+    to_come: tuple[str, ...]
     refusal: Report | None  # of the sweep gate
 
 
@@ -160,6 +167,7 @@ def on_level(state: SceneState, level: Level) -> SceneState:
 
 def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotState:
     base, hardware, commands = robot.base, robot.hardware, robot.commands
+    faults = simulation.system(FaultSchedule)
     last = commands.history.value[-1] if commands.history.value else None
     return RobotState(
         name=robot.name,
@@ -178,11 +186,17 @@ def _capture_robot(simulation: Simulation, robot: Robot, track: Track) -> RobotS
         queued=tuple(commands.queued),
         outcome=last and last._replace(message=robot.failure.text_of(last)),
         failure_place=robot.failure.place,
+        blocker=robot.failure.obstacle,
+        collision=hardware.collisions.latest,
+        is_at_an_edge=base.safety.over_edge,
+        is_in_a_drop=base.is_in_a_drop,
         errors=base.safety.errors.value,
         manual=base.manual.enabled.value,
         battery=hardware.battery.state.value,
         front_stop=base.front_stop.state.value,
         torches=hardware.torches.levels.value,
-        faults=tuple(simulation.system(FaultSchedule).active(robot.name)),
+        faults=tuple(faults.active(robot.name)),
+        done_once=tuple(sorted(faults.done_once[robot.name])),
+        to_come=tuple(faults.waiting(robot)),
         refusal=simulation.system(Gate).standing.get(robot.name),
     )

@@ -98,7 +98,7 @@ def _read(file: Path, reply: Reply, most: int = _MAX_BYTES) -> Reply:
         return json_format.ParseDict(values, reply)
     except json.JSONDecodeError as error:
         raise InputError(f"{file}, line {error.lineno}: not valid JSON: {error.msg}") from None
-    except (json_format.ParseError, ValueError, TypeError, RecursionError) as error:
+    except Exception as error:  # protobuf raises anything, even SystemError for an odd key
         raise InputError(f"{file}: {' '.join(str(error).split())[:500]}") from None
 
 

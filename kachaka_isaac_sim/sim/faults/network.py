@@ -28,6 +28,8 @@ class QuietPolls(_NetworkFault):
 
 
 class Latency(_NetworkFault):
+    """Every call takes longer."""
+
     round_trip: Annotated[Positive, Field(le=60)] = 0.3  # s on the client's clock
 
     def start(self, _: object, robot: Robot) -> Undo:

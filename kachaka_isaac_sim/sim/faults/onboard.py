@@ -16,7 +16,7 @@ _Offset = Annotated[float, Field(ge=-100, le=100)]
 
 
 class ShelfDropped(Fault):
-    """The pin loses the shelf."""
+    """The pin loses the shelf. With none docked yet, give it `on` docked and a `delay`."""
 
     def start(self, _: object, robot: Robot) -> None:
         if not robot.hardware.shelf.value:
@@ -25,7 +25,7 @@ class ShelfDropped(Fault):
 
 
 class LowBattery(Lasting):
-    """With `seconds`, the level then goes back to what it was."""
+    """The battery falls to `level`. With `seconds`, it then goes back to what it was."""
 
     level: Percent = 5.0
 
@@ -49,12 +49,16 @@ class PoseJump(Lasting):
 
 
 class LidarFault(Lasting):
+    """The LiDAR fails, and the robot refuses every move until it is restarted."""
+
     def start(self, _: object, robot: Robot) -> Undo:
         robot.hardware.lidar.set_failed(True)
         return lambda: robot.hardware.lidar.set_failed(False)
 
 
 class DegradedSensors(Lasting):
+    """Scans, pictures and detections get worse."""
+
     lidar_noise: Annotated[NonNegative, Field(le=1)] = 0.01  # m of standard deviation
     lidar_dropouts: Share = 0.3
     image_noise: Annotated[NonNegative, Field(le=255)] = 20.0  # levels of standard deviation

@@ -65,6 +65,8 @@ class FaultSchedule(System):
         self.started: Event[FaultStart] = Event()
         self.ended: Event[FaultStart] = Event()  # of those that last
         self.holds_clock = False
+        # By robot: those since the last reset that nothing will undo.
+        self.done_once: dict[str, set[str]] = {robot.name: set() for robot in simulation.robots}
         for robot in simulation.robots:
             self._listen(robot)
 
@@ -125,6 +127,8 @@ class FaultSchedule(System):
             entry.due = self._clock.deadline(fault.seconds) if fault.seconds else None
             self._entries.append(entry)
             self._count_holders()
+        else:
+            self.done_once[robot.name].add(entry.name)
         self._announce(entry, "")
 
     def _end(self, entry: _Entry) -> bool:
@@ -151,6 +155,7 @@ class FaultSchedule(System):
         commands = robot.commands
         note = functools.partial(self._note, robot)
         commands.running.listen(lambda running: note("command_started" if running else None))
+        robot.firmware.was_reset.listen(lambda _: self.done_once[robot.name].clear())
         commands.finished.listen(lambda _: note("command_finished"))
         robot.hardware.shelf.listen(lambda shelf: note("docked" if shelf else "undocked"))
         robot.hardware.collisions.collided.listen(lambda _: note("collision"))

@@ -23,6 +23,7 @@ class CollisionCounter:
         self._rearm_ticks = clock.ticks_in(config.rearm_time)
         self._last_contact: dict[str, int] = {}
         self.count = 0
+        self.latest: Collision | None = None
         self.collided: Event[Collision] = Event()
 
     def note(self, touched: Sequence[str], harmless: str) -> None:
@@ -33,8 +34,9 @@ class CollisionCounter:
             if other != harmless and (last is None or now - last > self._rearm_ticks):
                 self.count += 1
                 pose = self._chassis.state().pose
-                self.collided.emit(Collision(self._clock.time, self.count, other, pose))
+                self.latest = Collision(self._clock.time, self.count, other, pose)
+                self.collided.emit(self.latest)
 
     def reset(self) -> None:
-        self.count = 0
+        self.count, self.latest = 0, None
         self._last_contact.clear()

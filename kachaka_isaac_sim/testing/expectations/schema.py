@@ -64,9 +64,13 @@ def _is_command(name: str) -> str:
     return name
 
 
+def _as_id(given: object) -> object:
+    return str(given) if type(given) is int else given
+
+
 Whole = Annotated[int, NO_SWITCH]
 Code = Annotated[ErrorCode, NO_SWITCH, should_be("an error code of the robot")]
-Goal = Annotated[str | Point, should_be("a location's id or [x, y]")]
+Goal = Annotated[str | Point, BeforeValidator(_as_id), should_be("a location's id or [x, y]")]
 _Command = Annotated[str, AfterValidator(_is_command)]
 _Failure = Annotated[Code | _Command, should_be("an error code of the robot, a command or any")]
 _Error = Annotated[Code | Literal["any"], should_be("an error code of the robot, or any")]
@@ -141,7 +145,7 @@ class Expectations(Section):
     errors: tuple[Code, ...] | None = None
     charging: bool | None = None
     robots: dict[Count, Goal] | None = None  # by number, from 1
-    shelves: dict[str, Goal] | None = None
+    shelves: dict[Annotated[str, BeforeValidator(_as_id)], Goal] | None = None
     exit_status: Whole = 0  # of the program
 
     tolerance: Positive | None = None  # m from a location; None: as near as the profile stops

@@ -36,7 +36,7 @@ def map_figure(picture: bytes, plan: Plan, stood: Stood | None = None) -> str:
         total = f"robots waited on their way: {sum(stood.values()):.0f} s in all"
         keys.insert(0, f'<i style="background: #e01b2480; border-radius: 50%"></i>{total}')
     return (
-        f'<figure><div class="map" style="max-width: {width:.0f}px">'
+        f'<figure><div class="map" translate="no" style="max-width: {width:.0f}px">'
         f'<img alt="The run from above" src="{source}">'
         f"{''.join((*_discs(plan, stood or {}), *rings, *_labels(plan, width, height)))}</div>"
         f"<figcaption>{escape(f'The level {plan.level}, as' if plan.level else 'As')} it stood"

@@ -1,7 +1,9 @@
-"""The HTML report of a sweep: one file, with no script and nothing to fetch."""
+"""The HTML report of a sweep: one file, with nothing to fetch."""
 
+import base64
 import bisect
 import collections
+import hashlib
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
@@ -10,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from kachaka_isaac_sim.frontends.language import translator
 from kachaka_isaac_sim.testing.calls import ends_of
 from kachaka_isaac_sim.testing.scenarios.map_figure import map_figure
 from kachaka_isaac_sim.testing.scenarios.model import Entry, Failure, Result, RobotFigures
@@ -18,7 +21,8 @@ from kachaka_isaac_sim.testing.scenarios.study_page import studies, study_sectio
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">"""
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline';
+               script-src 'sha256-%s'">"""
 _COLUMNS = ("Robot", "Distance", "Least clearance", "Collisions", "Energy")
 _FILE_TITLES = {".jsonl": "Log, for kachaka-sim replay", ".mcap": "MCAP, for Foxglove"}
 _CODE_TITLES = {"crash": "Where it crashed", "hang": "Where it hung"}
@@ -57,8 +61,10 @@ def html_page(runs: Sequence[Kept], planned: int) -> str:
 
 def document(title: str, sections: Iterable[str]) -> str:
     style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    head = f"<title>kachaka-sim</title><style>\n{style}</style><h1>{escape(title)}</h1>"
-    return "\n".join((_HEAD, head, *sections, "</html>"))
+    script = translator()  # the only one that may run
+    head = _HEAD % base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    head += f"<title>kachaka-sim</title><style>\n{style}</style><script>{script}</script>"
+    return "\n".join((head, f"<h1>{escape(title)}</h1>", *sections, "</html>"))
 
 
 def run_section(run: Kept, more_facts: Mapping[str, str] | None = None) -> str:
@@ -147,7 +153,8 @@ def _folded(title: str, rows: Sequence[str], kind: str = "") -> str:
 def _timeline_row(entry: Entry) -> str:
     line = f"<small>{escape(ends_of(entry.lines))}</small>" if entry.lines else ""
     cells = f"<td>{entry.time:.2f} s</td><td>{entry.source}</td><td>{escape(entry.text)}{line}</td>"
-    return f'<tr class="{entry.source}{" trouble" * entry.is_trouble}">{cells}</tr>\n'
+    own = ' translate="no"' * (entry.source in ("output", "call"))
+    return f'<tr class="{entry.source}{" trouble" * entry.is_trouble}"{own}>{cells}</tr>\n'
 
 
 def _cells(robot: RobotFigures) -> tuple[str, ...]:

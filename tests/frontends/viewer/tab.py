@@ -24,9 +24,9 @@ def eventually(probe):
 
 
 class Tab:
-    def __init__(self, browser, address, sharpness=0.2, width=1100):
+    def __init__(self, browser, address, sharpness=0.2, width=1100, locale="en"):
         """`sharpness` scales the 3D view's pixels, which are slow to draw without a GPU."""
-        self.context = browser.new_context(viewport={"width": width, "height": 860})
+        self.context = browser.new_context(viewport={"width": width, "height": 860}, locale=locale)
         self.context.set_default_timeout(1000 * PATIENCE)
         self.page = page = self.context.new_page()
         self.urls, self.errors = [], []
@@ -38,7 +38,7 @@ class Tab:
         page.add_style_tag(content=".mantine-Notification-root { display: none }")
         self.headline = page.get_by_role("status")
         self.picture = page.locator("img[src^='blob:']")
-        expect(self.row("Battery")).to_contain_text("%")
+        expect(self.row("Battery" if locale == "en" else "バッテリー")).to_contain_text("%")
 
     def row(self, label):
         return self.page.locator(f"dt:text-is('{label}') + dd")
@@ -51,6 +51,10 @@ class Tab:
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
+
+    def text_box(self, label):
+        """viser does not tie one to its label."""
+        return self.page.locator(f"label:text-is('{label}')").locator("xpath=following::input[1]")
 
     def choose(self, label, option):
         self.field(label).click()

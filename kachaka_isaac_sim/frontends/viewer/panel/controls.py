@@ -1,10 +1,9 @@
 """The panel's buttons and switches, which post controls."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import viser
 
-from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.frontends.viewer.paces import offered_paces, pace_name
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import (
@@ -20,13 +19,10 @@ from kachaka_isaac_sim.scene.site import LocationType
 from kachaka_isaac_sim.scene.sorting.plan import EXITS
 from kachaka_isaac_sim.sim.controls import robot_api
 from kachaka_isaac_sim.sim.controls.simulator import (
-    clear_faults,
-    fault,
     press_power_button,
     reset,
     set_front_stop,
 )
-from kachaka_isaac_sim.sim.faults.catalogue import FAULTS
 from kachaka_isaac_sim.sim.runner import Pace
 from kachaka_isaac_sim.systems.doors import Doors
 from kachaka_isaac_sim.systems.lifts import Lifts
@@ -35,15 +31,11 @@ from kachaka_isaac_sim.systems.sorting.feeder import Feeder
 
 _HELD = Pace.steady(0.0)
 
-# Hz. The tab itself repeats the request, so the robot's watchdog stops it when the tab goes away.
-_REPEAT = 20.0
-_TURN_SHARE = 0.5  # of the fastest turn
-
 
 class CommandControls:
     def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
         self._selection = selection
-        gui.add_html(note("Click the floor to send the robot there."))
+        gui.add_html(note("Click the floor to send the robot there, or a thing to choose it."))
         self._location = location = Chooser(gui, "Location")
         robot_actions = {
             "Go": lambda: self.start(model.MoveToLocation(location.chosen_id)),
@@ -51,7 +43,7 @@ class CommandControls:
             "Cancel": lambda: selection.post(robot_api.cancel_command()),
         }
         add_buttons(gui, "", robot_actions)
-        self._shelf = shelf = Chooser(gui, "Shelf")
+        self.shelf = shelf = Chooser(gui, "Shelf")
         errands = {
             "Deliver": lambda: self.start(model.MoveShelf(shelf.chosen_id, location.chosen_id)),
             "Return": lambda: self.start(model.ReturnShelf(shelf.chosen_id)),
@@ -73,7 +65,7 @@ class CommandControls:
     def show(self, robot: RobotState) -> None:
         plain_first = sorted(robot.locations, key=lambda each: each.type is not LocationType.PLAIN)
         self._location.offer({each.id: each.name for each in plain_first})
-        self._shelf.offer({each.id: each.name for each in robot.shelves})
+        self.shelf.offer({each.id: each.name for each in robot.shelves})
 
 
 class HardwareControls:
@@ -83,6 +75,7 @@ class HardwareControls:
             "Power button": lambda: selection.post(press_power_button()),
         }
         add_buttons(gui, "Safety", actions)
+        add_buttons(gui, "", {"Restart": lambda: selection.post(robot_api.restart())})
         self._front_stop = gui.add_checkbox("Front stop", True)
         on_change(self._front_stop, lambda on: selection.post(set_front_stop(on)))
         self._torches = _add_torch(gui, selection, "front"), _add_torch(gui, selection, "back")
@@ -120,7 +113,7 @@ class SimulationControls:
             for widget in (self._pause, self._speed):
                 on_change(widget, lambda _: self._set_pace())
 
-        self._door = door = Chooser(gui, "Door")
+        self.door = door = Chooser(gui, "Door")
         self._held_open = gui.add_checkbox("Hold open", False)
         on_change(self._held_open, lambda on: selection.post(Doors.set_door(door.chosen_id, on)))
         self._landing = Chooser(gui, "Lift")
@@ -138,9 +131,9 @@ class SimulationControls:
         if (paused := self._runner.paused_at is not None) != self._shown_pause:  # ROS can pause too
             self._shown_pause = paused
             show_checked(self._pause, paused)
-        self._door.offer(dict.fromkeys(state.doors, ""))
-        self._door.dropdown.visible = self._held_open.visible = bool(state.doors)
-        show_checked(self._held_open, state.doors.get(self._door.chosen_id, False))
+        self.door.offer(dict.fromkeys(state.doors, ""))
+        self.door.dropdown.visible = self._held_open.visible = bool(state.doors)
+        show_checked(self._held_open, state.doors.get(self.door.chosen_id, False))
         lifts = state.world.lifts.values()
         self._landings = {f"{a.id} to {level}": (a.id, level) for a in lifts for level in a.levels}
         self._landing.offer(dict.fromkeys(self._landings, ""))
@@ -162,27 +155,3 @@ class SimulationControls:
 def _empty_exits(selection: Selection) -> None:
     for name in EXITS:
         selection.post(Feeder.collect_parcels(name))
-
-
-def add_teleop(gui: viser.GuiApi, selection: Selection) -> None:
-    def add(label: str, icon: viser.IconName, request: Request[None]) -> None:
-        async def drive(_: viser.GuiEvent[Any]) -> None:
-            selection.post(request)
-
-        gui.add_button(label, icon=icon, color="gray").on_hold(drive, callback_hz=_REPEAT)
-
-    limits = selection.simulation.config.drive
-    speed, turn = limits.max_linear_vel, _TURN_SHARE * limits.max_angular_vel
-    add("Forward", viser.Icon.ARROW_UP, robot_api.teleoperate(speed, 0.0))
-    add("Turn left", viser.Icon.ROTATE_2, robot_api.teleoperate(0.0, turn))
-    add("Turn right", viser.Icon.ROTATE_CLOCKWISE_2, robot_api.teleoperate(0.0, -turn))
-    add("Backward", viser.Icon.ARROW_DOWN, robot_api.teleoperate(-speed, 0.0))
-
-
-def add_fault_controls(gui: viser.GuiApi, selection: Selection) -> None:
-    chosen = gui.add_dropdown("Fault", list(FAULTS))
-    actions = {
-        "Cause": lambda: selection.post(fault(chosen.value)),
-        "Clear all": lambda: selection.post(clear_faults()),
-    }
-    add_buttons(gui, "", actions)

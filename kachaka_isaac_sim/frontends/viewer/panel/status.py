@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import viser
 
@@ -11,34 +11,41 @@ from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.firmware.commands.model import Command
 from kachaka_isaac_sim.frontends.viewer import theme
 from kachaka_isaac_sim.frontends.viewer.panel.widgets import Row, headline, on_change, table
+from kachaka_isaac_sim.frontends.viewer.scene.picking import KIND_NAMES
 from kachaka_isaac_sim.frontends.viewer.selection import Selection
 from kachaka_isaac_sim.frontends.viewer.state import RobotState, SceneState
+from kachaka_isaac_sim.frontends.viewer.theme import Colour
 from kachaka_isaac_sim.scene.site import Location, Shelf
+from kachaka_isaac_sim.systems.robot.contacts import Collision
 
 _PERIOD = 0.2  # s: faster figures cannot be read
 _QUEUE_SHOWN = 4
 _LOW_BATTERY = 20.0  # %
 
 _LONGEST_QUOTE = 80  # characters
+_AT_AN_EDGE = "A step is ahead, so it will not drive forward. Back away."
 
 
 class StatusPanel:
     def __init__(self, gui: viser.GuiApi, selection: Selection) -> None:
         self._selection, self._due = selection, 0.0
         self._names = [robot.name for robot in selection.simulation.robots]
-        if len(self._names) > 1:
-            on_change(gui.add_dropdown("Robot", self._names), self._choose)
+        self._robot = gui.add_dropdown("Robot", self._names, visible=len(self._names) > 1)
+        on_change(self._robot, self.choose)
         self._html = gui.add_html("")
 
     def show(self, state: SceneState, robot: RobotState) -> None:
         if (now := time.monotonic()) >= self._due:
-            self._due = now + _PERIOD
-            self._html.content = status_html(state.time, robot, self._selection.refusal) + (
-                building_html(state, robot) if len(state.world.levels) > 1 else ""
+            self._due, selection = now + _PERIOD, self._selection
+            self._html.content = (
+                status_html(state.time, robot, selection.refusal)
+                + (building_html(state, robot) if len(state.world.levels) > 1 else "")
+                + table([*_chosen(state, robot, selection.body), *_fleet(state)])
             )
 
-    def _choose(self, name: str) -> None:
+    def choose(self, name: str) -> None:
         self._selection.choose(self._names.index(name))
+        self._robot.value = name  # type: ignore[misc]
 
 
 def status_html(seconds: float, robot: RobotState, refusal: RobotError | None) -> str:
@@ -58,11 +65,39 @@ def status_html(seconds: float, robot: RobotState, refusal: RobotError | None) -
         Row("Errors", errors or "none", theme.BAD if errors else None),
         _result(robot),
     ]
-    if robot.faults:
-        rows.append(Row("Faults", "\n".join(robot.faults), theme.WARNING))
+    if robot.collision:
+        rows.append(Row("Collision", _collision(robot.collision), theme.BAD))
+    if robot.is_at_an_edge and not robot.is_in_a_drop:
+        rows.append(Row("Held", _AT_AN_EDGE, theme.WARNING))
+    faults = {"Faults": robot.faults, "Done once": robot.done_once, "To come": robot.to_come}
+    rows += (Row(label, "\n".join(each), theme.WARNING) for label, each in faults.items() if each)
     if refusal:
         rows.append(Row("Refused", f"{refusal} ({refusal.code:d})", theme.BAD))
-    return _activity(robot) + table(rows)
+    return headline(*activity(robot)) + table(rows)
+
+
+def _collision(collision: Collision) -> str:
+    (x, y, _), count = collision.pose, f"\n{collision.number} in all" * (collision.number > 1)
+    return f"with {collision.other} at ({x:z.2f}, {y:z.2f}), at {collision.time:.1f} s{count}"
+
+
+def _chosen(state: SceneState, robot: RobotState, name: str) -> Iterator[Row]:
+    for body in (body for body in state.world.bodies if body.name == name):
+        yield Row("Chosen", f"{name_of(name, robot.shelves)}: {KIND_NAMES.get(body.kind, name)}")
+
+
+def _fleet(state: SceneState) -> Iterator[Row]:
+    """A line for each robot, with its troubles under it. Those that have any come first."""
+    rows = []
+    for robot in state.robots if len(state.robots) > 1 else ():
+        doing, colour = activity(robot)
+        troubles = [*(code.title_en for code in robot.errors), *robot.faults, *robot.done_once]
+        troubles += [f"Collision: {robot.collision.other}"] if robot.collision else []
+        is_troubled = bool(troubles) or colour == theme.BAD
+        rows.append(
+            Row(robot.name, "\n".join((doing, *troubles)), theme.BAD if is_troubled else None)
+        )
+    return iter(sorted(rows, key=lambda row: row.colour is None))
 
 
 def building_html(state: SceneState, robot: RobotState) -> str:
@@ -78,14 +113,20 @@ def building_html(state: SceneState, robot: RobotState) -> str:
     return table(rows)
 
 
-def _activity(robot: RobotState) -> str:
+def activity(robot: RobotState) -> tuple[str, Colour]:
+    if robot.is_in_a_drop:
+        return "Stuck in a drop; it needs a reset", theme.BAD
     if ErrorCode.PAUSED in robot.errors:
-        return headline("Stopped until the power button is pressed", theme.BAD)
+        return "Stopped until the power button is pressed", theme.BAD
     if robot.running:
-        return headline(_in_words(robot.running.command, robot), theme.ACCENT)
+        return _in_words(robot.running.command, robot), theme.ACCENT
     if robot.manual:
-        return headline("Manual mode", theme.WARNING)
-    return headline("Charging" if robot.battery.charging else "Idle", theme.GOOD)
+        return "Manual mode", theme.WARNING
+    if robot.errors:
+        return robot.errors[0].title_en, theme.BAD
+    if robot.outcome and robot.outcome.error not in (None, ErrorCode.CANCELLED):
+        return f"Failed: {_in_words(robot.outcome.command, robot)}", theme.BAD
+    return "Charging" if robot.battery.charging else "Idle", theme.GOOD
 
 
 def _queue(robot: RobotState) -> str:

@@ -55,6 +55,11 @@ class Chooser:
     def chosen_id(self) -> str:
         return self._ids.get(self.dropdown.value, "")
 
+    def choose(self, wanted_id: str) -> None:
+        """If it is on offer."""
+        for text in (text for text, key in self._ids.items() if key == wanted_id):
+            self.dropdown.value = text  # type: ignore[misc]
+
     def offer(self, names: Mapping[str, str]) -> None:
         """`names` by id."""
         ids = {key if name in ("", key) else f"{name} ({key})": key for key, name in names.items()}

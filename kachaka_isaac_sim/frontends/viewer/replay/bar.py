@@ -9,9 +9,9 @@ from typing import Any
 
 import viser
 from pydantic import BaseModel, ValidationError
-from viser._messages import RunJavascriptMessage
 
 from kachaka_isaac_sim.frontends.viewer import theme
+from kachaka_isaac_sim.frontends.viewer.browser import run_in
 from kachaka_isaac_sim.frontends.viewer.paces import offered_paces, pace_name
 from kachaka_isaac_sim.sim.playthrough import Mark
 from kachaka_isaac_sim.sim.replay import END, Position, Replay
@@ -75,13 +75,13 @@ class ReplayBar:
         for client in clients:
             if (tab := self._tabs.get(client.client_id)) is None:
                 tab = self._tabs[client.client_id] = _Tab()
-                _run_in(client, self._script)
+                run_in(client, self._script)
             state = {"granted": tab.granted} | self._state()  # in this order, or it could be older
             marks = timeline.marks[tab.marks : tab.marks + _MARKS_AT_ONCE]
             if marks or state != tab.state:
                 tab.state, tab.marks = state, tab.marks + len(marks)
                 news = json.dumps([state, [event_of(mark, self._has_fleet) for mark in marks]])
-                _run_in(client, f"window.replayBar?.show(...{news});")
+                run_in(client, f"window.replayBar?.show(...{news});")
 
     def _state(self) -> dict[str, Any]:
         position, timeline = self._replay.position, self._replay.timeline
@@ -161,8 +161,3 @@ def _destination(position: Position, timeline: Timeline) -> int:
 
 def _source(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def _run_in(client: viser.ClientHandle, script: str) -> None:
-    """viser has no public way to do this, which is one reason for its exact pin."""
-    client._websock_connection.queue_message(RunJavascriptMessage(script))

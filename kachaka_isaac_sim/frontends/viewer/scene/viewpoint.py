@@ -88,6 +88,9 @@ class Viewpoint:
             if tab.camera.image_height and tab.camera.image_width and self._needs_aim(tab, area):
                 self._aim(tab, area)
 
+    def in_the_world(self, point: Vector3) -> Floats:
+        return np.subtract(point, self._world_node.position)
+
     def floor_point(self, origin: Vector3, direction: Vector3) -> tuple[float, float] | None:
         if origin[2] <= 0 or direction[2] >= 0 or self._world is None:
             return None

@@ -16,6 +16,7 @@ from kachaka_isaac_sim.scene.files.document import Document, Problem
 from kachaka_isaac_sim.scene.files.layout import checks, schema
 from kachaka_isaac_sim.scene.files.layout.ground import ground_of
 from kachaka_isaac_sim.scene.files.layout.level import LevelReader, Shaft
+from kachaka_isaac_sim.scene.files.layout.limits import excesses
 from kachaka_isaac_sim.scene.lift import SHAFT_WALL, Lift
 from kachaka_isaac_sim.scene.models.bodies import RESERVED_NAMES
 from kachaka_isaac_sim.scene.options import with_fleet
@@ -41,6 +42,7 @@ def load_layout(document: Document, config: Config) -> World:
     layout = document.as_model(schema.Layout)
     levels = [(("levels", n), level.id) for n, level in enumerate(layout.levels)]
     document.refuse(checks.taken_ids(document, levels))
+    document.refuse(excesses(layout))
     document.refuse(_unknown_levels(layout))
     document.refuse(_missing_shelves(layout))
     if not layout.levels:

@@ -34,7 +34,7 @@ class _Converted(Document):
     """The layout that a building has become, which has no lines to point at."""
 
     def __init__(self, source: Document, values: Values) -> None:
-        self.path, self.values = source.path, values
+        self.path, self.values, self._root = source.path, values, None
 
     def line_of(self, place: Place) -> int:
         return 0
