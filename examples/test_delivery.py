@@ -1,4 +1,4 @@
-"""Tests as a user writes them. Run: .venv/bin/pytest examples"""
+"""Tests as a user writes them. Run: pytest examples"""
 
 import pytest
 

@@ -16,10 +16,11 @@ cd "$root"
 export OPENBLAS_NUM_THREADS=1 # the tests run in parallel already
 unset PYTHONDONTWRITEBYTECODE # or every process that a test starts would compile the package
 
-with_physx=false with_ray=false with_ros=false with_torch=false
+with_install=false with_physx=false with_ray=false with_ros=false with_torch=false
 pytest_arguments=()
 for argument in "$@"; do
     case "$argument" in
+    --install) with_install=true pytest_arguments+=(--install) ;;
     --physx) with_physx=true ;;
     --ray) with_ray=true ;;
     --ros) with_ros=true ;;
@@ -32,6 +33,11 @@ prepare_venv dev
 "$venv/bin/ruff" format --check --quiet .
 "$venv/bin/ruff" check --quiet .
 "$venv/bin/mypy"
+if $with_install; then # macOS and Windows cannot be run here
+    for platform in darwin win32; do
+        "$venv/bin/mypy" --platform "$platform" --cache-dir ".mypy_cache/$platform" kachaka_isaac_sim
+    done
+fi
 # From inside, or the folder would be taken for ROS's package of that name.
 (cd launch && "$venv/bin/mypy" --config-file ../pyproject.toml --cache-dir ../.mypy_cache .)
 "$venv/bin/lint-imports" --no-logo

@@ -23,7 +23,7 @@ def export_usd(file: Path, **options: Any) -> None:
             f"{file}: end the name with one of {', '.join(world_loading.USD_SUFFIXES)}"
         )
     if not importlib.util.find_spec("pxr"):
-        raise InputError("export-usd needs USD; in a clone, run pip install '.[usd]'")
+        raise InputError("export-usd needs USD; in a clone, run python3 scripts/install.py usd")
     choice = WorldChoice(**options)
     config = world_loading.chosen_config(choice)
     surveyor = resolve_engine("physx") if world_loading.is_usd_scene(choice) else ""

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import queue
+import sys
 import threading
 from collections.abc import Iterator
 
@@ -35,7 +36,10 @@ def background_log() -> Iterator[None]:
     def write() -> None:
         with contextlib.suppress(OSError):
             while line := lines.get():
-                os.write(_STDERR, line)
+                if sys.platform == "win32":  # only Python's stream can write any text to a console
+                    print(line.decode(), end="", file=sys.stderr, flush=True)
+                else:
+                    os.write(_STDERR, line)
 
     writer = threading.Thread(target=write, name="log", daemon=True)
     writer.start()

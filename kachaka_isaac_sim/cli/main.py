@@ -1,5 +1,6 @@
 """The entry point. Subcommands import the heavy modules themselves, so that `ctl` starts fast."""
 
+import io
 import os
 import sys
 from typing import NoReturn
@@ -12,6 +13,7 @@ from kachaka_isaac_sim.cli.edit import edit
 from kachaka_isaac_sim.cli.explore import explore
 from kachaka_isaac_sim.cli.export_usd import export_usd
 from kachaka_isaac_sim.cli.import_plan import import_plan
+from kachaka_isaac_sim.cli.init import init
 from kachaka_isaac_sim.cli.nav_bridge import nav_bridge
 from kachaka_isaac_sim.cli.replay import replay
 from kachaka_isaac_sim.cli.run import run
@@ -28,7 +30,7 @@ _ENVIRONMENT = {
 
 @click.group(
     commands=[
-        *(serve, run, ctl, doctor, export_usd, snapshot, import_plan, edit),
+        *(init, serve, run, ctl, doctor, export_usd, snapshot, import_plan, edit),
         *(scenario, explore, replay, nav_bridge),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -41,6 +43,8 @@ def cli() -> None:
 def main() -> None:
     added = {key: value for key, value in _ENVIRONMENT.items() if key not in os.environ}
     os.environ.update(added)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console's code page may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli.main(prog_name="kachaka-sim", standalone_mode=False, obj=list(added))
     except click.exceptions.NoArgsIsHelpError as error:

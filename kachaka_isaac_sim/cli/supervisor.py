@@ -3,12 +3,11 @@
 import contextlib
 import datetime
 import logging
-import os
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from kachaka_isaac_sim.cli.launch import launched
 from kachaka_isaac_sim.cli.parameters import CANNOT_START
@@ -18,16 +17,15 @@ from kachaka_isaac_sim.sim.simulation import Simulation
 from kachaka_isaac_sim.testing.application import (
     environment_for,
     how_it_ended,
-    process_group,
     with_address,
 )
 from kachaka_isaac_sim.testing.lockstep.runner import LockstepRunner
+from kachaka_isaac_sim.testing.process_group import ProcessGroup
 
 _log = logging.getLogger(__name__)
 
 _STUCK = 124  # as `timeout` says
 _TIDYING = 3.0  # s of wall time that an application has to end after a signal
-_STDIN = 0
 
 
 def run_application(
@@ -51,15 +49,15 @@ def run_application(
         if not options.headless:  # where nobody watches, free ports would only make logs differ
             _log.info("robots on %s", " ".join(server.addresses))
         signals = _Signals(runner)
-        signals.group = group = stack.enter_context(process_group(tell_of_keys=True))
-        stack.enter_context(_terminal_given_to(group))
+        signals.group = group = ProcessGroup(on_ctrl_c=lambda: signals.begin(signal.SIGINT))
+        stack.callback(group.close)
+        stack.enter_context(group.with_the_terminal())
         environment = environment_for(server.addresses, runner.address)
         try:
-            process = subprocess.Popen(
+            process = group.start(
                 with_address(command, server.addresses),
                 env={key: value for key, value in environment.items() if key not in not_for_it},
                 stdout=sys.stdout,  # which under Isaac Sim is not descriptor 1
-                process_group=group,
             )
         except OSError as error:
             _log.error("kachaka-sim: cannot start %r: %s", command[0], error.strerror)
@@ -101,46 +99,20 @@ class _Signals:
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self.group = 0
+        self.group: ProcessGroup | None = None
         self.received: signal.Signals | None = None
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, self._pass_on)
-        signal.signal(signal.SIGUSR1, lambda *_: self._begin(signal.SIGINT))
+        for name in ("SIGINT", "SIGTERM", "SIGBREAK" if sys.platform == "win32" else "SIGHUP"):
+            signal.signal(signal.Signals[name], self._pass_on)
+
+    def begin(self, received: signal.Signals) -> None:
+        if not self.received:
+            self.received, timer = received, threading.Timer(_TIDYING, self._runner.stop)
+            timer.daemon = True
+            timer.start()
 
     def _pass_on(self, number: int, _: object) -> None:
         if self.received or not self.group:
             self._runner.stop()
         else:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self.group, number)
-        self._begin(signal.Signals(number))
-
-    def _begin(self, received: signal.Signals) -> None:
-        if not self.received:
-            self.received = received
-            signal.signal(signal.SIGALRM, lambda *_: self._runner.stop())
-            signal.setitimer(signal.ITIMER_REAL, _TIDYING)
-
-
-@contextlib.contextmanager
-def _terminal_given_to(group: int) -> Iterator[None]:
-    """Only the terminal's foreground group may read from it."""
-
-    def hand_over(giver: int, taker: int) -> None:
-        with contextlib.suppress(OSError):  # there is no terminal
-            if os.tcgetpgrp(_STDIN) == giver:
-                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
-                os.tcsetpgrp(_STDIN, taker)
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-    def resume(*_: object) -> None:
-        hand_over(os.getpgrp(), group)
-        os.killpg(group, signal.SIGCONT)
-
-    signal.signal(signal.SIGCONT, resume)
-    resume()
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGCONT, signal.SIG_DFL)
-        hand_over(group, os.getpgrp())
+            self.group.send(number)
+        self.begin(signal.Signals(number))

@@ -33,29 +33,30 @@ def load_config(
     file: Path | None = None, settings: Iterable[str] = (), profile: str = "spec"
 ) -> Config:
     """The shipped settings, changed in turn by the profile, the file and each `KEY=VALUE`."""
-    overlays = [
-        _Overlay(f"--profile {profile}", _shipped(f"profiles/{name}.yaml"))
-        for name in PROFILES[1 : PROFILES.index(profile) + 1]
-    ]
-    if file:
-        overlays.append(_Overlay(str(file), read_yaml(file)))
-    overlays += [_parse_setting(setting) for setting in settings]
-    values = _shipped("robot.yaml")
-    sources: dict[Keys, str] = {}
-    for overlay in overlays:
+    usual = _shipped("robot.yaml")
+    for name in PROFILES[1 : PROFILES.index(profile) + 1]:
+        usual = _merged(usual, _Overlay(name, _shipped(f"profiles/{name}.yaml")), (), {})
+    overlays = [_Overlay(str(file), read_yaml(file))] if file else []
+    values, sources = usual, dict[Keys, str]()
+    for overlay in (*overlays, *map(_parse_setting, settings)):
         values = _merged(values, overlay, (), sources)
     try:
         config = Config.model_validate(values)
     except ValidationError as error:
         raise InputError(_explain(error.errors()[0], sources)) from None
-    cameras = {name: _fitted(config, name, sources) for name in ("front", "back", "tof")}
+    cameras = {
+        name: _fitted(config, name, CameraConfig(**usual["cameras"][name]), sources)
+        for name in ("front", "back", "tof")
+    }
     return config.model_copy(update={"cameras": config.cameras.model_copy(update=cameras)})
 
 
-def _fitted(config: Config, name: str, sources: Mapping[Keys, str]) -> CameraConfig:
+def _fitted(
+    config: Config, name: str, usual: CameraConfig, sources: Mapping[Keys, str]
+) -> CameraConfig:
     """A camera of another size keeps its field of view and its middle, unless they are given."""
     camera: CameraConfig = getattr(config.cameras, name)
-    usual, (width, height) = CameraConfig(**_shipped("robot.yaml")["cameras"][name]), camera.size
+    width, height = camera.size
     if camera.size == usual.size:
         return camera
     if width * height * (2 if name == "tof" else 3) > _CLIENT_LIMIT:

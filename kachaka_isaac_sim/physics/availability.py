@@ -60,7 +60,7 @@ def _physx_problem() -> str:
         return ""
     return (
         "it is not installed; in a clone, run scripts/run_sim.sh --engine physx or"
-        " pip install '.[physx]'. To download it is to accept NVIDIA's licence:"
+        " python3 scripts/install.py physx. To download it is to accept NVIDIA's licence:"
         f" {PHYSX_LICENCE}"
     )
 

@@ -1,33 +1,30 @@
-"""Starts a user's program against a simulator, and leaves no process of it behind."""
+"""What a user's program needs in order to reach a simulator, in this process or in its own."""
 
-import contextlib
+import functools
 import os
 import signal
-import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+import threading
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
+
+import grpc
+
+from kachaka_isaac_sim.errors import KachakaSimError
 
 _BOOT = Path(__file__).with_name("lockstep") / "boot"
-# The leader of the program's process group. It kills the group when its input ends, which it does
-# however we end. The terminal's Ctrl-C and Ctrl-Z reach only that group, so it tells us of them.
-_LEADER = """
-trap '' HUP PIPE TERM QUIT TTIN TTOU
-trap 'again=1; [ -z "$0" ] || kill -s USR1 $PPID' INT
-trap 'again=1; [ -z "$0" ] || kill -s TSTP $PPID' TSTP
-echo ready
-while again=; read line || [ -n "$again" ]; do :; done
-[ -z "$0" ] || echo "kachaka-sim: the simulator has stopped, so the application is ended" >&2
-sleep 0.2 # for it to flush its output
-kill -s KILL 0
-"""
+_PROXIES = ("grpc_proxy", "https_proxy", "http_proxy")  # the variables that gRPC reads
+_USE_SPAWN = (
+    "gRPC cannot work in a process that was forked beside a Simulator;"
+    ' start it with multiprocessing.get_context("spawn")'
+)
 
 
 def environment_for(addresses: Sequence[str], lockstep_address: str = "") -> dict[str, str]:
-    environment = os.environ | {
-        "KACHAKA_SIM_ADDRESS": addresses[0],
-        "KACHAKA_SIM_ADDRESSES": " ".join(addresses),
-    }
+    environment = os.environ | past_the_proxy()
+    environment["KACHAKA_SIM_ADDRESS"] = addresses[0]
+    environment["KACHAKA_SIM_ADDRESSES"] = " ".join(addresses)
     if lockstep_address:
         environment["KACHAKA_SIM_LOCKSTEP"] = lockstep_address
         path = filter(None, (str(_BOOT), environment.get("PYTHONPATH")))
@@ -36,25 +33,38 @@ def environment_for(addresses: Sequence[str], lockstep_address: str = "") -> dic
     return environment
 
 
+def past_the_proxy() -> dict[str, str]:
+    """The variable that keeps gRPC from asking a proxy for loopback, if one is set."""
+    if not any(map(os.environ.get, _PROXIES)):
+        return {}
+    direct = os.environ.get("no_grpc_proxy", os.environ.get("no_proxy", "")).split(",")  # noqa: SIM112
+    return {"no_grpc_proxy": ",".join(dict.fromkeys(filter(None, (*direct, "127.0.0.1"))))}
+
+
 def with_address(words: Iterable[str], addresses: Sequence[str]) -> list[str]:
     return [word.replace("{address}", addresses[0]) for word in words]
 
 
-@contextlib.contextmanager
-def process_group(tell_of_keys: bool = False) -> Iterator[int]:
-    """A new group, which is killed afterwards.
+@functools.cache
+def guard_forks() -> None:
+    """A child that only computes is fine. One that used gRPC would hang, or crash its parent."""
+    is_serving = False
 
-    With `tell_of_keys`, we get SIGUSR1 when the group gets SIGINT, and stop when it is stopped.
-    """
-    command = ["/bin/sh", "-c", _LEADER, "tell" * tell_of_keys]
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, process_group=0, **pipes) as leader:
-        try:
-            assert leader.stdout
-            leader.stdout.readline()  # its traps are set
-            yield leader.pid
-        finally:
-            os.killpg(leader.pid, signal.SIGKILL)
+    def look() -> None:
+        nonlocal is_serving
+        is_serving = any(thread.name == "grpc" for thread in threading.enumerate())
+
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise KachakaSimError(_USE_SPAWN)
+
+    def disarm() -> None:
+        if is_serving:
+            grpc.insecure_channel = grpc.aio.insecure_channel = refuse
+            # A client that the child has inherited makes each call through this.
+            vars(grpc)["_channel"]._UnaryUnaryMultiCallable._prepare = refuse
+
+    if sys.platform != "win32":
+        os.register_at_fork(before=look, after_in_child=disarm)
 
 
 def how_it_ended(returncode: int) -> str:

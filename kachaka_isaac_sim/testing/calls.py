@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from kachaka_api.generated import kachaka_api_pb2 as pb2
-
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.frontends.grpc.messages import command_from_message

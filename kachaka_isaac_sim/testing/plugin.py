@@ -1,5 +1,7 @@
 """The pytest plugin. Every run of pytest loads it, so it imports the simulator only when used."""
 
+from __future__ import annotations
+
 import contextlib
 import re
 import sys
@@ -13,7 +15,7 @@ import pytest
 if TYPE_CHECKING:
     from kachaka_isaac_sim.testing.simulator import Simulator
 
-_SIMULATOR = pytest.StashKey["Simulator"]()
+_simulators: dict[str, Simulator] = {}  # by the test that has it
 _LAST_LINES = 20
 
 
@@ -34,7 +36,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def kachaka_sim(request: pytest.FixtureRequest) -> Iterator["Simulator"]:
+def kachaka_sim(request: pytest.FixtureRequest) -> Iterator[Simulator]:
     """A new simulated Kachaka on a free port: a `kachaka_isaac_sim.Simulator`."""
     from kachaka_isaac_sim.testing.simulator import Simulator
 
@@ -48,30 +50,29 @@ def kachaka_sim(request: pytest.FixtureRequest) -> Iterator["Simulator"]:
     if (seed := request.config.getoption("kachaka_seed")) is not None:
         arguments["seed"] = seed
     with Simulator(**arguments) as simulator:
-        request.node.stash[_SIMULATOR] = simulator
+        _simulators[request.node.nodeid] = simulator
         yield simulator
-        del request.node.stash[_SIMULATOR]
+        del _simulators[request.node.nodeid]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item,
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+# The old kind of wrapper, as every run of any pytest loads this file.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     with _on_real_time():
-        report = yield
-    if report.failed and (simulator := item.stash.get(_SIMULATOR, None)):
+        outcome = yield
+    simulator = _simulators.get(item.nodeid)
+    if simulator and not outcome.excinfo and (report := outcome.get_result()).failed:
         lines = [
             f"seed {simulator.seed} (--kachaka-seed {simulator.seed})",
             *_keep(item, simulator),
         ]
         report.sections.append(("kachaka-sim", "\n".join(lines + simulator.story()[-_LAST_LINES:])))
-    return report
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_logreport() -> Generator[None, None, None]:
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_logreport() -> Generator[None, Any, None]:
     with _on_real_time():
-        return (yield)
+        yield
 
 
 def _on_real_time() -> contextlib.AbstractContextManager[None]:
@@ -80,7 +81,7 @@ def _on_real_time() -> contextlib.AbstractContextManager[None]:
     return threads.on_real_time() if threads else contextlib.nullcontext()
 
 
-def _keep(item: pytest.Item, simulator: "Simulator") -> list[str]:
+def _keep(item: pytest.Item, simulator: Simulator) -> list[str]:
     from kachaka_isaac_sim.errors import KachakaSimError
 
     folder = item.config.invocation_params.dir / item.config.getoption("kachaka_failures")

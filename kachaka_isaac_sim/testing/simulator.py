@@ -41,6 +41,7 @@ from kachaka_isaac_sim.systems.lifts import Lifts
 from kachaka_isaac_sim.systems.parcels import Parcels
 from kachaka_isaac_sim.systems.props import Props
 from kachaka_isaac_sim.systems.sorting.feeder import Feeder
+from kachaka_isaac_sim.testing.application import guard_forks, past_the_proxy
 from kachaka_isaac_sim.testing.events import default_tolerance
 from kachaka_isaac_sim.testing.expectations.asserting import unmet_in_words
 from kachaka_isaac_sim.testing.lockstep.client.joining import Membership, is_joined, join_for_now
@@ -162,6 +163,8 @@ class Simulator(SimulatedRobot):
         setup = Setup(built, loaded, seed, resolve_engine(engine), adaptive_clock, sweep_gate)
         setup.warn_of_cut_off_places()
         self.seed = seed
+        os.environ.update(past_the_proxy())  # for the application's own clients too
+        guard_forks()
         with on_real_time():  # its threads must not be on another simulator's clock
             self._start(setup, pace, port, date, time_limit)
         first, *others = enumerate(self._server.addresses)

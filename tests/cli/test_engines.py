@@ -24,7 +24,7 @@ from tests.process import assert_delivers, assert_refused, run, started
 def test_an_engine_that_is_not_installed_names_the_remedy_and_the_licence(monkeypatch):
     monkeypatch.setattr(availability, "version_of", lambda _: "")
     assert resolve_engine("auto") == "mujoco"
-    with pytest.raises(InputError, match=r"pip install '\.\[physx\]'.*https://www.nvidia.com"):
+    with pytest.raises(InputError, match=r"install.py physx.*https://www.nvidia.com"):
         resolve_engine("physx")
     with pytest.raises(InputError, match=r"'\.\[isaac\]'.*https://.*OMNI_KIT_ACCEPT_EULA=YES"):
         resolve_engine("isaac")

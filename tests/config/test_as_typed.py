@@ -66,6 +66,9 @@ def test_a_huge_rack_has_few_parts_and_a_long_turned_map_is_refused(tmp_path):
 def test_a_camera_of_another_size_keeps_its_view_and_warns_if_it_is_too_large(caplog):
     front = load_config(settings=["cameras.front.size=[1280, 720]"]).cameras.front
     assert (front.centre, front.focal, caplog.text) == ((639.5, 359.5), (509.8, 509.8), "")
+    real = load_config(profile="measured").cameras.front
+    half = load_config(None, ["cameras.front.size=[640, 360]"], "measured").cameras.front
+    assert half.focal[0] == real.focal[0] / 2
     given = ["cameras.back.size=[1920, 1080]", "cameras.back.centre=[900, 500]"]
     assert load_config(settings=given).cameras.back.centre == (900, 500)
     assert "cameras.back, at 1920 × 1080, is over the 4 MB" in caplog.text

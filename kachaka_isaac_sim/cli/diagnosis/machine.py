@@ -73,7 +73,7 @@ def examine_machine() -> list[Finding]:
         ("export-usd", "pxr", "usd"),
         ("detection features", "torchvision", "features"),
     ):
-        remedy = "" if importlib.util.find_spec(module) else f"pip install '.[{extra}]'"
+        remedy = "" if importlib.util.find_spec(module) else f"python3 scripts/install.py {extra}"
         findings.append(_finding(subject, remedy))
     return findings
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import grpc
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.control import Request
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.feeds import Feed

@@ -3,8 +3,8 @@
 import dataclasses
 
 from google.protobuf.unknown_fields import UnknownFieldSet
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError
 from kachaka_isaac_sim.firmware.commands import model
 from kachaka_isaac_sim.geometry import Pose, Quaternion, Vector3, quaternion_from_rpy

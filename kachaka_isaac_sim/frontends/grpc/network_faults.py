@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 import grpc
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
 from kachaka_isaac_sim.sim.simulation import Network
 

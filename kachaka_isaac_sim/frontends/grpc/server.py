@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import grpc
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.errors import InputError
 from kachaka_isaac_sim.feeds import Event
 from kachaka_isaac_sim.frontends.grpc.control_service import control_methods
@@ -189,7 +189,9 @@ def kachaka_methods(endpoint: Endpoint, maps: MapStore) -> dict[str, Any]:
     handlers, network = {}, FaultyNetwork(endpoint)
     for method in service.methods:
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower()
-        (implementation,) = (getattr(topic, name) for topic in topics if hasattr(topic, name))
+        if not (owners := [topic for topic in topics if hasattr(topic, name)]):
+            continue  # it is of a later release
+        implementation = getattr(owners[0], name)
         handlers[method.name] = _HANDLER_KINDS[method.client_streaming, method.server_streaming](
             network.around_streaming(implementation)
             if method.server_streaming

@@ -167,7 +167,7 @@ def _normal(host: str, port: int) -> _Peer:
 
 def _calls_control(connection: socket.socket) -> bool:
     with suppress(OSError):
-        waiting = connection.recv(_PEEK, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        waiting = connection.recv(_PEEK, socket.MSG_PEEK | getattr(socket, "MSG_DONTWAIT", 0))
         return any(path in waiting for path in _CONTROL_PATHS)
     return False
 

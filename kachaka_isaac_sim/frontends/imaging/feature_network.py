@@ -26,7 +26,7 @@ def load_blocks(weights: Path | None) -> Any:
     except (ImportError, OSError, RuntimeError) as error:  # the last: a mismatched torchvision
         raise UnavailableError(
             f"detection features need torch and torchvision ({error}); in the simulator's folder,"
-            " run: pip install '.[features]'"
+            " run: python3 scripts/install.py features"
         ) from None
     network = models.mobilenet_v3_large(weights=None)
     try:

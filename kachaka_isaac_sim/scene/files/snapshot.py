@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeVar
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.config.schema import Config
 from kachaka_isaac_sim.config.values import name_problem
 from kachaka_isaac_sim.config.yaml_file import read_text

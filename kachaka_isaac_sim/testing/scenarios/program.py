@@ -21,10 +21,11 @@ from kachaka_isaac_sim.frontends.grpc.server import serving
 from kachaka_isaac_sim.scene.files.bundle import MapStore
 from kachaka_isaac_sim.sim.runner import AUTO_PACE, Runner
 from kachaka_isaac_sim.sim.simulation import Simulation
-from kachaka_isaac_sim.testing.application import environment_for, process_group, with_address
+from kachaka_isaac_sim.testing.application import environment_for, with_address
 from kachaka_isaac_sim.testing.calls import CallLog, CodeLine, Moment
 from kachaka_isaac_sim.testing.lockstep.client.lines import own_lines
 from kachaka_isaac_sim.testing.lockstep.runner import LockstepRunner
+from kachaka_isaac_sim.testing.process_group import ProcessGroup
 from kachaka_isaac_sim.testing.scenarios.model import Scenario
 
 _KEPT_OUTPUT = 8000  # bytes
@@ -69,16 +70,15 @@ def run_program(
         stack.enter_context(_log_into(output))
         words = with_address(scenario.program, addresses)
         environment = environment_for(addresses, lockstep.address if lockstep else "")
-        group = stack.enter_context(process_group())
+        group = stack.enter_context(contextlib.closing(ProcessGroup()))
         try:
-            process = subprocess.Popen(
+            process = group.start(
                 [sys.executable, *words[1:]] if words[0] == "python" else words,
                 cwd=scenario.directory,
-                env=environment | {"PYTHONUNBUFFERED": "1"},
+                env=environment | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
-                process_group=group,
             )
         except OSError as error:
             raise InputError(f"the program could not be started: {error}") from None

@@ -28,7 +28,9 @@ def connect(address: str) -> Any:
     try:
         import ray
     except ImportError:
-        raise InputError("--ray needs Ray; in a clone, run pip install '.[ray]'") from None
+        raise InputError(
+            "--ray needs Ray; in a clone, run python3 scripts/install.py ray"
+        ) from None
     try:
         if address != "auto":  # Ray itself would go on trying for many minutes
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_TIMEOUT).close()

@@ -4,7 +4,6 @@ import contextlib
 import os
 import pickle
 import queue
-import selectors
 import signal
 import subprocess
 import sys
@@ -72,13 +71,25 @@ class Worker:
 
     def _answer(self, process: subprocess.Popen[bytes], patience: float) -> Any:
         assert process.stdout
-        deadline = time.monotonic() + patience
-        with selectors.DefaultSelector() as selector:
-            selector.register(process.stdout, selectors.EVENT_READ)
-            while not selector.select(_LOOK_PERIOD):
-                if self._interrupted or time.monotonic() > deadline:
-                    raise TimeoutError
-        return pickle.load(process.stdout)
+        deadline, answers = time.monotonic() + patience, queue.Queue[Any]()
+        # A thread, as Windows cannot wait for a pipe with a timeout.
+        threading.Thread(target=_load_into, args=(answers, process.stdout), daemon=True).start()
+        while not self._interrupted and time.monotonic() < deadline:
+            try:
+                answer = answers.get(timeout=_LOOK_PERIOD)
+            except queue.Empty:
+                continue
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
+        raise TimeoutError
+
+
+def _load_into(answers: queue.Queue[Any], source: IO[bytes]) -> None:
+    try:
+        answers.put(pickle.load(source))
+    except Exception as error:
+        answers.put(error)
 
 
 def _start() -> subprocess.Popen[bytes]:
@@ -97,6 +108,8 @@ def serve() -> None:
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that no stray print spoils a result
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    if sys.platform == "win32":  # which has no sessions
+        signal.signal(signal.SIGINT, lambda *_: None)
     jobs: queue.Queue[Job] = queue.Queue()
     source = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     threading.Thread(target=_receive, args=(source, jobs), daemon=True).start()
@@ -115,4 +128,7 @@ def _receive(source: IO[bytes], jobs: queue.Queue[Job]) -> None:
             while True:
                 jobs.put(pickle.load(source))
     finally:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        if sys.platform == "win32":
+            os._exit(1)  # which closes the job object that holds a program
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

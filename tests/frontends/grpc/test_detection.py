@@ -61,7 +61,7 @@ def test_features_without_torch_name_the_extra(simulate, monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(grpc.RpcError) as failed:
         simulate().client.get_object_detection_features()
-    assert "pip install '.[features]'" in failed.value.details()
+    assert "python3 scripts/install.py features" in failed.value.details()
 
 
 def test_a_walker_is_one_person_from_head_to_foot(simulate, tmp_path):

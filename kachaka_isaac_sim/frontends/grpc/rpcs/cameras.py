@@ -7,9 +7,9 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import grpc
 import numpy as np
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 from numpy.typing import NDArray
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.errors import UnavailableError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware import frames

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 import grpc
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, T, refusal, to_result

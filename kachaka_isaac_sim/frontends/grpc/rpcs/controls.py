@@ -1,8 +1,8 @@
 """Driving by hand, the settings, the speaker, and stopping."""
 
 from kachaka_api.base import MAX_ANGULAR_VELOCITY, MAX_LINEAR_VELOCITY
-from kachaka_api.generated import kachaka_api_pb2 as pb2
 
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import RobotError
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, refusal, to_result
 from kachaka_isaac_sim.sim.controls import robot_api

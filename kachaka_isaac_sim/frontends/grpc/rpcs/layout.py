@@ -2,8 +2,7 @@
 
 from typing import cast
 
-from kachaka_api.generated import kachaka_api_pb2 as pb2
-
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint
 from kachaka_isaac_sim.frontends.grpc.messages import pose_message
 from kachaka_isaac_sim.scene.site import Location, Shelf, default_location_id

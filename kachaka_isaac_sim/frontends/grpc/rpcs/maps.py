@@ -6,8 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from kachaka_api.generated import kachaka_api_pb2 as pb2
-
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import ErrorCode, RobotError, require_within, validate_pose
 from kachaka_isaac_sim.errors import InputError, TooLargeError
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, refusal, to_result

@@ -3,8 +3,7 @@
 import math
 from collections.abc import AsyncIterator, Iterable
 
-from kachaka_api.generated import kachaka_api_pb2 as pb2
-
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.firmware import frames
 from kachaka_isaac_sim.firmware.localization import ODOMETRY_COVARIANCE, OdometryReading

@@ -2,8 +2,7 @@
 
 import json
 
-from kachaka_api.generated import kachaka_api_pb2 as pb2
-
+from kachaka_isaac_sim.api import pb2
 from kachaka_isaac_sim.error_codes import ErrorCode
 from kachaka_isaac_sim.feeds import Feed
 from kachaka_isaac_sim.frontends.grpc.endpoint import Context, Endpoint, to_result

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from kachaka_isaac_sim.scene.files.document import Problem
 from kachaka_isaac_sim.scene.files.layout import schema
 
 
-def excesses(layout: schema.Layout) -> Iterator[Problem]:
+def excesses(layout: schema.Layout) -> Iterator[str]:
     floors: Sequence[schema.Floor] = layout.levels or [layout]
     pieces = [
         length
@@ -25,7 +24,7 @@ def excesses(layout: schema.Layout) -> Iterator[Problem]:
     }
     for unit, (total, limit) in totals.items():
         if total > limit:
-            yield (), f"it has {total:.0f} {unit} in all, and the limit is {limit}"
+            yield f"it has {total:.0f} {unit} in all, and the limit is {limit}"
 
 
 def _area(floor: schema.Floor) -> float:

@@ -42,7 +42,8 @@ def load_layout(document: Document, config: Config) -> World:
     layout = document.as_model(schema.Layout)
     levels = [(("levels", n), level.id) for n, level in enumerate(layout.levels)]
     document.refuse(checks.taken_ids(document, levels))
-    document.refuse(excesses(layout))
+    for problem in excesses(layout):
+        raise document.complaint([], problem)
     document.refuse(_unknown_levels(layout))
     document.refuse(_missing_shelves(layout))
     if not layout.levels:

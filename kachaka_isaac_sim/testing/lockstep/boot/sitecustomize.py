@@ -39,7 +39,8 @@ def _join(address: str) -> None:
 def _is_an_application() -> bool:
     """Our own command line, as in `kachaka-sim ctl`, needs no simulated clock."""
     words = [os.path.basename(word) for word in getattr(sys, "orig_argv", [])[1:3]]
-    is_ours = words[:1] == ["kachaka-sim"] or words == ["-m", "kachaka_isaac_sim"]
+    is_ours = words[:1] in (["kachaka-sim"], ["kachaka-sim.exe"])
+    is_ours = is_ours or words == ["-m", "kachaka_isaac_sim"]
     return sys.version_info >= (3, 10) and sys.implementation.name == "cpython" and not is_ours
 
 

@@ -1,7 +1,8 @@
 """Notices the processes that the application starts, which may be about to join the clock."""
 
-import _posixsubprocess
+import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -21,10 +22,10 @@ class Launch:
     def is_starting(self, connection: Connection) -> bool:
         if connection.joined >= self.joined or real.monotonic() > self._give_up_at:
             return False
-        try:
-            return not os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        except (ChildProcessError, AttributeError):  # it has been reaped, or macOS cannot say
-            return False
+        if sys.platform == "linux":  # the others cannot say without reaping it
+            with contextlib.suppress(ChildProcessError):
+                return not os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return False
 
 
 def patch_launches(on_launch: Callable[[int, bool], None]) -> Iterator[Undo]:
@@ -39,5 +40,9 @@ def patch_launches(on_launch: Callable[[int, bool], None]) -> Iterator[Undo]:
 
         return launch
 
-    for function in (_posixsubprocess.fork_exec, os.posix_spawn, os.fork):
-        yield redirect(function, telling(copy_of(function)))
+    if sys.platform != "win32":
+        import _posixsubprocess
+
+        for function in (_posixsubprocess.fork_exec, os.posix_spawn, os.fork):
+            yield redirect(function, telling(copy_of(function)))
+    yield from ()

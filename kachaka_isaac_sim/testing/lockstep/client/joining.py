@@ -1,5 +1,6 @@
 """Puts this process on a simulator's clock: for its whole life, or for a while."""
 
+import asyncio
 import atexit
 import contextlib
 import logging
@@ -46,7 +47,8 @@ class Membership:
             setattr(sys, _JOINED, True)
             patches.callback(delattr, sys, _JOINED)
             self._patches = patches.pop_all()
-        os.register_at_fork(after_in_child=self._join_after_fork)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._join_after_fork)
 
     def leave(self) -> None:
         """Puts everything back. Threads that still wait go on in real time."""
@@ -108,6 +110,8 @@ def join_for_good(address: str) -> None:
                 membership.scheduler.connection.send({"crash": crash_report(error)})
 
     membership = Membership(connect)
+    if sys.platform == "win32":  # its usual loop waits where we cannot see it
+        asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
     list(patch_launches(membership.expect_child))
     # Our own imports have loaded logging, which counts `relativeCreated` from then.
     vars(logging)["_startTime"] = time.time_ns() if sys.version_info >= (3, 13) else time.time()

@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -109,14 +110,15 @@ class Thread:
 
     def idle_mark(self) -> int | None:
         """None while the system would let it run. Else a value that changes once it has run."""
-        try:
-            status = Path(f"/proc/self/task/{self._native_id}/stat").read_bytes()
-        except OSError:
-            if Path("/proc/self/task").is_dir():  # it has not begun yet
-                return None
+        if sys.platform != "linux":
             return time.process_time_ns() // 10_000_000  # with no /proc, the whole process counts
-        is_asleep = status.rpartition(b") ")[2].startswith(b"S")
-        return _cpu_time(time.pthread_getcpuclockid(self.ident)) if is_asleep else None
+        else:  # noqa: RET505 - the type checker needs the branch
+            try:
+                status = Path(f"/proc/self/task/{self._native_id}/stat").read_bytes()
+            except OSError:  # it has not begun yet
+                return None
+            is_asleep = status.rpartition(b") ")[2].startswith(b"S")
+            return _cpu_time(time.pthread_getcpuclockid(self.ident)) if is_asleep else None
 
 
 _cpu_time = getattr(time, "clock_gettime_ns", int)
