@@ -46,7 +46,7 @@ class Reader:
                     for command, shown in re.findall(r"(?ms)^\$ ([^\n]+)\n(.*?)(?=^\$ |\Z)", block):
                         printed = " ".join(self.run(command, check=False).split())
                         for part in shown.split("...\n"):
-                            assert " ".join(part.split()) in printed
+                            assert " ".join(part.split()) in printed, (command, printed)
 
     def type(self, line):
         if line.startswith("source "):

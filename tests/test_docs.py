@@ -54,7 +54,7 @@ def test_the_table_of_faults_has_each_with_its_keys():
 
 def test_the_tables_of_controls_have_each_with_its_arguments():
     listed = dict(cell.partition("(")[::2] for cell in first_cells("docs/controls.md"))
-    controls = public_controls()
+    controls = {each.name: each for each in public_controls().values()}
     assert listed.keys() - {"kachaka-sim ctl"} == set(controls)
     for name, arguments in listed.items():
         if arguments:

@@ -95,7 +95,7 @@ def test_pip_install_from_git_beside_an_older_client(clone):
 def test_every_dependency_has_a_wheel_for_each_system(system, python, monkeypatch):
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
     options = ["--python-platform", system, "--python-version", python, "--only-binary", ":all:"]
-    options += ["--native-tls", "--no-python-downloads", "--python", sys.executable]
+    options += ["--system-certs", "--no-python-downloads", "--python", sys.executable]
     resolved = sh(
         sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options, cwd=ROOT
     )

@@ -11,6 +11,7 @@ from kachaka_isaac_sim.errors import InputError
 _FILES = {  # by their names in `starter`
     "app.py": "app.py",
     "test_app.py.txt": "test_app.py",
+    "pytest.ini.txt": "pytest.ini",
     "site.yaml": "site.yaml",
     "scenario.yaml": "scenario.yaml",
     "workflow.yaml": ".github/workflows/test.yaml",

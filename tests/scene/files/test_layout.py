@@ -127,7 +127,7 @@ shelves: [{id: S01, at: [%s]}]
             "line 5: shelves[0]: S01 at (3.8, 0) is inside wall_1",
         ),
         ("shelves:\n- {id: S01, at: [9, 0]}", "line 5: shelves[0]: S01 at (9, 0) is off the floor"),
-        ("shelves:\n- {id: 1, at: [0, 0]}", "line 5: shelves[0].id: should be text"),
+        ("shelves:\n- {id: [1], at: [0, 0]}", "line 5: shelves[0].id: should be text"),
         (
             "locations:\n- {id: A, at: [0, 0]}\n- {id: A, at: [1, 0]}",
             "line 6: locations[1]: the id 'A' is taken by locations[0], on line 5",
@@ -156,7 +156,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, more, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "should hold keys"),
+        ("", "it is empty"),
         ("version: 2\nlifts: []", "version: should be 1"),
         ("version: 1", "give walls"),
     ],

@@ -260,8 +260,10 @@ def test_a_pool_that_outlives_one_simulator_is_on_the_next_ones_clock():
     with ThreadPoolExecutor(1) as pool:
         for _ in range(2):
             with Simulator(realtime="lockstep") as sim:
+                pool.submit(sleep, 0.01).result()  # until it has joined, others may move the clock
+                began = sim.time
                 pool.submit(sleep, 3).result()
-                assert sim.time == pytest.approx(3, abs=0.02)
+                assert sim.time - began == pytest.approx(3, abs=0.04)
 
 
 @pytest.mark.parametrize("kind", [queue.Queue, queue.SimpleQueue])

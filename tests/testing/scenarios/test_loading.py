@@ -10,7 +10,7 @@ WAIT = "steps: [{wait: 1}]\n"
 
 def test_the_examples_load():
     examples = sorted((ROOT / "examples" / "scenarios").glob("*.yaml"))
-    assert [bool(each.program) for each in load_scenarios(examples)] == [False, True, True, False]
+    assert [bool(each.program) for each in load_scenarios(examples)] == [0, 1, 1, 0, 0]
 
 
 @pytest.mark.parametrize(
