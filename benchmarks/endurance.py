@@ -1,6 +1,6 @@
 """The memory of a simulator that makes deliveries for hours.
 
-Run: python -m benchmarks.endurance [--hours 10] [OPTIONS OF serve]
+Run: python -m benchmarks.endurance [--hours 24] [OPTIONS OF serve]
 """
 
 import argparse
@@ -14,7 +14,7 @@ _HOUR = 3600  # s
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Watch the memory through hours of deliveries.")
-    parser.add_argument("--hours", type=int, default=10)
+    parser.add_argument("--hours", type=int, default=24)
     arguments, options = parser.parse_known_args()
     with server("--realtime", "max", *options) as running:
         client, deliveries = KachakaApiClient(running.address), 0

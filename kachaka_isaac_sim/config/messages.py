@@ -17,6 +17,8 @@ def broken_rule(error: ErrorDetails) -> str:
     rule = rule.replace("valid tuple", "list").replace("Tuple", "the list")
     if error["type"] == "missing":
         return "is missing"
+    if error["input"] is None:
+        return f"has no value; it {rule}" if rule.startswith("should") else "has no value"
     if error["type"] == "string_type":
         return "should be text; put it in quotes"
     if error["loc"] == ("version",):

@@ -97,7 +97,13 @@ def _read(file: Path, reply: Reply, most: int = _MAX_BYTES) -> Reply:
             raise InputError(f"{file}: it should hold one object, the robot's whole reply")
         return json_format.ParseDict(values, reply)
     except json.JSONDecodeError as error:
-        raise InputError(f"{file}, line {error.lineno}: not valid JSON: {error.msg}") from None
+        found = error.doc[error.pos : error.pos + 12].strip()
+        where = (
+            f"at {found!r}" if found else "at the end" if error.doc.strip() else "as it is empty"
+        )
+        raise InputError(
+            f"{file}, line {error.lineno}: not valid JSON: {error.msg}, {where}"
+        ) from None
     except Exception as error:  # protobuf raises anything, even SystemError for an odd key
         raise InputError(f"{file}: {' '.join(str(error).split())[:500]}") from None
 

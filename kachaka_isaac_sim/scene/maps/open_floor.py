@@ -15,6 +15,7 @@ from kachaka_isaac_sim.scene.maps.editing import paint
 from kachaka_isaac_sim.scene.maps.occupancy import Cell, OccupancyMap, above_sills, with_bodies
 
 _CELL = 0.05  # m, roughly
+_MOST_CELLS = 4_200_000  # a larger site gets larger ones
 _OPEN = 0.9  # m around a spawn, where the map has that much
 _CHARGER_AWAY = 1.0  # m from whatever else is placed
 _CHARGER_TRIES = 3000
@@ -24,7 +25,8 @@ _WALL_GAP = 0.03  # m behind the charger
 class OpenFloor:
     def __init__(self, occupancy: OccupancyMap, config: Config) -> None:
         self._map, self._config = occupancy, config
-        stride = max(1, round(_CELL / occupancy.resolution))
+        least = math.ceil(math.sqrt(occupancy.cells.size / _MOST_CELLS))
+        stride = max(least, round(_CELL / occupancy.resolution))
         self._cell = stride * occupancy.resolution
         rows, columns = (count // stride for count in occupancy.cells.shape)
         free = occupancy.cells[: rows * stride, : columns * stride] == Cell.FREE
