@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Watch the memory through hours of deliveries.")
     parser.add_argument("--hours", type=int, default=24)
     arguments, options = parser.parse_known_args()
-    with server("--realtime", "max", *options) as running:
+    with server("--realtime", "auto", *options) as running:
         client, deliveries = KachakaApiClient(running.address), 0
         for hour in range(1, arguments.hours + 1):
             while running.simulated_time() < hour * _HOUR:

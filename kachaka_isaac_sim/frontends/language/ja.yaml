@@ -136,6 +136,7 @@ MCAP, for Foxglove: MCAP（Foxglove 用）
 Timeline: タイムライン
 What was tried: 試したこと
 Runs: 実行回数
+"never: no run had a moment for it": 起こせるタイミングがありませんでした
 Moments: タイミング
 the failure: 失敗した場所
 wall: 壁
@@ -200,6 +201,13 @@ the run with no fault did not pass: 障害なしの実行が失敗しました
 "{t} ({n})": "{t} ({n})"
 "Failed: {t}": "失敗: {t}"
 "{t}, yet the program ended with status 0": "{t}。それでもプログラムは終了コード 0 で終わりました"
+"{n} more runs, with {s1}; at {s2}": "ほかに {n} 回（{s1}、{s2}）"
+"{s} and its way": "{s} とその経路"
+"{s} from the start": "最初から {s}"
+"{s} started as {s2}": "{s} を開始（{s2}）"
+"{s} succeeded": "{s} が成功"
+"({n1}, {n2}), on {s}": "({n1}, {n2})、{s}"
+"({n1}, {n2}), {n} m from {s}": "({n1}, {n2})、{s} から {n} m"
 "{t1}; {t2}": "{t1}; {t2}"
 "{s} failed with {n}: {t}": "{s} が {n} で失敗しました（{t}）"
 "{s1} was never delivered to {s2}": "{s1} は {s2} に届きませんでした"

@@ -6,10 +6,11 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
+from kachaka_isaac_sim.testing.scenarios.reports import Reports
 from tests.frontends.viewer.tab import HOSTILE, JAPANESE
 from tests.frontends.viewer.test_replay import command, expect_paused_at
 from tests.process import run
-from tests.testing.scenarios.files import write
+from tests.testing.scenarios.files import result_of, write
 
 pytestmark = pytest.mark.browser
 
@@ -63,3 +64,15 @@ def test_the_report_shows_when_where_and_what_and_its_replay_opens_there(
     monkeypatch.chdir(tmp_path / "out")
     with command(log, *options) as (_, address, _):
         expect_paused_at(open_tab(address), time - 2)
+
+
+def test_a_report_follows_the_browsers_language(tmp_path, browser):
+    text = "name: Stop\nsteps: [{move_to_pose: [9, 9, 0]}]"
+    reports = Reports(tmp_path / "out", 1)
+    reports.add(0, result_of(tmp_path, text))
+    reports.write()
+    page = browser.new_page(locale="ja")
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    expect(page.locator("h1")).to_have_text("シナリオ: 失敗 1")
+    expect(page.locator("h2")).to_contain_text("Stop: 失敗")
+    expect(page.locator(".sentence")).to_contain_text("目的地へ行けません")
