@@ -29,6 +29,11 @@ _DWELL, _PAUSE = 30, 420  # s: with its trips, each robot then takes about 6 ord
 _FLEET = 60
 
 
+def _importing(code: Path) -> dict[str, str]:
+    """An environment whose processes, and their children, find this code before any installed."""
+    return os.environ | {"PYTHONPATH": str(code)}
+
+
 def _run_scenario(code: Path, site: Path, keys: dict[str, Any]) -> tuple[float, float]:
     """The simulated and the wall seconds of the whole command."""
     with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +41,9 @@ def _run_scenario(code: Path, site: Path, keys: dict[str, Any]) -> tuple[float, 
         file.write_text(json.dumps({"version": 1, "world": str(site), **keys}))
         command = [sys.executable, "-m", "kachaka_isaac_sim", "scenario", str(file), "--output"]
         started = time.perf_counter()
-        subprocess.run([*command, folder], cwd=code, check=True, capture_output=True)
+        subprocess.run(
+            [*command, folder], cwd=code, env=_importing(code), check=True, capture_output=True
+        )
         spent = time.perf_counter() - started
         return json.loads(Path(folder, "results.json").read_text())["runs"][0]["time"], spent
 
@@ -70,8 +77,8 @@ def _speeds(code: Path, site: Path) -> Figures:
 
 def _loads(code: Path, renderer: float) -> Figures:
     script = [sys.executable, str(ROOT / "benchmarks" / "open_floor.py")]
-    options, paths = ["--robots", str(_FLEET), "--seconds", "10"], {"PYTHONPATH": str(code)}
-    printed = subprocess.check_output(script + options, env=os.environ | paths, text=True)
+    options = ["--robots", str(_FLEET), "--seconds", "10"]
+    printed = subprocess.check_output(script + options, env=_importing(code), text=True)
     yield f"{_FLEET} robots", float(printed.splitlines()[-1].split("|")[2])
     with server("--realtime", str(renderer), code=code) as running:
         yield (
