@@ -13,7 +13,6 @@ from benchmarks.figures import Figures, print_table
 from benchmarks.floors import bare_engine_speed, bare_renderer_speed
 from benchmarks.process import server
 
-_FLAT_OUT = ("--realtime", "max", "--no-cameras")
 _AISLES = ["L03", "L01", "L05", "L06"]
 
 _OURS = "Navigating and towing (× real time)"
@@ -32,13 +31,14 @@ _RATIOS = {
 
 
 def _serving(engine: str, seed: int) -> Figures:
-    with server(*_FLAT_OUT, "--engine", engine, "--seed", str(seed)) as running:
+    with server(*served.FLAT_OUT, "--engine", engine, "--seed", str(seed)) as running:
         yield "Start to ready (s)", running.start_seconds
         yield _OURS, served.delivery_speed(running, ["L01"] * 10)
         latency = served.slow_call_milliseconds(running)
         yield f"GetRobotPose beside {served.POLLS} polls, 99th percentile (ms)", latency
-        yield "Reset, the slowest of ten (ms)", served.reset_milliseconds(running)
         yield "Peak memory (MB)", running.peak_megabytes()
+    with server("--realtime", "max", "--no-cameras", "--engine", engine) as running:
+        yield "Reset at rest and flat out, the slowest (ms)", served.reset_milliseconds(running)
 
 
 def _comparisons(seed: int) -> Figures:
@@ -47,7 +47,9 @@ def _comparisons(seed: int) -> Figures:
     yield _PEER, peer_speed()
     yield _ENGINE, bare_engine_speed()
     for title, options in ((_NORMAL, ()), (_ADAPTIVE, ("--adaptive-clock",))):
-        with server(*_FLAT_OUT, "--world", "warehouse", "--seed", str(seed), *options) as running:
+        with server(
+            *served.FLAT_OUT, "--world", "warehouse", "--seed", str(seed), *options
+        ) as running:
             yield title, served.delivery_speed(running, _AISLES)
     with server("--realtime", "2") as running:
         frames, factor = served.camera_rates(running)

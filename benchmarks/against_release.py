@@ -22,7 +22,6 @@ from benchmarks.floors import bare_renderer_speed
 from benchmarks.peer import peer_speed
 from benchmarks.process import ROOT, server
 
-_FLAT_OUT = ("--realtime", "max", "--no-cameras")
 _PLACES = ["L01", "L02", "L03", "L04"]
 _PARKED_SECONDS = 5.0  # of wall time
 _DWELL, _PAUSE = 30, 420  # s: with its trips, each robot then takes about 6 orders an hour
@@ -65,9 +64,9 @@ def _orders_as_steps() -> dict[str, Any]:
 
 
 def _speeds(code: Path, site: Path) -> Figures:
-    with server(*_FLAT_OUT, code=code) as running:
+    with server(*served.FLAT_OUT, code=code) as running:
         yield "Navigating", served.delivery_speed(running, ["L01"] * 10)
-    with server(*_FLAT_OUT, "--world", str(site), code=code) as running:
+    with server("--realtime", "max", "--no-cameras", "--world", str(site), code=code) as running:
         simulated, started = running.simulated_time(), time.perf_counter()
         time.sleep(_PARKED_SECONDS)
         yield "Parked", (running.simulated_time() - simulated) / (time.perf_counter() - started)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from benchmarks.process import server
-from benchmarks.served import delivery_speed
+from benchmarks.served import FLAT_OUT, delivery_speed
 
 _ROUNDS = 5
 _DELIVERIES = 10
@@ -33,7 +33,7 @@ def main() -> None:
     command += ["--", sys.executable, "-c", _APPLICATION]
     rounds = []
     for _ in range(_ROUNDS):
-        with server("--realtime", "max", "--no-cameras") as running:
+        with server(*FLAT_OUT) as running:
             flat_out = delivery_speed(running, ["L01"] * _DELIVERIES)
         lockstep = float(subprocess.run(command, capture_output=True, check=True).stdout)
         rounds.append((flat_out, lockstep, lockstep / flat_out))

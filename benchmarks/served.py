@@ -12,6 +12,8 @@ from kachaka_api.generated import kachaka_api_pb2 as pb2
 from benchmarks.process import Server
 from kachaka_isaac_sim.frontends.grpc.control_client import call_control
 
+# Under `max`, the idle moments around the deliveries would add simulated time that costs nothing.
+FLAT_OUT = ("--realtime", "auto", "--no-cameras")
 POLLS = 50
 _DAY = 86_400.0  # s
 _CALLS = 500

@@ -21,6 +21,9 @@ _LONGEST_SLEEP = 0.1  # s, so that `stop` is noticed at any pace, by the loop an
 # s. With every robot at rest the loop is pure Python, and a call waits this long at each of its
 # many hand-overs between threads. Python's own 5 ms would make a call take a tenth of a second.
 _SWITCH_INTERVAL = 0.0002
+# s. A library call that drops Python's lock for an instant restarts that wait, and the loop wins
+# it back. At rest such calls can come so often that no other thread runs, unless the loop sleeps.
+_BETWEEN_NAPS, _NAP = 0.004, 0.00005
 _YOUNG_OBJECTS = 50_000  # with Python's 700, a large fleet spends a tenth of its time collecting
 
 
@@ -87,13 +90,16 @@ class Runner:
             gc.set_threshold(*thresholds)
 
     def _loop_until_stopped(self) -> None:
-        last = time.monotonic()
+        last = napped = time.monotonic()
         while not self.stopped:
             for _ in range(self._calls.qsize()):  # not those that come meanwhile: time must pass
                 self._serve(*self._calls.get())
             now, due = time.monotonic(), self.period_due(last)
             if now < due:
                 self._serve_one_within(min(due - now, _LONGEST_SLEEP))
+            elif now > napped + _BETWEEN_NAPS and self.simulation.is_all_resting:
+                time.sleep(_NAP)
+                napped = time.monotonic()
             else:
                 last = due if now - due < _CATCH_UP and due > last else now
                 self._advance()

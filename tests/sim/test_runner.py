@@ -1,8 +1,12 @@
 import math
+import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 from kachaka_api import pb2
 
+from kachaka_isaac_sim.sim import runner as runner_module
 from kachaka_isaac_sim.sim.runner import Pace
 from tests.driver import command_message
 from tests.served import HELD
@@ -22,6 +26,20 @@ def test_an_error_goes_to_the_caller_and_the_loop_goes_on(serve):
     with pytest.raises(ZeroDivisionError):
         runner.call(lambda: 1 / 0).result()
     assert runner.call(lambda: 2).result() == 2
+
+
+def test_flat_out_at_rest_the_loop_sleeps_now_and_then_so_that_calls_get_in(serve, monkeypatch):
+    naps = threading.Semaphore(0)
+
+    def sleep(seconds):
+        naps.release()
+        time.sleep(seconds)
+
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=sleep)
+    monkeypatch.setattr(runner_module, "time", clock)
+    served = serve()
+    assert all(naps.acquire(timeout=30) for _ in range(3))
+    assert served.simulation.is_all_resting
 
 
 def test_a_lock_at_the_end_of_a_move_does_not_count_as_moving(serve):

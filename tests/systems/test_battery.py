@@ -41,6 +41,12 @@ def test_the_details_while_charging():
     assert details(rig) == pytest.approx((25.46, 4.0, 2.04, 4.0, 25.0), abs=0.01)
 
 
+@pytest.mark.parametrize(("level", "volts"), [(5, 22), (20, 22), (35, 23.5), (70, 27), (95, 28)])
+def test_the_voltage_follows_its_curve_and_is_level_beyond_it(level, volts):
+    rig = Rig(f"battery.initial_level={level}", "battery.voltage_curve=[[20,22],[50,25],[80,28]]")
+    assert details(rig).voltage == pytest.approx(volts)
+
+
 def test_bridge_fields_only_leaves_out_the_details():
     assert details(Rig("battery.bridge_fields_only=true")) is None
     assert details(Rig(profile="measured", at=ON_CHARGER)) is None

@@ -1,8 +1,7 @@
 """The battery: its drain and its charge curve."""
 
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from kachaka_isaac_sim.clock import Clock
 from kachaka_isaac_sim.config.schema import Config
@@ -34,7 +33,6 @@ class Battery:
         self._wheel_radius = config.body.wheel_radius
         self._watt_hours = config.battery.capacity * config.battery.nominal_voltage
         self._hours = clock.period / _HOUR  # in a tick
-        self._curve = np.array(config.battery.voltage_curve).T
         self._level = config.battery.initial_level
         self._rest_began: int | None = None  # the tick since which `advance` was left out
         self.charging = False
@@ -107,10 +105,19 @@ class Battery:
         watts = battery.idle_power + rolling + work / battery.motor_efficiency
         return 100 * watts / self._watt_hours
 
+    def _voltage(self) -> float:
+        """Not by `np.interp`, which would starve the other threads at rest: see `sim.runner`."""
+        curve = self._config.voltage_curve
+        level = max(self.level, curve[0][0])
+        for (low, low_volts), (high, high_volts) in pairwise(curve):
+            if level < high:
+                return (high_volts - low_volts) / (high - low) * (level - low) + low_volts
+        return curve[-1][1]
+
     def _reading(self) -> BatteryState:
         battery = self._config
         details = BatteryDetails(
-            voltage=float(np.interp(self.level, self._curve[0], self._curve[1])),
+            voltage=self._voltage(),
             current=battery.capacity * self._rate / 100,
             charge=battery.capacity * self.level / 100,
             capacity=battery.capacity,
