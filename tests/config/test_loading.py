@@ -54,7 +54,7 @@ def test_settings_beat_the_file_and_the_last_one_counts(load):
         ("shelf:\n  width: -1", "shelf.width: should be greater than 0, not -1"),
         ("shelf:\n  mass: .nan", "shelf.mass"),
         ("shelf:\n  mass: true", "shelf.mass: should be a number"),
-        ("shelf:\n  mass:", "shelf.mass: should be a valid number"),
+        ("shelf:\n  mass:", "shelf.mass: has no value"),
         ("shelf: 3", "shelf should hold keys"),
         ("- 1", "the top level should hold keys"),
         ("charger:\n  size: [1, 2]", "charger.size[2]: is missing"),

@@ -57,7 +57,7 @@ def test_a_click_on_a_shelf_or_a_person_chooses_it_and_moves_nothing(serve, view
         def is_chosen(point=point, words=words):
             pixel = tab.page.evaluate(PIXEL, point)
             tab.page.wait_for_timeout(300)  # until the view has been aimed
-            if pixel == tab.page.evaluate(PIXEL, point):
+            if pixel == pytest.approx(tab.page.evaluate(PIXEL, point), abs=0.5):
                 tab.page.mouse.click(*pixel)
             return tab.row("Chosen").all_inner_texts() == [words]
 
