@@ -93,7 +93,7 @@ def main() -> None:
     frames[round(STILL_AT * len(frames))].save(IMAGES / "viewer.jpg", quality=88)
     first, *rest = (frame.crop(FILMED) for frame in frames)
     path, durations = IMAGES / "delivery.webp", [FRAME_TIME] * len(rest) + [LAST_FRAME_TIME]
-    first.save(path, save_all=True, append_images=rest, duration=durations, quality=75, kmax=0)
+    first.save(path, save_all=True, append_images=rest, duration=durations, quality=58, kmax=0)
     print(f"{path.name}: {len(frames)} frames, {path.stat().st_size / 1e6:.2f} MB")
     if path.stat().st_size > LARGEST:
         sys.exit("that is too large for the README")
